@@ -1,0 +1,1 @@
+"""The engine: arrays only, with no names and no formulas."""

@@ -1,0 +1,116 @@
+"""Training and validation summaries for the splits of a scheme.
+
+Where the validation sets partition the rows, the rows are read once: each training summary is the
+merge of the other folds'.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..plans import FOLDS, ten_fold
+from ..schemes import Partitioning, Scheme, units_of
+from .summary import Summary, merge, summarize
+
+FEWEST_INNER_FOLDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Observations. Rows of one unit are never split between training and validation."""
+
+    x: Floats
+    y: Floats
+    weights: Floats | None
+    units: Ints
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarize(self.x, self.y, self.weights)
+
+    def summary_of(self, rows: Ints) -> Summary:
+        return summarize(self.x, self.y, self.weights, rows)
+
+    def take(self, rows: Ints) -> "Rows":
+        """Some of the rows. Copies of a row share its unit."""
+        weights = None if self.weights is None else self.weights[rows]
+        units = units_of(len(rows), self.units[rows])
+        return Rows(self.x.T.take(rows, axis=1).T, self.y[rows], weights, units)
+
+    def folds(self, scheme: Scheme, seed: int) -> Iterator["OuterFold"]:
+        if not isinstance(scheme, Partitioning):
+            for train, test in scheme.splits(self.units, seed):
+                yield _Drawn(self.summary_of(train), self.summary_of(test), self, train)
+            return
+        for partition in scheme.partitions(self.units, seed):
+            parts = [self.summary_of(rows) for rows in partition]
+            for index, others in enumerate(_all_but_one(parts)):
+                yield _Part(others, parts[index], self, partition[index], parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    train: Summary
+    test: Summary
+
+
+@dataclass(frozen=True, eq=False)
+class OuterFold(Fold, ABC):
+    """A fold that knows its rows, so that its training set can be split again."""
+
+    source: Rows
+
+    @abstractmethod
+    def training_rows(self) -> Ints: ...
+
+    @property
+    def distinct(self) -> int:
+        """How many rows it trains on, without the bootstrap's copies."""
+        return self.train.count
+
+    def inner(self, seed: int) -> Iterator[Fold]:
+        """Folds within the training set, for tuning on it alone."""
+        rows = self.source.take(self.training_rows())
+        yield from rows.folds(ten_fold(rows.units), seed)
+
+
+@dataclass(frozen=True, eq=False)
+class _Drawn(OuterFold):
+    drawn: Ints
+
+    def training_rows(self) -> Ints:
+        return self.drawn
+
+    @property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.drawn)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Part(OuterFold):
+    left_out: Ints
+    parts: Sequence[Summary]
+
+    def training_rows(self) -> Ints:
+        return np.delete(np.arange(len(self.source.y)), self.left_out)
+
+    def inner(self, seed: int) -> Iterator[Fold]:
+        if not FEWEST_INNER_FOLDS < len(self.parts) <= FOLDS:
+            return super().inner(seed)
+        parts = [part for part in self.parts if part is not self.test]
+        return map(Fold, _all_but_one(parts), parts)
+
+
+def _all_but_one(parts: Sequence[Summary], outside: Sequence[Summary] = ()) -> Iterator[Summary]:
+    """For each part, the merge of all the others. Halving keeps this near linear in the parts."""
+    if len(parts) <= 3:
+        for index in range(len(parts)):
+            yield merge([*outside, *parts[:index], *parts[index + 1 :]])
+        return
+    left, right = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+    yield from _all_but_one(left, [merge([*outside, *right])])
+    yield from _all_but_one(right, [merge([*outside, *left])])

@@ -1,0 +1,46 @@
+"""The error on held-out rows of a model and of its neighbours.
+
+`rows` come from `Summary.held_out_from`, so their squared residuals sum to the mean error.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .changes import DELICATE
+from .span import Span
+from .summary import column_squares
+
+
+def held_out_error(span: Span, rows: Floats) -> float:
+    return float(np.sum(_residuals(span, rows) ** 2))
+
+
+def errors_after_adding(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
+    columns = span.problem.columns[:, starts]
+    unexplained = span.unexplained[starts]
+    plain = (stops - starts == 1) & (unexplained > DELICATE * span.problem.squares[starts])
+    plain &= unexplained > span.problem.floors[starts] ** 2
+    # A new column brings its slope times the part of it that the model cannot predict.
+    slopes = columns.T @ span.residuals[:, 0] / np.where(plain, unexplained, np.inf)
+    unpredicted = rows[:, starts] - rows[:, span.basis] @ span.inverse @ span.axes @ columns
+    errors = column_squares(_residuals(span, rows)[:, None] - unpredicted * slopes)
+    for block in np.flatnonzero(~plain):
+        errors[block] = held_out_error(span.add(np.arange(starts[block], stops[block])), rows)
+    return errors
+
+
+def errors_after_dropping(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
+    # Holding one slope at zero moves the others along its column of the inverse cross-products.
+    shifts = span.inverse @ span.inverse.T * (span.slopes / column_squares(span.inverse.T))
+    by_column = np.zeros(len(span.unexplained))
+    by_column[span.basis] = column_squares(
+        _residuals(span, rows)[:, None] + rows[:, span.basis] @ shifts
+    )
+    errors = by_column[starts]
+    for block in np.flatnonzero((stops - starts > 1) | (len(span.aliased) > 0)):
+        errors[block] = held_out_error(span.drop(np.arange(starts[block], stops[block])), rows)
+    return errors
+
+
+def _residuals(span: Span, rows: Floats) -> Floats:
+    return rows[:, -1] - rows[:, span.basis] @ span.slopes

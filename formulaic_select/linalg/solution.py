@@ -1,0 +1,91 @@
+"""Least-squares coefficients as linear functions of the response."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .span import Problem, Span
+from .summary import Summary
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The regression of a summary's response on all of its columns.
+
+    Coefficients are numbered with the intercept, if there is one, first.
+    """
+
+    summary: Summary
+    intercept: bool
+
+    @cached_property
+    def span(self) -> Span:
+        problem = Problem.of(self.summary, self.intercept)
+        return Span.of(problem, np.arange(len(problem.floors)))
+
+    @property
+    def rank(self) -> int:
+        return len(self.span.basis) + self.intercept
+
+    @property
+    def df_resid(self) -> int:
+        return self.summary.count - self.rank
+
+    @property
+    def variance(self) -> float:
+        """The estimate of σ²."""
+        return self.span.rss / self.df_resid if self.df_resid else np.nan
+
+    @cached_property
+    def has_constant(self) -> bool:
+        """Whether the columns span a constant, as a factor's dummies do without an intercept."""
+        # Without an intercept, the first row carries the means and the constant is its axis.
+        return self.intercept or bool(self.span.axes[:, 0] @ self.span.axes[:, 0] > 1 - 1e-14)
+
+    @property
+    def r2(self) -> float:
+        """About the mean if the model has a constant, and about zero if not."""
+        response = self.summary.rows(self.has_constant)[:, -1]
+        return float(1 - self.span.rss / (response @ response))
+
+    @property
+    def adjusted_r2(self) -> float:
+        free = self.summary.count - self.has_constant
+        return 1 - (1 - self.r2) * free / self.df_resid if self.df_resid else np.nan
+
+    @property
+    def estimable(self) -> Ints:
+        """The coefficients that are not aliased."""
+        return np.concatenate([[0], self.span.basis + 1]) if self.intercept else self.span.basis
+
+    @cached_property
+    def estimator(self) -> Floats:
+        """H, such that H @ summary.about(0) holds the estimable coefficients of every column.
+
+        The response has variance σ²I in those coordinates, so σ²HHᵀ is the estimates' covariance.
+        """
+        slopes = self.span.inverse @ self.span.axes
+        if not self.intercept:
+            return slopes
+        estimator = np.zeros((len(slopes) + 1, slopes.shape[1] + 1))
+        estimator[0, 0] = 1 / np.sqrt(self.summary.weight)
+        estimator[0, 1:] = -self.summary.mean[self.span.basis] @ slopes
+        estimator[1:, 1:] = slopes
+        return estimator
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.padded(self.estimator @ self.summary.about(0.0)[:, -1])
+
+    @property
+    def unit_errors(self) -> Floats:
+        """The standard errors, were σ one."""
+        return self.padded(np.linalg.norm(self.estimator, axis=1))
+
+    def padded(self, values: Floats) -> Floats:
+        """Values of the estimable coefficients, with NaN for the aliased ones."""
+        padded = np.full((len(self.summary.mean) - 1 + self.intercept, *values.shape[1:]), np.nan)
+        padded[self.estimable] = values
+        return padded

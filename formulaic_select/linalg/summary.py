@@ -1,0 +1,154 @@
+"""All that least squares needs to know of a set of rows, in a form that can be merged.
+
+With the response as the last column, a summary holds the weighted means and a *root*: any matrix
+R with RᵀR equal to the centred cross-products. A regression on the rows of R has the slopes and
+the RSS of the regression on the data, so later work costs the same whatever the number of rows.
+
+With more rows than columns, R is triangular: a Cholesky factor where that loses few digits, and
+the R of a QR otherwise. With fewer, R is the rows themselves, reflected so that the mean drops
+out, and no square matrix of the columns is ever formed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..arrays import Floats, Ints
+
+# A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
+ALIASED, PERFECT_FIT, ROUNDING = 1e-9, 1e-11, 1e-14
+# Cross-products are trusted up to this condition number: they then keep ten digits.
+HARMLESS_CONDITION = 1e6
+CHEAP_QR_FLOPS = 100_000
+BLOCK_CELLS = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    count: int
+    weight: float
+    mean: Floats
+    root: Floats
+
+    @cached_property
+    def squares(self) -> Floats:
+        """Each column's sum of squares about its mean."""
+        return column_squares(self.root)
+
+    @cached_property
+    def floors(self) -> Floats:
+        """For each column, the length below which its residual counts as zero."""
+        shares = np.full(len(self.mean), ALIASED)
+        shares[-1] = PERFECT_FIT
+        return shares * np.sqrt(self.squares) + ROUNDING * np.sqrt(self.weight) * np.abs(self.mean)
+
+    def about(self, centre: Floats | float) -> Floats:
+        """A root of the cross-products about `centre`. Its first row carries the means."""
+        return np.vstack([np.sqrt(self.weight) * (self.mean - centre), self.root])
+
+    def rows(self, intercept: bool) -> Floats:
+        """The rows to regress on. An intercept takes up the means, and needs no column."""
+        return self.root if intercept else self.about(0.0)
+
+    def with_intercept(self, slopes: Floats, intercept: bool) -> Floats:
+        """The slopes, after the intercept that goes with them if the model has one."""
+        if not intercept:
+            return slopes
+        return np.concatenate([[self.mean[-1] - self.mean[:-1] @ np.nan_to_num(slopes)], slopes])
+
+    def held_out_from(self, train: "Summary", intercept: bool) -> Floats:
+        """Rows whose squared residuals, under slopes fitted to `train`, sum to the mean error."""
+        return self.about(train.mean if intercept else 0.0) / np.sqrt(self.weight)
+
+
+def column_squares(matrix: Floats) -> Floats:
+    return np.einsum("ij,ij->j", matrix, matrix)
+
+
+def triangular_factor(matrix: Floats) -> Floats:
+    """The R of a QR."""
+    return np.triu(lapack.dgeqrf(matrix, lwork=64 * matrix.shape[1])[0][: matrix.shape[1]])
+
+
+def summarize(x: Floats, y: Floats, weights: Floats | None, rows: Ints | None = None) -> Summary:
+    """The summary of `rows`, or of all rows. They are read in blocks, fastest by columns."""
+    count, width = len(y) if rows is None else len(rows), x.shape[1] + 2
+    # Any origin near the mean avoids cancellation. This one leaves a constant column exactly zero.
+    few = slice(None, None, max(1, count // 16)) if rows is None else rows[:: max(1, count // 16)]
+    sample = np.column_stack([x[few], y[few]])
+    origin = sample[0] + (sample - sample[0]).mean(axis=0)
+    step = max(BLOCK_CELLS // width, 4 * width)
+
+    def blocks() -> Iterator[Floats]:
+        for start in range(0, count, step):
+            part = slice(start, start + step) if rows is None else rows[start : start + step]
+            block = np.empty((width, min(step, count - start)))
+            block[0], block[-1] = 1.0, y[part] - origin[-1]
+            columns = x.T[:, part] if isinstance(part, slice) else x.T.take(part, axis=1)
+            np.subtract(columns, origin[:-1, None], out=block[1:-1])
+            if weights is not None:
+                block *= np.sqrt(weights[part])
+            yield block.T
+
+    # Once the column of ones is reduced to its first entry, the rows below it are centred.
+    root = _triangle(blocks, count, width) if count > width else reflected(next(blocks()))
+    return Summary(count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:])
+
+
+def merge(parts: Sequence[Summary]) -> Summary:
+    """The summary of all the parts' rows together."""
+    if len(parts) == 1:
+        return parts[0]
+    origin, weights = parts[0].mean, np.array([part.weight for part in parts])
+    means = np.ones((len(parts), len(origin) + 1))
+    means[:, 1:] = [part.mean - origin for part in parts]
+    between = reflected(means * np.sqrt(weights)[:, None])
+    stacked = np.concatenate([between[1:, 1:], *(part.root for part in parts)])
+    count, width = stacked.shape
+    return Summary(
+        sum(part.count for part in parts),
+        weights.sum(),
+        origin + between[0, 1:] / between[0, 0],
+        _triangle(lambda: [stacked], count, width) if count > width else stacked,
+    )
+
+
+def reflected(block: Floats) -> Floats:
+    """Reflect the rows, in place, so that a positive first column is zero below its top."""
+    length = np.linalg.norm(block[:, 0])
+    mirror = block[:, 0].copy()
+    mirror[0] += length
+    shift = mirror @ block / (length * mirror[0])
+    step = max(1, BLOCK_CELLS // len(block))
+    for start in range(0, block.shape[1], step):  # in slices, to spare a second copy of the data
+        block.T[start : start + step] -= np.outer(shift[start : start + step], mirror)
+    return block
+
+
+def _triangle(blocks: Callable[[], Iterable[Floats]], count: int, width: int) -> Floats:
+    """A triangular root of the blocks' cross-products. They are read again if QR is needed."""
+    if count * width**2 > CHEAP_QR_FLOPS:
+        products = np.zeros((width, width))
+        for block in blocks():
+            products += block.T @ block
+        if (factor := _harmless_cholesky(products)) is not None:
+            return factor
+    triangle: Floats = np.empty((0, width))
+    for block in blocks():
+        triangle = triangular_factor(np.concatenate([triangle, block]))
+    return triangle
+
+
+def _harmless_cholesky(products: Floats) -> Floats | None:
+    lengths = np.sqrt(products.diagonal())
+    scale = np.where(lengths > 0, lengths, 1.0)
+    correlations = products / scale / scale[:, None]
+    np.fill_diagonal(correlations, 1.0)
+    factor, failed = lapack.dpotrf(correlations)
+    if failed:
+        return None
+    reciprocal, _ = lapack.dpocon(factor, np.abs(correlations).sum(axis=0).max())
+    return factor * lengths if reciprocal * HARMLESS_CONDITION > 1 else None
