@@ -1,0 +1,163 @@
+"""A DataFrame's columns, whatever their dtype, as private copies of a few plain kinds.
+
+Numbers become float64, side by side in one matrix. The rest are Series: booleans, text and other
+objects, categories, or dates.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ..arrays import Floats, Ints, Mask
+from ..errors import FormulaicSelectError
+
+COPY_CELLS = 2**20
+
+
+def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if not hasattr(data, "to_pandas") or not isinstance(frame := data.to_pandas(), pd.DataFrame):
+        raise FormulaicSelectError(
+            f"{argument} must be a pandas or Polars DataFrame, not a {type(data).__name__}."
+        )
+    # Polars lists an unordered category's levels as they first appear, which means nothing.
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.CategoricalDtype) and not column.cat.ordered:
+            frame[name] = column.cat.reorder_categories(column.cat.categories.sort_values())
+    return frame
+
+
+def column_positions(frame: pd.DataFrame) -> dict[str, int]:
+    """Where each name stands in the frame, or -1 if it stands in several places."""
+    positions: dict[str, int] = {}
+    for position, name in enumerate(map(str, frame.columns.tolist())):
+        positions[name] = -1 if name in positions else position
+    return positions
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    numbers: Floats
+    places: dict[str, int]  # of the numeric columns in `numbers`
+    others: dict[str, pd.Series]
+
+    @classmethod
+    def read(
+        cls, frame: pd.DataFrame, names: Sequence[str], positions: dict[str, int]
+    ) -> "Columns":
+        if repeated := [name for name in names if positions[name] < 0]:
+            raise FormulaicSelectError(
+                f"More than one column is called {repeated[0]!r}. Rename or drop all but one."
+            )
+        dtypes = frame.dtypes.tolist()
+        native = {
+            dtype for dtype in set(dtypes) if isinstance(dtype, np.dtype) and dtype.kind in "fiu"
+        }
+        converted = {
+            name: plain(frame.iloc[:, positions[name]])
+            for name in names
+            if dtypes[positions[name]] not in native
+        }
+        others = {name: column for name, column in converted.items() if column.dtype != float}
+        places = {name: place for place, name in enumerate(n for n in names if n not in others)}
+        numbers = np.empty((len(frame), len(places)), order="F")
+        sources = np.array([-2 if name in converted else positions[name] for name in places])
+        _copy_runs(frame, sources, numbers)
+        for name in converted.keys() - others.keys():
+            numbers[:, places[name]] = converted[name]
+        return cls(numbers, places, others)
+
+    def __getitem__(self, name: str) -> pd.Series:
+        if name in self.others:
+            return self.others[name]
+        return pd.Series(self.numbers[:, self.places[name]], copy=False)
+
+    @cached_property
+    def squares(self) -> Floats:
+        """One pass that shows which columns hold NaN, infinity or extreme sizes."""
+        with np.errstate(all="ignore"):
+            return np.einsum("ij,ij->j", self.numbers, self.numbers)
+
+    @cached_property
+    def gaps(self) -> dict[str, Mask]:
+        """Where each column that has missing values has them."""
+        names = list(self.places)
+        found = {
+            names[j]: np.isnan(self.numbers[:, j]) for j in np.isnan(self.squares).nonzero()[0]
+        }
+        found |= {name: column.isna().to_numpy() for name, column in self.others.items()}
+        return {name: gap for name, gap in found.items() if gap.any()}
+
+    def constant(self) -> set[str]:
+        """The columns with at most one value, apart from missing ones."""
+        top = self.numbers[:8]
+        suspects = ~(np.fmax.reduce(top, initial=-np.inf) > np.fmin.reduce(top, initial=np.inf))
+        names = list(self.places)
+        candidates = [*(names[j] for j in suspects.nonzero()[0]), *self.others]
+        return {name for name in candidates if _is_constant(self[name].dropna())}
+
+    def take(self, rows: Mask) -> "Columns":
+        if rows.all():
+            return self
+        others = {name: _narrowed(column[rows]) for name, column in self.others.items()}
+        return Columns(self.numbers.T.compress(rows, axis=1).T, self.places, others)
+
+
+def plain(column: pd.Series) -> pd.Series:
+    """A copy as floats, booleans, categories, dates or objects. Blank text is missing."""
+    column = column.reset_index(drop=True)
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_categories(list(filter(_is_blank, column.cat.categories)))
+    if column.dtype.kind in "mM" or column.dtype == bool:
+        return column.copy()
+    if column.dtype.kind in "fiu":
+        return pd.Series(column.to_numpy(dtype=float, na_value=np.nan, copy=True))
+    values = column.to_numpy(dtype=object, na_value=None, copy=True)
+    kinds = set(map(type, values)) - {type(None)}
+    if any(issubclass(kind, str) for kind in kinds):
+        values[[_is_blank(value) for value in values]] = None
+        kinds = set(map(type, values)) - {type(None)}
+    if all(issubclass(kind, Real | Decimal) for kind in kinds) and kinds != {bool}:
+        return pd.Series(values.astype(float))
+    return _narrowed(pd.Series(values, dtype=object))
+
+
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str) and not value.strip()
+
+
+def _is_constant(column: pd.Series) -> bool:
+    values = column.to_numpy()
+    return all(np.array_equal(value, values[0]) for value in values[:8]) and (
+        column.astype(str if column.dtype == object else column.dtype).nunique() <= 1
+    )
+
+
+def _narrowed(column: pd.Series) -> pd.Series:
+    """Booleans must be objects while some are missing, and can be booleans again afterwards."""
+    column = column.reset_index(drop=True)
+    booleans = column.dtype == object and types.infer_dtype(column, skipna=False) == "boolean"
+    return column.astype(bool) if booleans else column
+
+
+def _copy_runs(frame: pd.DataFrame, sources: Ints, numbers: Floats) -> None:
+    """Copy neighbouring columns together, and few enough at once to need little spare memory."""
+    step = max(1, COPY_CELLS // max(1, len(frame)))
+    edges = [0, *np.flatnonzero(np.diff(sources) != 1) + 1, len(sources)]
+    for first, end in pairwise(edges):
+        for start in range(first, end, step):
+            stop = min(start + step, end)
+            if sources[start] >= 0:
+                run = frame.iloc[:, sources[start] : sources[stop - 1] + 1]
+                numbers[:, start:stop] = run.to_numpy(dtype=float)

@@ -1,0 +1,239 @@
+"""R's formula language: from text to a response and a list of terms.
+
+From the tightest binding: ``^``, ``:``, ``%in%``, ``*`` and ``/``, ``+`` and ``-``. Sums are read
+in a loop, so a formula may write out any number of terms.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, combinations, product
+from math import comb
+
+from ..errors import FormulaicSelectError
+from .tokens import CLOSERS, END, OPENERS, Token, spell, tokenize
+from .translate import Variable, variable
+
+MOST_EXPANDED_TERMS = 200_000
+HIGHEST_ORDER = 10
+DEEPEST_NESTING = 50
+
+Term = tuple[Variable, ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    response: Variable
+    terms: tuple[Term, ...]  # main effects first, as R orders them
+    intercept: bool
+    offsets: tuple[Variable, ...]
+    named: frozenset[str]  # the columns that the text itself mentions, apart from those under `.`
+
+
+@dataclass
+class _Terms:
+    terms: dict[frozenset[Variable], Term] = field(default_factory=dict)
+    intercept: bool | None = None  # None where the text says nothing
+
+    @classmethod
+    def of(cls, terms: Iterable[Iterable[Variable]]) -> "_Terms":
+        found = cls()
+        for factors in terms:
+            term = tuple(dict.fromkeys(factors))
+            if len(term) > HIGHEST_ORDER:
+                raise FormulaicSelectError(
+                    f"The formula has terms that multiply more than {HIGHEST_ORDER} variables, "
+                    "which is the limit. Use (a + b + c)^2 for the pairwise interactions alone."
+                )
+            found.terms.setdefault(frozenset(term), term)
+        return found
+
+    def include(self, other: "_Terms") -> "_Terms":
+        for key, term in other.terms.items():
+            self.terms.setdefault(key, term)
+        self.intercept = self.intercept if other.intercept is None else other.intercept
+        return self
+
+    def exclude(self, other: "_Terms") -> None:
+        for key in other.terms:
+            self.terms.pop(key, None)
+        self.intercept = self.intercept if other.intercept is None else not other.intercept
+
+    def times(self, other: "_Terms") -> "_Terms":
+        _check_size(len(self.terms) * len(other.terms))
+        return _Terms.of(a + b for a, b in product(self.terms.values(), other.terms.values()))
+
+    def joined(self) -> "_Terms":
+        return _Terms.of([chain(*self.terms.values())] if self.terms else [])
+
+    def power(self, exponent: int) -> "_Terms":
+        orders, size = range(1, min(exponent, len(self.terms)) + 1), 0
+        for order in orders:
+            _check_size(size := size + comb(len(self.terms), order))
+        chosen = chain.from_iterable(combinations(self.terms.values(), k) for k in orders)
+        return _Terms.of(chain(*terms) for terms in chosen).include(_Terms({}, self.intercept))
+
+
+def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -> Formula:
+    """Read a formula. `.` stands for the columns that are not reserved or in the response."""
+    tokens = tokenize(text)
+    depth, tildes = 0, []
+    for position, token in enumerate(tokens):
+        depth += (token.text in OPENERS) - (token.text in CLOSERS)
+        if depth > DEEPEST_NESTING:
+            raise FormulaicSelectError(f"Brackets may nest {DEEPEST_NESTING} deep, and no more.")
+        if token.text == "~" and not depth:
+            tildes.append(position)
+    if len(tildes) != 1 or tildes[0] == 0:
+        raise FormulaicSelectError(
+            "A formula needs a response, one ~ and the terms, as in 'y ~ x + z', not "
+            f"{text[:60]!r}."
+        )
+    response = variable(tokens[: tildes[0]], columns)
+    excluded = {*reserved, *response.columns}
+    reader = _Reader(tokens[tildes[0] + 1 :], columns, [c for c in columns if c not in excluded])
+    found = reader.read()
+    terms, offsets = [], []
+    for term in sorted(found.terms.values(), key=len):
+        if not any(factor.code.startswith("offset(") for factor in term):
+            terms.append(term)
+        elif len(term) == 1:
+            offsets.append(term[0])
+        else:
+            raise FormulaicSelectError(f"An offset cannot be in an interaction: {term_name(term)}.")
+    intercept = found.intercept is not False
+    return Formula(response, tuple(terms), intercept, tuple(offsets), frozenset(reader.named))
+
+
+def parse_terms(text: str, columns: Collection[str]) -> list[Term]:
+    """Read the right side of a formula."""
+    return list(_Reader(tokenize(text), columns, list(columns)).read().terms.values())
+
+
+def term_name(term: Term) -> str:
+    return term[0].name if len(term) == 1 else ":".join(factor.name for factor in term)
+
+
+def _check_size(terms: int) -> None:
+    if terms > MOST_EXPANDED_TERMS:
+        raise FormulaicSelectError(
+            f"The formula expands to more than {MOST_EXPANDED_TERMS:,} terms, which is the limit. "
+            "Use a lower power, or cross fewer columns."
+        )
+
+
+class _Reader:
+    def __init__(self, tokens: list[Token], columns: Collection[str], dot: Sequence[str]) -> None:
+        self.tokens, self.position = [*tokens, END], 0
+        self.columns, self.dot = columns, dot
+        self.named: set[str] = set()
+        self.spellings: dict[str, Variable] = {}
+
+    def read(self) -> _Terms:
+        found = self._sum()
+        if self._next is not END:
+            raise self._unexpected()
+        return found
+
+    @property
+    def _next(self) -> Token:
+        return self.tokens[self.position]
+
+    def _take(self, *symbols: str) -> str:
+        if (text := self._next.text) not in symbols:
+            return ""
+        self.position += 1
+        return text
+
+    def _sum(self) -> _Terms:
+        total, sign = _Terms(), self._take("+", "-") or "+"
+        while sign:
+            while repeated := self._take("+", "-"):
+                sign = "+" if repeated == sign else "-"
+            (total.include if sign == "+" else total.exclude)(self._product())
+            _check_size(len(total.terms) - len(self.columns))
+            sign = self._take("+", "-")
+        return total
+
+    def _product(self) -> _Terms:
+        left = self._nesting()
+        while symbol := self._take("*", "/"):
+            right = self._operand(left, symbol, self._nesting())
+            crossed = (left if symbol == "*" else left.joined()).times(right)
+            left = (left.include(right) if symbol == "*" else left).include(crossed)
+            _check_size(len(left.terms))
+        return left
+
+    def _nesting(self) -> _Terms:
+        left = self._interaction()
+        while self._take("%in%"):
+            left = left.times(self._operand(left, "%in%", self._interaction()).joined())
+        return left
+
+    def _interaction(self) -> _Terms:
+        left = self._power()
+        while self._take(":"):
+            left = left.times(self._operand(left, ":", self._power()))
+        return left
+
+    def _operand(self, left: _Terms, symbol: str, right: _Terms) -> _Terms:
+        if any(not side.terms and side.intercept is not None for side in (left, right)):
+            raise FormulaicSelectError(
+                f"In a formula, {symbol} joins terms, not numbers. Put arithmetic inside I()."
+            )
+        return right
+
+    def _power(self) -> _Terms:
+        start = self.position
+        base = self._atom()
+        if not self._take("^", "**"):
+            return base
+        typed, exponent = spell(self.tokens[start : self.position + 1]), self._next
+        dotted = any(token.text == "." for token in self.tokens[start : self.position])
+        whole = exponent.kind == "number" and exponent.text.isdigit() and len(exponent.text) < 9
+        if not whole or int(exponent.text) < 1 or (len(base.terms) == 1 and not dotted):
+            raise FormulaicSelectError(
+                f"In a formula, ^ crosses several terms with each other a whole number of times, "
+                f"so {typed} is not a power. For a power, write I({typed})."
+            )
+        self.position += 1
+        return base.power(int(exponent.text))
+
+    def _atom(self) -> _Terms:
+        if self._take("("):
+            inner = self._sum()
+            if not self._take(")"):
+                raise self._unexpected()
+            return inner
+        if digit := self._take("0", "1"):
+            return _Terms({}, digit == "1")
+        if self._take("."):
+            singles = [(Variable(name, (name,)),) for name in self.dot]
+            return _Terms({frozenset(term): term for term in singles})
+        if self._next.kind not in ("name", "quoted"):
+            raise self._unexpected()
+        found = variable(self._expression(), self.columns)
+        self.named.update(found.columns)
+        return _Terms.of([[self.spellings.setdefault(found.code, found) if found.code else found]])
+
+    def _expression(self) -> list[Token]:
+        """A name, with the calls, subscripts and attributes that follow it."""
+        start, depth = self.position, 0
+        self.position += 1
+        while self._next is not END:
+            attribute = self._next.kind == "name" and self._next.text[0] == "."
+            if not (depth or self._next.text in OPENERS or (attribute and not self._next.spaced)):
+                break
+            depth += (self._next.text in OPENERS) - (self._next.text in CLOSERS)
+            self.position += 1
+        if not depth and self._next.kind in ("name", "number"):
+            raise self._unexpected()
+        return self.tokens[start : self.position]
+
+    def _unexpected(self) -> FormulaicSelectError:
+        if self._next is END:
+            return FormulaicSelectError("The formula ends too soon: a term or a ) is missing.")
+        around = spell(self.tokens[max(0, self.position - 3) : self.position + 3])
+        return FormulaicSelectError(
+            f"The formula cannot have {self._next.text!r} in {around!r}. Join terms with +, put "
+            "arithmetic inside I(), and put `backticks` around a name with spaces or signs."
+        )
