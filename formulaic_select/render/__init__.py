@@ -1,0 +1,1 @@
+"""From a document of tables and sentences to text, LaTeX, Markdown, HTML. No statistics."""

@@ -1,0 +1,149 @@
+"""Panels that results draw. matplotlib is imported only when a figure is asked for."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .layout import one_line
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+else:
+    Axes = Figure = Any
+
+# Okabe and Ito's palette. Markers differ too, for print in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^DvPX"
+GREY = "#8C8C8C"
+MODELS = ("forward", "backward", "ridge", "true", "short", "stepwise", "full")
+MOST_LINE_LABELS, MOST_LINES = 14, 200
+LONGEST_LABEL = 36
+
+
+def new_figure(
+    mosaic: list[Any], size: tuple[float, float], **grid: Any
+) -> tuple[Figure, dict[str, Axes]]:
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise ImportError(
+            "Plots need matplotlib. Run 'pip install matplotlib', or install formulaic_select "
+            "with its extra 'plot'."
+        ) from error
+    figure = pyplot.figure(figsize=size, layout="constrained")
+    panels = figure.subplot_mosaic(mosaic, **grid)
+    for axes in panels.values():
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, panels
+
+
+def one_panel(ax: Axes | None, height: float = 4.5) -> tuple[Figure, Axes]:
+    if ax is not None:
+        return ax.figure.figure, ax
+    figure, panels = new_figure([["only"]], (7.5, height))
+    return figure, panels["only"]
+
+
+def literal(text: str) -> str:
+    """A name that matplotlib will not read as maths, on at most two lines."""
+    lines = textwrap.wrap(one_line(str(text)), LONGEST_LABEL, max_lines=2, placeholder="…")
+    return "\n".join(lines).replace("$", r"\$")
+
+
+def look(name: str, position: int = 0, size: float = 4.5) -> dict[str, Any]:
+    """A series' colour and marker. The package's own models look the same in every figure."""
+    index = MODELS.index(name.lower()) if name.lower() in MODELS else position % len(COLOURS)
+    return {"color": COLOURS[index], "marker": MARKERS[index], "markersize": size}
+
+
+def titled(axes: Axes, title: str, x: str = "", y: str = "") -> None:
+    axes.set_title(title, loc="left", fontsize=11, fontweight="bold")
+    axes.set(xlabel=x, ylabel=y)
+
+
+def dots(axes: Axes, series: Mapping[str, pd.DataFrame], zero: bool = True) -> None:
+    """One row of dots for each name. Each frame has `estimate`, and may have `lower`, `upper`."""
+    names = next(iter(series.values())).index
+    handles, own_looks = [], {name.lower() for name in series} <= set(MODELS)
+    for position, (name, table) in enumerate(series.items()):
+        rows = np.arange(len(names)) + 0.7 * ((position + 0.5) / len(series) - 0.5)
+        style = look(name if own_looks and len(series) > 1 else "", position)
+        handles += axes.plot(table["estimate"].to_numpy(), rows, linestyle="", **style)
+        if "lower" in table:
+            axes.hlines(rows, table["lower"], table["upper"], color=style["color"], linewidth=1.3)
+    for row in range(0, len(names), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.5", alpha=0.07, linewidth=0)
+    if zero:
+        axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
+    axes.set_yticks(range(len(names)), [literal(name) for name in names], fontsize=9)
+    axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    if len(series) > 1:
+        legend_below(axes, handles, list(series))
+
+
+def legend_below(
+    axes: Axes, handles: Sequence[Any], names: Sequence[str], gap: float = 4.2
+) -> None:
+    """A legend under the axis label, where it covers nothing."""
+    legend = axes.legend(
+        handles, [" "] * len(names), loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=gap,
+        ncols=4 if max(map(len, names)) < 14 else 2, frameon=False, fontsize=9, columnspacing=1.2,
+    )  # fmt: skip
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(literal(name))  # set afterwards: legend() skips names that start with _
+
+
+def labelled_lines(axes: Axes, lines: pd.DataFrame, starts_too: bool = False) -> None:
+    """One line a column. The largest are named at their ends or, if they end at zero, starts."""
+    sizes = pd.DataFrame({"end": lines.iloc[-1].abs(), "peak": lines.abs().max()})
+    order = sizes.sort_values(["end", "peak"], ascending=False).index
+    named = order[:MOST_LINE_LABELS]
+    if len(rest := order[MOST_LINE_LABELS:MOST_LINES]):
+        axes.plot(lines.index, lines[rest].to_numpy(), color="0.8", linewidth=0.6)
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    colours = {name: COLOURS[position % len(COLOURS)] for position, name in enumerate(named)}
+    for position, name in enumerate(named):
+        dashes = "--" if position >= len(COLOURS) else "-"
+        axes.plot(lines.index, lines[name].to_numpy(), dashes, color=colours[name], linewidth=1.4)
+    axes.margins(x=0)
+    left = (sizes["end"][named] == 0) & (lines.iloc[0][named] != 0) & starts_too
+    _name_ends(axes, lines.iloc[-1][named[~left]], colours, side=1)
+    _name_ends(axes, lines.iloc[0][named[left]], colours, side=-1)
+
+
+def _name_ends(axes: Axes, ends: pd.Series, colours: Mapping[str, str], side: int) -> None:
+    """Write the names beside the axes, without overlap."""
+    if ends.empty:
+        return
+    ends, (low, high) = ends.sort_values(), axes.get_ylim()
+    texts = [literal(name) for name in ends.index]
+    gap = min(0.05 * (1 + any("\n" in text for text in texts)), 1 / len(ends))
+    heights = _spread((ends.to_numpy() - low) / (high - low), gap)
+    if side < 0:  # the names take the place of the ticks, which move out past them
+        longest = max(len(line) for text in texts for line in text.split("\n"))
+        axes.spines["left"].set_position(("outward", 24 + 5 * longest))
+    for (name, end), text, height in zip(ends.items(), texts, heights, strict=True):
+        line = {
+            "arrowstyle": "-",
+            "color": colours[name],
+            "linewidth": 0.7,
+            "relpos": (side < 0, 0.5),
+        }
+        axes.annotate(
+            text, (side > 0, end), (0.5 + 0.54 * side, height),
+            xycoords=("axes fraction", "data"), textcoords="axes fraction", annotation_clip=False,
+            ha="left" if side > 0 else "right", va="center", fontsize=8, arrowprops=line,
+        )  # fmt: skip
+
+
+def _spread(wanted: np.ndarray, gap: float) -> np.ndarray:
+    """Rising heights between 0 and 1, near the wanted ones and at least `gap` apart."""
+    steps = gap * np.arange(len(wanted))
+    upward = np.maximum.accumulate(wanted - steps)
+    downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
+    return np.clip((upward + downward) / 2, gap / 2, 1 + gap / 2 - gap * len(wanted)) + steps

@@ -1,0 +1,104 @@
+"""A reader's choices: how names and numbers are written, and which rows are shown."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..errors import FormulaicSelectError, check_choice, check_count, listed
+from .document import MINUS, Cell, Number
+
+STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
+STARS_NOTE = "* p < 0.05, ** p < 0.01, *** p < 0.001."
+MOST_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Style:
+    labels: Mapping[str, str] | None = None
+    digits: int = 3
+    beneath: str | None = "se"
+    rows: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        check_count("digits", self.digits, 1)
+        if self.digits > MOST_DIGITS:
+            raise FormulaicSelectError(
+                f"digits must be {MOST_DIGITS} or less: a float has no more."
+            )
+        if self.beneath is not None:
+            check_choice("beneath", self.beneath, ("se", "interval"))
+        if not isinstance(self.labels, Mapping | None):
+            raise FormulaicSelectError("labels must be a dict from names to what to print instead.")
+
+    def name(self, name: str) -> str:
+        """A name with its label, also where the labelled column is part of it: log(x), x:z."""
+        if name in self._labels:
+            return self._labels[name]
+        return self._parts.sub(lambda match: self._labels[match[2]], name) if self._labels else name
+
+    def names(self, names: Iterable[str], most: int = 8) -> str:
+        return listed([self.name(name) for name in names], most)
+
+    def number(self, value: float, stars: str = "") -> Cell:
+        """A value with `digits` significant digits. A missing one is an empty cell."""
+        return "" if math.isnan(value) else Number(self._significant(value), stars)
+
+    def bracketed(self, value: float) -> Cell:
+        return "" if math.isnan(value) else Number(f"({self._significant(value)})")
+
+    def interval(self, low: float, high: float) -> Cell:
+        if math.isnan(low):
+            return ""
+        return Number(f"[{self._significant(low)}, {self._significant(high)}]")
+
+    def share(self, value: float) -> Cell:
+        """A value on the scale of 1, such as R², with `digits` decimals."""
+        return self.number(value) if abs(value) >= 10 else fixed(value, self.digits)
+
+    def score(self, value: float) -> Cell:
+        """A value whose differences matter more than its size, such as AIC."""
+        return fixed(value, max(self.digits - 1, 1))
+
+    def p_value(self, value: float) -> Cell:
+        least = 10.0**-self.digits
+        return Number(f"<{least:.{self.digits}f}") if value < least else self.share(value)
+
+    def _significant(self, value: float) -> str:
+        if value == 0 or math.isinf(value):
+            return str(fixed(value, 0))
+        scientific = f"{value:.{self.digits - 1}e}"
+        exponent = int(scientific.partition("e")[2])
+        if not -5 < exponent < max(7, self.digits):
+            return scientific.replace("-", MINUS)
+        return str(fixed(value, max(self.digits - 1 - exponent, 0)))
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {str(name): str(label) for name, label in (self.labels or {}).items()}
+
+    @cached_property
+    def _parts(self) -> re.Pattern[str]:
+        names = "|".join(map(re.escape, sorted(self._labels, key=len, reverse=True)))
+        before = r"(?:^|(?<=[:(,*/+^-])|(?<=[,*/+^-] ))"
+        return re.compile(rf"{before}(`?)({names})\1(?=$|[:\[),]| ?[*/+^<>=-])")
+
+
+def fixed(value: float, decimals: int) -> Cell:
+    if math.isnan(value):
+        return ""
+    text = f"{round(value, decimals) + 0.0:.{decimals}f}"  # adding zero turns -0.0 into 0.0
+    return Number(text.replace("-", MINUS).replace("inf", "∞"))
+
+
+def whole(value: float) -> Cell:
+    return "" if math.isnan(value) else Number(f"{int(value):,}")
+
+
+def percent(value: float) -> Cell:
+    return "" if math.isnan(value) else Number(f"{value:.0%}")
+
+
+def stars(p_value: float) -> str:
+    return next((mark for level, mark in STARS.items() if p_value < level), "")

@@ -1,0 +1,77 @@
+"""Any text as LaTeX that prints it as typed, in pdflatex's default font encoding."""
+
+import re
+import unicodedata
+
+from .layout import one_line
+
+LONGEST_UNBROKEN = 24
+
+LETTER_NAMES = (
+    "alpha beta gamma delta varepsilon epsilon zeta eta theta vartheta iota kappa lambda mu mu nu "
+    "xi pi rho sigma varsigma tau upsilon varphi phi chi psi omega Gamma Delta Theta Lambda Xi Pi "
+    "Sigma Upsilon Phi Psi Omega"
+)
+GREEK = zip("αβγδεϵζηθϑικλμµνξπρσςτυφϕχψωΓΔΘΛΞΠΣΥΦΨΩ", LETTER_NAMES.split(), strict=True)
+MATHS = {
+    "−": "-", "±": r"\pm", "×": r"\times", "÷": r"\div", "·": r"\cdot", "≤": r"\leq",
+    "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "∞": r"\infty", "→": r"\rightarrow",
+    "°": r"^\circ", "√": r"\surd", "∆": r"\Delta", "⁻": "^-", "⁺": "^+", "ο": "o",
+    **{letter: f"\\{name}" for letter, name in GREEK},
+    **{letter: f"^{digit}" for digit, letter in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{letter: f"_{digit}" for digit, letter in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+}  # fmt: skip
+COMMANDS = {
+    "%": r"\%", "&": r"\&", "#": r"\#", "{": r"\{", "}": r"\}", "$": r"{\char36}",
+    "[": "{[}", "]": "{]}", "*": "{*}", "\\": r"\textbackslash{}", "|": r"\textbar{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "\xa0": "~",
+    # The roman font has no such characters, or draws them with rules that cannot be copied.
+    **{character: rf"\texttt{{\char{ord(character)}}}" for character in '_~^"'},
+    **{letter: f"${maths}$" for letter, maths in MATHS.items()},
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)),
+    **{letter: letter for letter in "ßæÆœŒøØłŁı¡¿–—‘’“”…§¶†£€¥¢©®™‰½¼¾ºª•"},
+    **{letter: rf"{{\fontencoding{{T1}}\selectfont {letter}}}" for letter in "ąĄęĘįĮųŲðÐþÞđĐ«»„"},
+}  # fmt: skip
+COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327"
+ACCENTS = dict(zip(COMBINING, "`'^~=u.\"rHvdcc", strict=True))
+
+
+def escape(text: str) -> str:
+    words = unicodedata.normalize("NFC", one_line(text)).split(" ")
+    joined = " ".join(
+        (r"\allowbreak{}" if len(word) > LONGEST_UNBROKEN else "").join(map(_character, word))
+        for word in words
+    )
+    return re.sub(r"([-'$])(?=\1)", r"\1{}", joined)  # doubled, these mean something else
+
+
+def width(text: str) -> float:
+    """An upper estimate of a text's width, in ems."""
+    return sum(map(_character_width, text))
+
+
+def _character(character: str) -> str:
+    if character in COMMANDS or character.isascii():
+        return COMMANDS.get(character, character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if (
+        marks
+        and (base.isalpha() and (base.isascii() or base in COMMANDS))
+        and set(marks) <= set(ACCENTS)
+    ):
+        letter = r"\i" if base == "i" else _character(base)
+        for mark in marks:
+            letter = f"\\{ACCENTS[mark]}{{{letter}}}"
+        return letter
+    # pdflatex has no font for it. XeLaTeX and LuaLaTeX may have.
+    return rf"\ifdefined\Umathcode{{}}{character}\else{{[}}U+{ord(character):04X}{{]}}\fi{{}}"
+
+
+def _character_width(character: str) -> float:
+    if character in " .,:;!'|()[]fijlrt-":
+        return 0.4
+    if character.isascii() and (character.isdigit() or character.islower() or character in "*_"):
+        return 0.85 if character in "mw" else 0.55
+    if r"\Umathcode" in _character(character):
+        return 5.5
+    return 1.05 if character in "MW—…‰ÆŒ™©®" else 0.82
