@@ -1,0 +1,1 @@
+"""Fitted models and their tables. The only importer of statsmodels."""

@@ -1,0 +1,117 @@
+"""What all fitted models share."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..design.coding import Coding
+from ..design.columns import as_frame
+from ..design.matrix import Design
+from ..errors import counted
+from ..render.result import Result, derived
+from ..render.style import Style
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearModel(Result):
+    _design: Design
+    _chosen: tuple[int, ...]
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """Main effects first, in the order in which they entered."""
+        names = self._design.layout.names
+        return tuple(names[t] for t in self._chosen)
+
+    @property
+    def formula(self) -> str:
+        """A formula that gives this model on the same rows."""
+        return self._design.formula(self._chosen)
+
+    @property
+    def nobs(self) -> int:
+        return len(self._design.rows.y)
+
+    @derived
+    def used(self) -> Any:
+        """For each row of the data, whether it was fitted: ``data[fit.used]`` is the sample."""
+        return self._design.sample.complete
+
+    @derived
+    def params(self) -> pd.Series:
+        """The coefficients, on the data's scale. An aliased one is NaN."""
+        return pd.Series(self._estimate(), self._coding.names)
+
+    @derived
+    def statistics(self) -> pd.Series:
+        """The lines under the coefficients in a table."""
+        return pd.Series({"n": self.nobs, "terms": len(self._chosen), **self._statistics()})
+
+    def predict(self, new: Any) -> pd.Series:
+        """One value for each row of `new`, on its index, and NaN where the row lacks a value."""
+        frame = as_frame(new, "The new data")
+        rows = self._design.new_rows(frame, self._chosen)
+        x = rows.x if self._coding.mix is None else rows.x @ self._coding.mix
+        params, intercept = self.params.fillna(0.0).to_numpy(), self._design.layout.intercept
+        predicted = np.full(len(frame), np.nan)
+        predicted[rows.complete] = params[:intercept].sum() + x @ params[intercept:] + rows.offset
+        return pd.Series(predicted, frame.index, name=self._design.response.variable.name)
+
+    @cached_property
+    def _coding(self) -> Coding:
+        design = self._design
+        return (
+            design.coding
+            if self._chosen == design.all_terms
+            else design.layout.coding(self._chosen)
+        )
+
+    @cached_property
+    def _standard_units(self) -> pd.Series:
+        """What turns each slope into standard deviations of the response per one of its column."""
+        spreads = np.sqrt(self._coding.summary(self._design.rows.summary).squares)
+        return pd.Series(
+            spreads[:-1] / spreads[-1], self._coding.names[self._design.layout.intercept :]
+        )
+
+    @abstractmethod
+    def _estimate(self) -> Floats: ...
+
+    @abstractmethod
+    def _uncertainty(self) -> pd.DataFrame:
+        """Each coefficient's `se`, `p_value`, `lower` and `upper`: NaN where none is true."""
+
+    @abstractmethod
+    def _uncertainty_note(self) -> str: ...
+
+    @abstractmethod
+    def _statistics(self) -> dict[str, float]: ...
+
+    def _header(self, style: Style) -> list[str]:
+        return describe_sample(self._design, style)
+
+
+def describe_sample(design: Design, style: Style) -> list[str]:
+    """The response, and which rows and columns were used."""
+    sample = design.sample
+    dropped = [
+        f"{count:,} dropped for {cause}"
+        for count, cause in [(sample.missing, "missing values"), (sample.weightless, "zero weight")]
+        if count
+    ]
+    line = f"Response: {style.name(design.response.variable.name)}. "
+    line += f"Rows: {len(design.rows.y):,} used, {', '.join(dropped) or 'none dropped'}"
+    line += (
+        "." if sample.groups is None else f", in {counted(int(sample.groups.max()) + 1, 'group')}."
+    )
+    if sample.weights is not None:
+        line += f" Weights: {style.name(sample.weights_column or 'as given')}."
+    if design.offsets:
+        line += f" With {style.names(offset.variable.name for offset in design.offsets)}."
+    unusable = [f"Left out as empty or constant: {style.names(sample.unusable)}."]
+    return [line, *unusable * bool(sample.unusable)]

@@ -1,0 +1,1 @@
+"""Searches over terms, and what they do to coefficients and p-values."""

@@ -1,0 +1,230 @@
+"""The result of a search."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..errors import FormulaicSelectError, check_choice, check_share
+from ..models.least_squares import Fit, deviance, t_table
+from ..render import plots
+from ..render.document import Cell, Row, Section, Table
+from ..render.result import Sections, derived
+from ..render.style import Style, whole
+from . import criteria
+from .adjustment import METHODS, adjusted, by_splitting, obstacle
+from .bias import Shift
+from .scope import no_full_model
+from .search import STAY, Search, State
+
+MOST_STEPS_SHOWN, FIRST_STEPS, LAST_STEPS = 32, 8, 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection(Fit):
+    """The selected model, with the path that led to it."""
+
+    _search: Search
+    _choices: tuple[int, ...]
+
+    @property
+    def criterion(self) -> str:
+        return self._search.rules.criterion.name
+
+    @derived
+    def path(self) -> pd.DataFrame:
+        """The starting model, then one row a step. `df` is the model's rank after the step."""
+        names, steps = self._design.layout.names, []
+        last: State | None = None
+        for term, state in self._steps():
+            action = None if last is None else "add" if state.inside[term] else "drop"
+            value = self._value(state, last)
+            steps.append(
+                (action, action and names[term], self._search.rank(state), state.span.rss, value)
+            )
+            last = state
+        return pd.DataFrame(
+            steps, columns=["action", "term", "df", "rss", "criterion"]
+        ).rename_axis("step")
+
+    @derived
+    def coefficient_path(self) -> pd.DataFrame:
+        """The coefficients after each step of `path`, with NaN where a model lacks one."""
+        fits = [self._coefficients_at(state) for _, state in self._steps()]
+        return pd.DataFrame(fits).rename_axis("step")
+
+    @derived
+    def shift_path(self) -> pd.DataFrame:
+        """How far each coefficient in `coefficient_path` is from its value in the full model."""
+        design = self._design
+        if reason := no_full_model(design):
+            raise FormulaicSelectError(f"Shifts are measured from the full model, but {reason}.")
+        shifts = [Shift(design, state.terms) for _, state in self._steps()]
+        rows = [pd.Series(s.expected(design.full.coefficients), s.coding.names) for s in shifts]
+        return pd.DataFrame(rows).reindex_like(self.coefficient_path)
+
+    def inference(
+        self, level: float = 0.95, *, method: str = "exact", seed: int = 0
+    ) -> pd.DataFrame:
+        """p-values and intervals for the selected model's own coefficients.
+
+        Parameters
+        ----------
+        level : float
+            The intervals' coverage.
+        method : {"exact", "split", "naive"}
+            "exact" conditions on the selection. "split" selects again on half of the rows and
+            tests that model on the other half. "naive" ignores the search, and is too optimistic.
+        seed : int
+            Draws the halves for "split".
+
+        Returns
+        -------
+        DataFrame
+            `estimate`, `p_value`, `lower` and `upper` of each coefficient. ``attrs["method"]`` is
+            "set", "order", "split" or "naive", and the printed table says the same in words.
+        """
+        check_share("level", level)
+        check_choice("method", method, ("exact", "split", "naive"))
+        if method == "split":
+            return _labelled(by_splitting(self._design, self._search.rules, level, seed), method)
+        if method == "naive":
+            tests = t_table(self.params.to_numpy(), self.bse.to_numpy(), self.df_resid, level)
+            return _labelled(pd.DataFrame({"estimate": self.params, **tests}), method)
+        if reason := self._no_stars():
+            split = ' Use inference(method="split").' * (self._design.sample.groups is None)
+            raise FormulaicSelectError(f"There are no exact p-values, because {reason}.{split}")
+        return self._tests() if level == 0.95 else self._adjusted(level)
+
+    def plot(self, ax: plots.Axes | None = None) -> plots.Figure:
+        """The coefficients along the path, in standard units."""
+        figure, axes = plots.one_panel(ax)
+        units = pd.concat(
+            [self._standard_units, Fit(self._design, self._design.all_terms)._standard_units]
+        )
+        lines = self.coefficient_path.drop(columns="Intercept", errors="ignore")
+        lines = (lines * units[~units.index.duplicated()].reindex(lines.columns)).fillna(0.0)
+        if len(lines) == 1:
+            lines = lines.iloc[[0, 0]].set_axis([0, 0.5])
+        plots.labelled_lines(axes, lines, starts_too=self._search.rules.direction != "forward")
+        axes.locator_params(axis="x", integer=True)
+        plots.titled(
+            axes, f"{self._title()} by {self.criterion}", "Step", "Coefficient, in standard units"
+        )
+        return figure
+
+    def _steps(self) -> list[tuple[int, State]]:
+        """Each model on the path, after the term whose move led to it."""
+        visits = self._search.replay(self._choices)
+        moves = [STAY, *self._choices]
+        return [
+            (moves[i], state) for i, (state, _) in enumerate(visits) if i == 0 or moves[i] != STAY
+        ]
+
+    def _value(self, state: State, last: State | None) -> float:
+        search, design = self._search, self._design
+        criterion, facts, rss, rank = (
+            search.rules.criterion,
+            search.facts,
+            state.span.rss,
+            search.rank(state),
+        )
+        match criterion:
+            case criteria.Information():
+                return (
+                    deviance(design, rss) + float(criterion.penalty(rank, facts))
+                    if rss
+                    else -np.inf
+                )
+            case criteria.MallowsCp() if facts.full_variance:
+                return rss / facts.full_variance - facts.rows + 2 * rank
+            case criteria.AdjustedR2():
+                return design.solve(design.layout.coding(state.terms)).adjusted_r2
+            case criteria.PValue() if last and search.rank(last) != rank and (rss or last.span.rss):
+                before = last.span.rss, search.rank(last)
+                return float(
+                    np.exp(
+                        criteria.partial_f_log_p(np.array(rss), np.array(rank), before, facts.rows)
+                    )
+                )
+            case criteria.CrossValidated():
+                return search.held_out_error(state)
+        return np.nan
+
+    def _coefficients_at(self, state: State) -> pd.Series:
+        design, span = self._design, state.span
+        coding = design.layout.coding(state.terms)
+        if coding.mix is not None or len(span.aliased):
+            return pd.Series(design.solve(coding).coefficients, coding.names)
+        slopes = np.zeros(len(span.unexplained))
+        slopes[span.basis] = span.slopes
+        intercept = design.layout.intercept
+        constant = design.rows.summary.with_intercept(slopes, intercept)[:intercept]
+        return pd.Series(np.concatenate([constant, slopes[coding.columns]]), coding.names)
+
+    def _adjusted(self, level: float) -> pd.DataFrame:
+        selected = np.isin(self._design.all_terms, self._chosen)
+        tests = adjusted(self._design, self._search, self._choices, selected, self._solution, level)
+        return _labelled(pd.DataFrame({"estimate": self.params, **tests.columns}), tests.method)
+
+    @cached_property
+    def _default_tests(self) -> pd.DataFrame:
+        return self._adjusted(0.95)
+
+    def _tests(self) -> pd.DataFrame:
+        return self._default_tests.copy()
+
+    def _no_stars(self) -> str:
+        return obstacle(self._design, self._search.rules)
+
+    def _uncertainty_note(self) -> str:
+        if self._no_stars():
+            return super()._uncertainty_note()
+        return (
+            "p-values and intervals allow for the search "
+            f"({METHODS[self._default_tests.attrs['method']]}), but not for omitted-variable "
+            "bias: they test the selected model's own coefficients."
+        )
+
+    def _title(self) -> str:
+        return f"{self._search.rules.direction.capitalize()} selection"
+
+    def _header(self, style: Style) -> list[str]:
+        return [*super()._header(style), self._describe_rules(style)]
+
+    def _describe_rules(self, style: Style) -> str:
+        rules, names = self._search.rules, self._design.layout.names
+        line = f"Criterion: {rules.criterion.describe()}. Candidate terms: {len(names):,}."
+        kept = style.names(names[t] for t in np.flatnonzero(rules.keep))
+        line += f" Always kept: {kept}." * bool(kept)
+        return line + f" Most terms allowed: {rules.max_terms}." * (rules.max_terms < len(names))
+
+    def _sections(self) -> Sections:
+        return {**super()._sections(), "path": self._path_section}
+
+    def _path_section(self, style: Style) -> Section:
+        formats = {"p-value": style.p_value, "Adjusted R²": style.share, "CV error": style.number}
+        value = formats.get(self.criterion, style.score)
+        rows: list[Row] = []
+        for step in self.path.itertuples():
+            move: Cell = f"{step.action} {style.name(step.term)}" if step.Index else "start"
+            rows.append(
+                [
+                    whole(step.Index),
+                    move,
+                    whole(step.df),
+                    style.number(step.rss),
+                    value(step.criterion),
+                ]
+            )
+        if len(rows) > MOST_STEPS_SHOWN:
+            skipped = len(rows) - FIRST_STEPS - LAST_STEPS
+            rows[FIRST_STEPS:-LAST_STEPS] = [["", f"({skipped:,} more steps)", "", "", ""]]
+        table = Table(["Step", "Move", "df", "RSS", self.criterion], [rows], stubs=2)
+        return Section(f"{self._search.rules.direction.capitalize()} path", table)
+
+
+def _labelled(table: pd.DataFrame, method: str) -> pd.DataFrame:
+    table.attrs["method"], table.columns.name = method, METHODS[method]
+    return table
