@@ -1,0 +1,1 @@
+"""Errors on rows that a model has not seen: ridge tuning and cross-validation."""

@@ -1,0 +1,256 @@
+"""Ridge regression, with its penalty tuned by resampling."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..design.matrix import Design, build_design
+from ..errors import FormulaicSelectError, check_choice
+from ..linalg.ridge_path import RidgePath
+from ..models.coefficient_table import coefficient_section
+from ..models.estimation import ridge_coefficients
+from ..models.linear import LinearModel
+from ..render import plots
+from ..render.document import Section, Table
+from ..render.result import Sections, derived
+from ..render.style import Style
+from ..schemes import Scheme
+from .tuning import Tuner
+
+RULES = {"min": "the least error", "1se": "the largest within one standard error of the least"}
+
+
+def ridge(
+    formula: str,
+    data: Any,
+    *,
+    penalty: Any = None,
+    standardize: bool = True,
+    rule: str = "min",
+    cv: Any = None,
+    weights: Any = None,
+    groups: Any = None,
+    seed: int = 0,
+) -> "Ridge":
+    """Minimise SSE + penalty × Σβ², with a free intercept.
+
+    Parameters
+    ----------
+    formula : str
+    data : DataFrame
+    penalty : float or list of float, optional
+        The penalty, or the ones to choose from. By default a grid follows the data's spectrum.
+    standardize : bool
+        Whether the penalty applies to columns scaled to unit variance. Either way the coefficients
+        come back on the data's scale.
+    rule : {"min", "1se"}
+        Take the penalty of least error, or the largest within one standard error of it.
+    cv : optional
+        A number of folds, a scheme, a scikit-learn splitter, pairs of row numbers, or "gcv". The
+        default is 10-fold, repeated 5 times.
+    weights, groups : str or array, optional
+        Precision weights, and labels of rows that must stay on one side of every split.
+    seed : int
+    """
+    design = build_design(formula, data, weights, groups)
+    generalized = isinstance(cv, str) and cv.lower() == "gcv"
+    if generalized and groups is not None:
+        raise FormulaicSelectError("cv='gcv' cannot keep groups together. Use LeaveOneOut().")
+    scheme = None if generalized else design.scheme(cv)
+    return tune_ridge(design, scheme, seed, _read_penalties(penalty), standardize, rule)
+
+
+def tune_ridge(
+    design: Design,
+    scheme: Scheme | None,
+    seed: int,
+    penalties: Floats | None = None,
+    standardize: bool = True,
+    rule: str = "min",
+) -> "Ridge":
+    check_choice("rule", rule, RULES)
+    if not isinstance(standardize, bool | np.bool_):
+        raise FormulaicSelectError(f"standardize must be True or False, not {standardize!r}.")
+    fit = Ridge(design, design.all_terms, Tuner(design, standardize), penalties, scheme, rule, seed)
+    if fit.penalty == 0 and design.full.rank < len(design.coding.names):
+        raise FormulaicSelectError(
+            "With penalty 0 these columns have no single solution, because some are aliased or "
+            "they outnumber the rows. Use positive penalties."
+        )
+    return fit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ridge(LinearModel):
+    _tuner: Tuner
+    _given: Floats | None
+    _scheme: Scheme | None
+    _rule: str
+    _seed: int
+
+    @cached_property
+    def penalty(self) -> float:
+        if len(self._grid) == 1:
+            return float(self._grid[0])
+        mse, se = self._errors
+        best = int(mse.argmin())
+        if self._rule == "min":
+            return float(self._grid[best])
+        if np.isnan(se[best]):
+            raise FormulaicSelectError(
+                "rule='1se' needs a standard error, and so several splits in cv."
+            )
+        return float(self._grid[mse <= mse[best] + se[best]].max())
+
+    @derived
+    def curve(self) -> pd.DataFrame:
+        """`mse`, its standard error `se`, and the effective degrees of freedom, by penalty."""
+        mse, se = self._errors
+        return pd.DataFrame({"mse": mse, "se": se, "df": self._df(self._grid)}, self._index)
+
+    @derived
+    def coefficient_path(self) -> pd.DataFrame:
+        """The coefficients at each penalty of `curve`."""
+        path = self._path
+        params = [
+            path.summary.with_intercept(own, path.intercept) for own in path.slopes(self._grid).T
+        ]
+        return pd.DataFrame(np.array(params), self._index, self._coding.names)
+
+    @property
+    def effective_df(self) -> float:
+        """The trace of the hat matrix. The intercept counts as one."""
+        return float(self._df(np.array([self.penalty]))[0])
+
+    @property
+    def rss(self) -> float:
+        summary = self._path.summary
+        return float(summary.weight * self._path.errors(summary, np.array([self.penalty]))[0])
+
+    def plot(self) -> plots.Figure:
+        """The error curve with the chosen penalty, and the coefficients as they shrink."""
+        figure, panels = plots.new_figure([["error", "path"]], (11, 4.5))
+        curve = self.curve[self.curve.index > 0]
+        axes, colour = panels["error"], plots.look("ridge")["color"]
+        axes.fill_between(
+            curve.index,
+            curve.mse - curve.se,
+            curve.mse + curve.se,
+            color=colour,
+            alpha=0.2,
+            linewidth=0,
+        )
+        axes.plot(curve.index, curve.mse, color=colour, marker="o" if len(curve) < 12 else "")
+        plots.titled(
+            axes, "Error on held-out rows", "Penalty", "Mean squared error ± one standard error"
+        )
+        lines = (
+            self.coefficient_path.loc[curve.index, self._standard_units.index]
+            * self._standard_units
+        )
+        for axes in panels.values():
+            axes.set_xscale("log")
+            axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
+        if len(curve):
+            # The penalty falls to the right, so that the lines end apart and can be named.
+            plots.labelled_lines(panels["path"], lines.iloc[::-1])
+            panels["path"].invert_xaxis()
+        plots.titled(
+            panels["path"],
+            "Shrinkage",
+            f"Penalty (dotted: {self.penalty:.3g})",
+            "Coefficient, in standard units",
+        )
+        return figure
+
+    @cached_property
+    def _path(self) -> RidgePath:
+        return self._tuner.path(self._design.rows.summary)
+
+    @cached_property
+    def _grid(self) -> Floats:
+        return self._path.grid() if self._given is None else self._given
+
+    @property
+    def _index(self) -> pd.Index:
+        return pd.Index(self._grid, name="penalty", copy=True)
+
+    @cached_property
+    def _errors(self) -> tuple[Floats, Floats]:
+        return self._tuner.curve(self._design.rows, self._scheme, self._seed, self._grid)
+
+    def _df(self, penalties: Floats) -> Floats:
+        return self._path.kept(penalties).sum(axis=0) + self._path.intercept
+
+    def _estimate(self) -> Floats:
+        summary, intercept = (
+            self._coding.summary(self._design.rows.summary),
+            self._design.layout.intercept,
+        )
+        return ridge_coefficients(summary, intercept, self._tuner.standardize, self.penalty)
+
+    def _uncertainty(self) -> pd.DataFrame:
+        return pd.DataFrame(np.nan, self._coding.names, ["p_value", "lower", "upper", "se"])
+
+    def _uncertainty_note(self) -> str:
+        return "no standard errors or stars, because shrinkage biases the estimates by design."
+
+    def _statistics(self) -> dict[str, float]:
+        response = self._path.summary.rows(self._path.intercept or self._design.full.has_constant)[
+            :, -1
+        ]
+        r2 = 1 - self.rss / float(response @ response)
+        return {"r2": r2, "penalty": self.penalty, "effective_df": self.effective_df}
+
+    def _title(self) -> str:
+        return "Ridge regression"
+
+    def _sections(self) -> Sections:
+        return {
+            "coefficients": lambda style: coefficient_section({"Estimate": self}, style),
+            "tuning": self._tuning_section,
+        }
+
+    def _tuning_section(self, style: Style) -> Section | None:
+        if len(self._grid) == 1:
+            return None
+        curve = self.curve
+        marks = {
+            "Least": curve.index[0],
+            "Best": curve.mse.idxmin(),
+            "Chosen": self.penalty,
+            "Greatest": curve.index[-1],
+        }
+        if self._rule == "min":
+            del marks["Best"]
+        rows = [
+            [name, *map(style.number, [penalty, *curve.loc[penalty]])]
+            for name, penalty in marks.items()
+        ]
+        scheme = self._scheme.describe() if self._scheme else "generalized cross-validation"
+        scaled = (
+            "columns scaled to unit variance" if self._tuner.standardize else "unscaled columns"
+        )
+        note = (
+            f"{len(curve)} penalties on {scaled}. Resampling: {scheme}. Rule: {RULES[self._rule]}."
+        )
+        return Section(
+            "Tuning", Table(["", "Penalty", "MSE", "SE", "Effective df"], [rows]), notes=[note]
+        )
+
+
+def _read_penalties(given: Any) -> Floats | None:
+    if given is None:
+        return None
+    penalties = np.atleast_1d(given)
+    if penalties.dtype.kind not in "fiu" or penalties.ndim > 1 or not penalties.size:
+        raise FormulaicSelectError(f"penalty must be a number or a list of numbers, not {given!r}.")
+    if (bad := ~np.isfinite(penalties) | (penalties < 0)).any():
+        raise FormulaicSelectError(
+            f"A penalty must be finite and not negative, not {penalties[bad][0]}."
+        )
+    return np.unique(penalties.astype(float))

@@ -1,0 +1,64 @@
+"""Ridge's error at each penalty, under any scheme."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..design.matrix import Design
+from ..linalg.folds import Fold, Rows
+from ..linalg.ridge_path import RidgePath
+from ..linalg.summary import Summary
+from ..progress import progress
+from ..schemes import LeaveOneOut, Scheme
+from .error_bars import standard_error
+
+CLOSED_FORM_CELLS = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Tuner:
+    """Ridge on a design's full model, for any of its rows."""
+
+    design: Design
+    standardize: bool = True
+
+    def path(self, summary: Summary, least: float = 0.0) -> RidgePath:
+        coded = self.design.coding.summary(summary)
+        return RidgePath.of(coded, self.design.layout.intercept, self.standardize, least)
+
+    def errors(self, path: RidgePath, test: Summary, penalties: Floats) -> Floats:
+        return path.errors(self.design.coding.summary(test), penalties)
+
+    def fold_errors(self, folds: Iterable[Fold], penalties: Floats) -> Floats:
+        """One row a fold, and one column a penalty."""
+        least = penalties.min()
+        return np.array([self.errors(self.path(f.train, least), f.test, penalties) for f in folds])
+
+    def curve(
+        self, rows: Rows, scheme: Scheme | None, seed: int, penalties: Floats
+    ) -> tuple[Floats, Floats]:
+        """The mean error and its standard error. No scheme means generalized cross-validation."""
+        if scheme is None or (
+            isinstance(scheme, LeaveOneOut) and self.design.sample.groups is None
+        ):
+            return self._closed_form(rows, penalties, generalized=scheme is None)
+        errors, ratios = [], []
+        for fold in progress(rows.folds(scheme, seed), "tuning ridge", scheme.count(rows.units)):
+            errors.append(self.fold_errors([fold], penalties)[0])
+            ratios.append(fold.test.count / fold.distinct)
+        return np.mean(errors, axis=0), standard_error(np.array(errors), ratios)
+
+    def _closed_form(
+        self, rows: Rows, penalties: Floats, generalized: bool
+    ) -> tuple[Floats, Floats]:
+        path, count = self.path(rows.summary), len(rows.y)
+        x, weights = self.design.coding.apply(rows.x), rows.weights
+        errors = np.empty((count, len(penalties)))
+        step = max(1, CLOSED_FORM_CELLS // (len(penalties) + x.shape[1]))
+        for start in range(0, count, step):
+            part = slice(start, start + step)
+            own = None if weights is None else weights[part]
+            errors[part] = path.own_errors(x[part], rows.y[part], own, penalties, generalized)
+        return errors.mean(axis=0), standard_error(errors, [1 / (count - 1)])
