@@ -1,0 +1,1 @@
+"""Learnability: how good a linear model could get with unlimited rows."""

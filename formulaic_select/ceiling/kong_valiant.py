@@ -1,0 +1,126 @@
+"""Kong and Valiant's estimator, from chains of distinct rows.
+
+With G the strict upper triangle of XXᵀ, yᵀGʲy / C(m, j + 1) is unbiased for βᵀΣʲ⁺¹β. If Σ = I, the
+first of these is the explained variance. If not, a polynomial Σⱼ aⱼxʲ⁺¹ that is close to x over
+Σ's eigenvalues mixes them into βᵀΣβ.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import optimize
+
+from ..arrays import Floats
+from ..linalg.folds import Rows
+from ..linalg.ridge_path import scaled_columns
+from ..linalg.summary import reflected
+from .estimators import Z95, Z_FLOOR, Estimate, floor_of
+from .spectral import BLOCK_CELLS, Spectral, jackknife_error
+
+HIGHEST_ORDER, HIGHEST_AUTOMATIC_ORDER = 10, 6
+TYPICAL_R2 = 0.5  # sets bias against variance when the order is chosen
+
+
+def pairwise(rows: Rows, standardize: bool, surviving: float = 1.0) -> Estimate:
+    """For identity covariance. `surviving` is the share of the signal that whitening left."""
+    moments, without = _moments(*_independent_rows(rows, standardize), order=1)
+    value, error = moments[0] / surviving, float(jackknife_error(without[:, 0])) / surviving
+    low, floor = min(value, 1) - Z95 * error, min(value, 1) - Z_FLOOR * error
+    return Estimate("kong_valiant", value, low, max(value, 0) + Z95 * error, floor)
+
+
+def polynomial(data: Spectral, order: int | None, extremes: tuple[float, float] | None) -> Estimate:
+    """For columns whose correlation matrix is unknown, or has eigenvalues within `extremes`."""
+    highest = order or min(HIGHEST_AUTOMATIC_ORDER, data.m // 2)
+    least, top = extremes or _eigenvalue_range(data)
+    moments, without = _moments(*_independent_rows(data.rows, True), highest)
+    traces = _trace_moments(data, highest + 2)
+    candidates = []
+    for size in [order] if order else range(1, highest + 1):
+        mix = _polynomial(least / top, size) / top ** np.arange(1, size + 1)
+        # The share of the signal that it keeps, if β is random or follows the strong directions.
+        kept = float(mix @ traces[1 : size + 1]), float(mix @ traces[2 : size + 2] / traces[1])
+        error = float(jackknife_error(without[:, :size] @ mix))
+        risk = error**2 + TYPICAL_R2**2 * np.mean((1 - np.array(kept)) ** 2)
+        candidates.append((risk, float(mix @ moments[:size]), error, kept))
+    _, value, error, kept = min(candidates)
+    low = (min(value, 1) - Z95 * error) / max(1.0, *kept)
+    high = (max(value, 0) + Z95 * error) / min(1.0, *kept) if min(kept) > 0 else 1.0
+    return Estimate("kong_valiant", value, low, high, floor_of(data))
+
+
+def _independent_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
+    """m rows of mean zero. Plain centring would correlate the rows, and bias every pair."""
+    summary, m = rows.summary, len(rows.y) - 1
+    used, scales = scaled_columns(summary, True, standardize)
+    block: Floats = np.ones((m + 1, len(used) + 2), order="F")
+    block[:, 1:-1], block[:, -1] = rows.x[:, used], rows.y
+    block[:, 1:] -= summary.mean[[*used, -1]]
+    if rows.weights is not None:
+        block *= np.sqrt(rows.weights)[:, None]
+    block = reflected(block)[1:, 1:]
+    block[:, :-1] /= scales * np.sqrt(summary.weight / (m if standardize else m + 1))
+    return block[:, :-1], block[:, -1] * np.sqrt(m / summary.squares[-1])
+
+
+def _moments(x: Floats, y: Floats, order: int) -> tuple[Floats, Floats]:
+    """The estimates of βᵀΣʲ⁺¹β / var y for j up to `order`, and their values without each row."""
+    m = len(y)
+    ending = list(_chains(x, y, order))
+    starting = [chain[::-1] for chain in _chains(x[::-1], y[::-1], order)]
+    moments, without, choices = np.empty(order), np.empty((m, order)), float(m)
+    for j in range(1, order + 1):
+        choices *= (m - j) / (j + 1)
+        total = y @ ending[j]
+        through = sum(ending[k] * starting[j - k] for k in range(j + 1))
+        moments[j - 1] = total / choices
+        without[:, j - 1] = (total - through) / (choices * (m - j - 1) / m)
+    return moments, without / (np.maximum(m - y**2, 1e-12) / (m - 1))[:, None]
+
+
+def _chains(x: Floats, y: Floats, order: int) -> Iterator[Floats]:
+    """y, Gᵀy, (Gᵀ)²y and so on, each by running sums in O(n·d)."""
+    yield y
+    step = max(1, BLOCK_CELLS // len(y))
+    for _ in range(order):
+        following = np.zeros(len(y))
+        for start in range(0, x.shape[1], step):
+            block = x[:, start : start + step]
+            following[1:] += np.einsum(
+                "ij,ij->i", block[1:], np.cumsum(block[:-1] * y[:-1, None], axis=0)
+            )
+        yield (y := following)
+
+
+def _eigenvalue_range(data: Spectral) -> tuple[float, float]:
+    """The sample's extremes. Sampling inflates a top eigenvalue ℓ to ℓ + γℓ/(ℓ − 1): undo that."""
+    ratio = data.d / data.m
+    middle = (data.values.max() * ratio + 1 - ratio) / 2
+    top = max(middle + np.sqrt(max(middle**2 - data.values.max() * ratio, 0.0)), 1 + np.sqrt(ratio))
+    return data.values.min() * ratio if data.rank == data.d else 0.0, top
+
+
+def _trace_moments(data: Spectral, count: int) -> Floats:
+    """tr(Σᵏ)/d for k from 1. Times d/m, they are the free cumulants of XXᵀ/m's spectrum."""
+    ratio = data.d / data.m
+    series = np.array(
+        [1.0, *(np.sum((data.values * ratio) ** k) / data.m for k in range(1, count + 1))]
+    )
+    rest, power, cumulants = series.copy(), np.ones(1), []
+    for k in range(1, count + 1):  # M(z) = 1 + Σ κₖ zᵏ M(z)ᵏ
+        power = np.convolve(power, series)
+        cumulants.append(rest[k])
+        rest[k:] -= rest[k] * power[: count + 1 - k]
+    return np.maximum(np.array(cumulants) / ratio, 1.0)
+
+
+def _polynomial(least: float, size: int) -> Floats:
+    """Small coefficients a for which Σⱼ aⱼxʲ⁺¹ is within twice the minimax distance of x."""
+    x = np.linspace(least, 1, 100)
+    powers = x[:, None] ** np.arange(2, size + 2)
+    both, target = np.vstack([powers, -powers]), np.concatenate([x, -x])
+    slack = np.column_stack([both, -np.ones(len(both))])
+    minimax = optimize.linprog([*np.zeros(size), 1], slack, target, bounds=(None, None)).fun
+    costs = np.tile(2.0 ** np.arange(size), 2)
+    parts = optimize.linprog(costs, np.hstack([both, -both]), target + 2 * minimax + 1e-6).x
+    return parts[:size] - parts[size:]

@@ -1,0 +1,101 @@
+"""The response along the principal directions of the columns: all that most estimators need.
+
+X and y are centred and scaled, so that each column's squares sum to m = n − 1.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..linalg.folds import Rows
+from ..linalg.ridge_path import RidgePath
+from ..linalg.solution import Solution
+
+BLOCK_CELLS = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Spectral:
+    rows: Rows
+    path: RidgePath
+    rank: int
+    rss: float
+
+    @classmethod
+    def of(cls, rows: Rows, standardize: bool = True) -> "Spectral":
+        summary = rows.summary
+        path = RidgePath.of(summary, True, standardize)
+        rank, m = len(path.effects), summary.count - 1
+        if len(path.used) < m:
+            solution = Solution(summary, True)
+            rank, rss = min(rank, solution.rank - 1), solution.span.rss
+        else:
+            rss = summary.weight * path.errors(summary, np.zeros(1))[0] if rank < m else 0.0
+        return cls(
+            rows,
+            path,
+            rank,
+            m * rss / summary.squares[-1] if rss > summary.floors[-1] ** 2 else 0.0,
+        )
+
+    @property
+    def m(self) -> int:
+        return len(self.rows.y) - 1
+
+    @property
+    def d(self) -> int:
+        return len(self.path.used)
+
+    @property
+    def free(self) -> int:
+        """The residual degrees of freedom, ν."""
+        return self.m - self.rank
+
+    @cached_property
+    def values(self) -> Floats:
+        """The nonzero eigenvalues λ of XXᵀ/d, largest first. All m of them average 1."""
+        values = self.path.spectrum.values[: self.rank]
+        return values * self.m / values.sum() if self.rank else values
+
+    @cached_property
+    def z(self) -> Floats:
+        return self.path.effects[: self.rank] * np.sqrt(self.m / self.rows.summary.squares[-1])
+
+    def unexplained(self, penalties: Floats) -> tuple[Floats, Floats]:
+        """T at each ridge penalty, and T without each row in turn (rows by penalties).
+
+        T = y·r / tr(I − H) estimates the share of variance that no linear model explains, from
+        above: it also holds the signal that the penalty has shrunk away.
+        """
+        rows, path, m = self.rows, self.path, self.m
+        summary = rows.summary
+        lost = penalties / (self.values[:, None] + penalties)
+        top, bottom = self.rss + self.z**2 @ lost, self.free + lost.sum(axis=0)
+        weights = np.ones(m + 1) if rows.weights is None else rows.weights
+        y = (rows.y - summary.mean[-1]) * np.sqrt(weights * m / summary.squares[-1])
+        without = np.empty((m + 1, len(penalties)))
+        step = max(BLOCK_CELLS // max(self.d, 1), self.rank)
+        for start in range(0, m + 1, step):
+            part = slice(start, start + step)
+            scaled = (rows.x[part] - summary.mean[:-1])[:, path.used] / path.scales
+            u = path.spectrum.scores(scaled)[:, : self.rank] * np.sqrt(weights[part, None])
+            spare = 1 - weights[part] / summary.weight
+            # What least squares leaves of each row, then what the penalty gives back.
+            slack = (spare - np.einsum("ij,ij->i", u, u))[:, None]
+            exact = (slack < 1e-7) | (not self.free)
+            residuals = np.where(exact, 0, (y[part] - u @ self.z)[:, None]) + u @ (
+                self.z[:, None] * lost
+            )
+            u *= u
+            diagonal, squared = (np.where(exact, 0, slack) + u @ lost**power for power in (1, 2))
+            variance = np.maximum(m - y[part] ** 2 / spare, 1e-12)[:, None] / (m - 1)
+            left = np.maximum(bottom - squared / diagonal, 1e-300)
+            without[part] = (top - residuals**2 / diagonal) / left / variance
+        return top / bottom, without
+
+
+def jackknife_error(without: Floats) -> Floats:
+    """The standard error of an estimate, from its values without each row."""
+    return np.sqrt((len(without) - 1) * without.var(axis=0))

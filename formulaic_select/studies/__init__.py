@@ -1,0 +1,1 @@
+"""Simulations that answer questions about the methods, on a design of the user."""
