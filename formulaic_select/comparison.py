@@ -60,7 +60,7 @@ def compare(
     seed : int
     """
     design = build_design(formula, data, weights, groups)
-    models, scheme = possible_models(design), design.scheme(cv)
+    models, folds = possible_models(design), design.folds(cv, seed)
     searches: dict[str, Rules] = {
         name: make_rules(design, name, criterion, keep)
         for name in ("forward", "backward")
@@ -72,8 +72,8 @@ def compare(
         full=Fit(design, design.all_terms) if "full" in models else None,
         forward=select(design, searches["forward"], seed=seed),
         backward=select(design, searches["backward"], seed=seed) if "backward" in models else None,
-        ridge=tune_ridge(design, scheme, seed),
-        cv=validate(design, models, searches, scheme, seed, held_out),
+        ridge=tune_ridge(design, folds),
+        cv=validate(design, models, searches, folds, held_out),
         learnability=default_learnability(design, seed),
     )
 

@@ -28,7 +28,10 @@ def selection_verdict(forward: Selection, backward: Selection | None, style: Sty
         return f"Forward selection keeps {kept(forward)}."
     if set(forward.terms) == set(backward.terms):
         return f"Forward and backward selection agree: both keep {kept(forward)}."
-    sentence = f"The searches disagree: forward keeps {kept(forward)}, while backward keeps {kept(backward)}"
+    sentence = (
+        f"The searches disagree: forward keeps {kept(forward)}, "
+        f"while backward keeps {kept(backward)}"
+    )
     if forward.criterion == "p-value":
         return f"{sentence}."
     ends = {
@@ -58,7 +61,10 @@ def headroom(learnability: Learnability, reached: float, style: Style) -> str:
         gain = f"probably add little (at most {fixed(max(high, 0.01), 2)})"
     else:
         gain = f"add about {fixed(likely, 2)} (at most {fixed(high, 2)})"
-    return f"With unlimited rows a linear model would reach an R² of about {ceiling}, so more rows would {gain}."
+    return (
+        f"With unlimited rows a linear model would reach an R² of about {ceiling}, "
+        f"so more rows would {gain}."
+    )
 
 
 def disagreement_section(table: pd.DataFrame | None, style: Style) -> Section | None:

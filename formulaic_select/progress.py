@@ -11,8 +11,8 @@ Item = TypeVar("Item")
 QUIET_SECONDS = 2.0
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def progress(items: Iterable[Item], label: str) -> Iterable[Item]:
     # A notebook's error stream is no terminal, but it is watched.
     if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
-        return tqdm(items, desc=label, total=total, delay=QUIET_SECONDS, leave=False)
+        return tqdm(items, desc=label, delay=QUIET_SECONDS, leave=False)
     return items

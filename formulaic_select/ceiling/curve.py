@@ -26,9 +26,8 @@ def learning_curve(design: Design, seed: int) -> pd.DataFrame:
             (train[np.isin(units[train], order[:size])], test)
             for (train, test), order in zip(splits, orders, strict=True)
         ]
-        table = validate(
-            design, ["null", "ridge"], {}, GivenSplits(tuple(pairs), "the curve"), seed
-        ).summary
+        folds = design.rows.folds(GivenSplits(tuple(pairs), "the learning curve"), seed)
+        table = validate(design, ["null", "ridge"], {}, folds).summary
         rows = round(np.mean([len(train) for train, _ in pairs]))
         points[rows] = table["r2"]["ridge"]
     return pd.Series(points, name="r2").rename_axis("rows").to_frame()

@@ -143,7 +143,10 @@ class Learnability(Result):
         best = "linear model" if self.metric == "r2" else "linear classifier"
         low, high = map(style.share, self.interval)
         if self.conclusive:
-            lead = f"With unlimited rows, the best {best} would reach an {measure} of about {style.share(self.estimate)}."
+            lead = (
+                f"With unlimited rows, the best {best} would reach an {measure} of "
+                f"about {style.share(self.estimate)}."
+            )
         else:
             lead = (
                 f"Cannot tell yet. With unlimited rows, the {measure} of the best {best} could be "

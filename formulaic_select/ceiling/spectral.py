@@ -3,6 +3,7 @@
 X and y are centred and scaled, so that each column's squares sum to m = n − 1.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,8 +13,9 @@ from ..arrays import Floats
 from ..linalg.folds import Rows
 from ..linalg.ridge_path import RidgePath
 from ..linalg.solution import Solution
+from ..linalg.summary import reflected
 
-BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +71,14 @@ class Spectral:
         T = y·r / tr(I − H) estimates the share of variance that no linear model explains, from
         above: it also holds the signal that the penalty has shrunk away.
         """
-        rows, path, m = self.rows, self.path, self.m
+        rows, m = self.rows, self.m
         summary = rows.summary
         lost = penalties / (self.values[:, None] + penalties)
         top, bottom = self.rss + self.z**2 @ lost, self.free + lost.sum(axis=0)
         weights = np.ones(m + 1) if rows.weights is None else rows.weights
         y = (rows.y - summary.mean[-1]) * np.sqrt(weights * m / summary.squares[-1])
         without = np.empty((m + 1, len(penalties)))
-        step = max(BLOCK_CELLS // max(self.d, 1), self.rank)
-        for start in range(0, m + 1, step):
-            part = slice(start, start + step)
-            scaled = (rows.x[part] - summary.mean[:-1])[:, path.used] / path.scales
-            u = path.spectrum.scores(scaled)[:, : self.rank] * np.sqrt(weights[part, None])
+        for part, u in self._left_vectors(weights):
             spare = 1 - weights[part] / summary.weight
             # What least squares leaves of each row, then what the penalty gives back.
             slack = (spare - np.einsum("ij,ij->i", u, u))[:, None]
@@ -94,6 +92,19 @@ class Spectral:
             left = np.maximum(bottom - squared / diagonal, 1e-300)
             without[part] = (top - residuals**2 / diagonal) / left / variance
         return top / bottom, without
+
+    def _left_vectors(self, weights: Floats) -> Iterator[tuple[slice, Floats]]:
+        """The rows of U, in blocks."""
+        path, spectrum, roots = self.path, self.path.spectrum, np.sqrt(weights)[:, None]
+        if spectrum.wide:  # it holds U already, but for the reflection that centred the rows
+            padded = np.pad(spectrum.vectors[:, : self.rank], [(1, 0), (0, 0)])
+            yield slice(None), reflected(np.hstack([roots, padded]))[:, 1:]
+            return
+        step = max(BLOCK_CELLS // max(self.d, 1), self.rank)
+        for start in range(0, len(weights), step):
+            part = slice(start, start + step)
+            scaled = (self.rows.x[part] - path.summary.mean[:-1])[:, path.used] / path.scales
+            yield part, spectrum.scores(scaled)[:, : self.rank] * roots[part]
 
 
 def jackknife_error(without: Floats) -> Floats:

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..errors import FormulaicSelectError, did_you_mean
-from ..linalg.folds import Rows
+from ..errors import FormulaicSelectError, check_count, did_you_mean
+from ..linalg.folds import Folds, Rows
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary, summarize
 from ..plans import resolve_scheme
-from ..schemes import Scheme
 from .coding import Coding, Layout, Values
 from .columns import Columns, as_frame, column_positions
 from .encoders import Factor, Numeric, learn
@@ -61,8 +60,10 @@ class Design:
     def solve(self, coding: Coding) -> Solution:
         return Solution(coding.summary(self.rows.summary), self.layout.intercept)
 
-    def scheme(self, cv: Any) -> Scheme:
-        return resolve_scheme(cv, self.rows.y, self.sample.groups, self.sample.complete)
+    def folds(self, cv: Any, seed: int) -> Folds:
+        check_count("seed", seed, 0)
+        scheme = resolve_scheme(cv, self.rows.y, self.sample.groups, self.sample.complete)
+        return self.rows.folds(scheme, seed)
 
     def formula(self, terms: Iterable[int]) -> str:
         parts = [":".join(variable.source for variable in self.layout.terms[t]) for t in terms]
@@ -137,7 +138,7 @@ class Design:
         try:
             terms = parse_terms(text, known)
         except FormulaicSelectError:
-            terms = [(Variable(text, ()),)]
+            terms = [(Variable(text),)]
         indices = [layout.index(term) for term in terms]
         if None in indices:
             name = term_name(terms[indices.index(None)])

@@ -31,7 +31,8 @@ class Formula:
 
 @dataclass
 class _Terms:
-    terms: dict[frozenset[Variable], Term] = field(default_factory=dict)
+    # Keyed by the set of variables or, to spare many small sets, by the only one.
+    terms: dict[frozenset[Variable] | Variable, Term] = field(default_factory=dict)
     intercept: bool | None = None  # None where the text says nothing
 
     @classmethod
@@ -44,7 +45,7 @@ class _Terms:
                     f"The formula has terms that multiply more than {HIGHEST_ORDER} variables, "
                     "which is the limit. Use (a + b + c)^2 for the pairwise interactions alone."
                 )
-            found.terms.setdefault(frozenset(term), term)
+            found.terms.setdefault(frozenset(term) if len(term) > 1 else term[0], term)
         return found
 
     def include(self, other: "_Terms") -> "_Terms":
@@ -92,14 +93,15 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
     excluded = {*reserved, *response.columns}
     reader = _Reader(tokens[tildes[0] + 1 :], columns, [c for c in columns if c not in excluded])
     found = reader.read()
-    terms, offsets = [], []
-    for term in sorted(found.terms.values(), key=len):
-        if not any(factor.code.startswith("offset(") for factor in term):
-            terms.append(term)
-        elif len(term) == 1:
-            offsets.append(term[0])
-        else:
-            raise FormulaicSelectError(f"An offset cannot be in an interaction: {term_name(term)}.")
+    terms = sorted(found.terms.values(), key=len)
+    offsets = [v for code, v in reader.spellings.items() if code.startswith("offset(")]
+    if offsets:
+        if mixed := [term for term in terms if len(term) > 1 and set(term) & set(offsets)]:
+            raise FormulaicSelectError(
+                f"An offset cannot be in an interaction: {term_name(mixed[0])}."
+            )
+        offsets = [offset for offset in offsets if offset in found.terms]
+        terms = [term for term in terms if term[0] not in offsets]
     intercept = found.intercept is not False
     return Formula(response, tuple(terms), intercept, tuple(offsets), frozenset(reader.named))
 
@@ -207,8 +209,7 @@ class _Reader:
         if digit := self._take("0", "1"):
             return _Terms({}, digit == "1")
         if self._take("."):
-            singles = [(Variable(name, (name,)),) for name in self.dot]
-            return _Terms({frozenset(term): term for term in singles})
+            return _Terms({column: (column,) for column in map(Variable, self.dot)})
         if self._next.kind not in ("name", "quoted"):
             raise self._unexpected()
         found = variable(self._expression(), self.columns)

@@ -1,6 +1,7 @@
 """The one sample: the rows and columns that every model of a formula is fitted to."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,8 @@ def draw_sample(
 
 def used_columns(formula: Formula) -> list[str]:
     """The predictors' columns come first and in order, so that they can be the design uncopied."""
-    variables = [*(v for term in formula.terms for v in term), *formula.offsets, formula.response]
-    return list(dict.fromkeys(name for variable in variables for name in variable.columns))
+    variables = [*chain.from_iterable(formula.terms), *formula.offsets, formula.response]
+    return list(dict.fromkeys(chain.from_iterable(variable.columns for variable in variables)))
 
 
 def complete_rows(count: int, gaps: dict[str, Mask]) -> Mask:
@@ -99,7 +100,7 @@ def check_finite(columns: Columns, needed: set[str]) -> None:
     names = list(columns.places)
     for place in np.flatnonzero(~(columns.squares < LARGEST**2) | (columns.squares < SMALLEST**2)):
         if (name := names[place]) in needed:
-            checked_numbers(Variable(name, (name,)), columns[name], columns)
+            checked_numbers(Variable(name), columns[name], columns)
 
 
 def read_weights(given: Any, frame: pd.DataFrame) -> Floats | None:
@@ -152,7 +153,7 @@ def _check_response(formula: Formula) -> None:
     response = set(formula.response.columns)
     if not response <= formula.named:
         return
-    for variable in [*(v for term in formula.terms for v in term), *formula.offsets]:
+    for variable in [*chain.from_iterable(formula.terms), *formula.offsets]:
         if response and response.issubset(variable.columns):
             raise FormulaicSelectError(
                 f"{variable.name} is on the right of ~, but holds the response "

@@ -24,9 +24,13 @@ class Variable(NamedTuple):
     """A column, or an expression in columns. Terms are products of variables."""
 
     name: str
-    columns: tuple[str, ...]
     code: str = ""  # empty for a column as it stands
+    inputs: tuple[str, ...] = ()  # the columns that the code reads
     free_names: tuple[str, ...] = ()  # the functions and values that the code needs
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.inputs if self.code else (self.name,)
 
     @property
     def source(self) -> str:
@@ -38,7 +42,7 @@ def column(name: str, columns: Collection[str]) -> Variable:
     if name not in columns:
         advice = did_you_mean(name, columns) or " A name with spaces or signs needs `backticks`."
         raise FormulaicSelectError(f"The data has no column {name!r}.{advice}")
-    return Variable(name, (name,))
+    return Variable(name)
 
 
 def variable(tokens: list[Token], columns: Collection[str]) -> Variable:
@@ -60,7 +64,7 @@ def variable(tokens: list[Token], columns: Collection[str]) -> Variable:
     bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
     bound |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
     free = sorted({node.id for node in names} - bound - {"Q"})
-    return Variable(text, tuple(dict.fromkeys(used)), code, tuple(free))
+    return Variable(text, code, tuple(dict.fromkeys(used)), tuple(free))
 
 
 def _python(tokens: list[Token], columns: Collection[str]) -> str:

@@ -6,7 +6,7 @@ merge of the other folds'.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -41,15 +41,34 @@ class Rows:
         units = units_of(len(rows), self.units[rows])
         return Rows(self.x.T.take(rows, axis=1).T, self.y[rows], weights, units)
 
-    def folds(self, scheme: Scheme, seed: int) -> Iterator["OuterFold"]:
-        if not isinstance(scheme, Partitioning):
-            for train, test in scheme.splits(self.units, seed):
-                yield _Drawn(self.summary_of(train), self.summary_of(test), self, train)
+    def folds(self, scheme: Scheme, seed: int) -> "Folds":
+        return Folds(self, scheme, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """A scheme's folds on some rows. Several models can go through them for one reading."""
+
+    rows: Rows
+    scheme: Scheme
+    seed: int
+    _parts: dict[int, list[Summary]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.scheme.count(self.rows.units)
+
+    def __iter__(self) -> Iterator["OuterFold"]:
+        rows = self.rows
+        if not isinstance(self.scheme, Partitioning):
+            for train, test in self.scheme.splits(rows.units, self.seed):
+                yield _Drawn(rows.summary_of(train), rows.summary_of(test), rows, train)
             return
-        for partition in scheme.partitions(self.units, seed):
-            parts = [self.summary_of(rows) for rows in partition]
+        for repeat, partition in enumerate(self.scheme.partitions(rows.units, self.seed)):
+            parts = self._parts.get(repeat) or [rows.summary_of(fold) for fold in partition]
+            if len(self) * rows.x.shape[1] <= len(rows.y):  # all of them are smaller than the data
+                self._parts[repeat] = parts
             for index, others in enumerate(_all_but_one(parts)):
-                yield _Part(others, parts[index], self, partition[index], parts)
+                yield _Part(others, parts[index], rows, partition[index], parts)
 
 
 @dataclass(frozen=True, eq=False)

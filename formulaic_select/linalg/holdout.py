@@ -6,7 +6,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .changes import DELICATE
+from .changes import remainders
 from .span import Span
 from .summary import column_squares
 
@@ -16,13 +16,13 @@ def held_out_error(span: Span, rows: Floats) -> float:
 
 
 def errors_after_adding(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
-    columns = span.problem.columns[:, starts]
-    unexplained = span.unexplained[starts]
-    plain = (stops - starts == 1) & (unexplained > DELICATE * span.problem.squares[starts])
+    plain = stops - starts == 1
+    unexplained, products = remainders(span, starts, plain)
     plain &= unexplained > span.problem.floors[starts] ** 2
     # A new column brings its slope times the part of it that the model cannot predict.
-    slopes = columns.T @ span.residuals[:, 0] / np.where(plain, unexplained, np.inf)
-    unpredicted = rows[:, starts] - rows[:, span.basis] @ span.inverse @ span.axes @ columns
+    slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
+    predictor = rows[:, span.basis] @ span.inverse @ span.axes
+    unpredicted = rows[:, starts] - predictor @ span.problem.columns[:, starts]
     errors = column_squares(_residuals(span, rows)[:, None] - unpredicted * slopes)
     for block in np.flatnonzero(~plain):
         errors[block] = held_out_error(span.add(np.arange(starts[block], stops[block])), rows)
@@ -32,7 +32,7 @@ def errors_after_adding(span: Span, rows: Floats, starts: Ints, stops: Ints) -> 
 def errors_after_dropping(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
     # Holding one slope at zero moves the others along its column of the inverse cross-products.
     shifts = span.inverse @ span.inverse.T * (span.slopes / column_squares(span.inverse.T))
-    by_column = np.zeros(len(span.unexplained))
+    by_column = np.zeros(len(span.problem.floors))
     by_column[span.basis] = column_squares(
         _residuals(span, rows)[:, None] + rows[:, span.basis] @ shifts
     )

@@ -7,11 +7,12 @@ that turns this direction into the last axis, which is then cut off. Either cost
 the matrix, and neither squares its condition number.
 """
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ..arrays import Floats, Ints
 from .summary import Summary, column_squares
@@ -37,33 +38,46 @@ class Problem:
         return cls(rows[:, :-1], rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
 
 
-@dataclass(frozen=True, eq=False)
+class Outlook(NamedTuple):
+    """What the model leaves of every column. It is kept up by subtraction, one pass a step."""
+
+    squares: Floats
+    products: Floats  # with each target
+
+    def moved(self, problem: Problem, axes: Floats, sign: int) -> "Outlook":
+        """After these axes join the space, or with sign −1 leave it."""
+        loadings = axes @ problem.columns
+        return Outlook(
+            self.squares - sign * column_squares(loadings),
+            self.products - loadings.T @ (sign * axes @ problem.targets),
+        )
+
+
 class Span:
-    problem: Problem
-    basis: Ints  # the model's independent columns
-    aliased: Ints  # its other columns, which these already span
-    axes: Floats  # Q
-    inverse: Floats  # W
-    unexplained: Floats  # each column's squared distance from the space, kept up by subtraction
+    def __init__(
+        self,
+        problem: Problem,
+        basis: Ints,
+        aliased: Ints,
+        axes: Floats,
+        inverse: Floats,
+        outlook: Outlook | None,
+    ) -> None:
+        self.problem, self.outlook = problem, outlook
+        self.basis = basis  # the model's independent columns
+        self.aliased = aliased  # its other columns, which those already span
+        self.axes, self.inverse = axes, inverse  # Q and W
+        self.effects = axes @ problem.targets
+        self.residuals = problem.targets - axes.T @ self.effects
+        rss = float(self.residuals[:, 0] @ self.residuals[:, 0])
+        self.rss = rss if rss > problem.perfect_rss else 0.0
 
     @classmethod
-    def of(cls, problem: Problem, columns: Ints) -> "Span":
+    def of(cls, problem: Problem, columns: Ints, growing: bool = False) -> "Span":
+        """Only a `growing` span can say what other columns would add."""
+        outlook = Outlook(problem.squares, problem.columns.T @ problem.targets) if growing else None
         axes, inverse = np.empty((0, len(problem.columns))), np.empty((0, 0))
-        return cls(problem, NO_COLUMNS, NO_COLUMNS, axes, inverse, problem.squares).add(columns)
-
-    @cached_property
-    def effects(self) -> Floats:
-        """The targets along the axes."""
-        return self.axes @ self.problem.targets
-
-    @cached_property
-    def residuals(self) -> Floats:
-        return self.problem.targets - self.axes.T @ self.effects
-
-    @cached_property
-    def rss(self) -> float:
-        rss = float(self.residuals[:, 0] @ self.residuals[:, 0])
-        return rss if rss > self.problem.perfect_rss else 0.0
+        return cls(problem, NO_COLUMNS, NO_COLUMNS, axes, inverse, outlook).add(columns)
 
     @property
     def slopes(self) -> Floats:
@@ -88,13 +102,15 @@ class Span:
     def drop(self, columns: Ints) -> "Span":
         """The space without these columns. One that was aliased may take their place."""
         span = self
-        for column in columns:
+        for column in columns.tolist():
             for position in (span.basis == column).nonzero()[0]:
                 span = span._drop_one(position)
         if not len(self.aliased):
             return span
-        span = Span(span.problem, span.basis, NO_COLUMNS, span.axes, span.inverse, span.unexplained)
-        return span.add(self.aliased[~np.isin(self.aliased, columns)])
+        return span._with_aliased(NO_COLUMNS).add(self.aliased[~np.isin(self.aliased, columns)])
+
+    def _with_aliased(self, aliased: Ints) -> "Span":
+        return Span(self.problem, self.basis, aliased, self.axes, self.inverse, self.outlook)
 
     def _add_leading(self, columns: Ints) -> tuple["Span", Ints]:
         """Add columns up to the first that depends on earlier ones. Return the rest too."""
@@ -107,8 +123,7 @@ class Span:
             columns, floors = columns[fresh], floors[fresh]
             inside, outside = inside[:, fresh], outside[:, fresh]
         if not len(columns):
-            same = self.axes, self.inverse, self.unexplained
-            return Span(self.problem, self.basis, aliased, *same), columns
+            return self._with_aliased(aliased), columns
 
         old = len(self.basis)
         room = max(1, min(len(columns), len(outside) - old))
@@ -127,22 +142,28 @@ class Span:
             aliased,
             np.concatenate([self.axes, axes]),
             inverse,
-            self.unexplained - column_squares(axes @ self.problem.columns),
+            self.outlook and self.outlook.moved(self.problem, axes, 1),
         )
         return span, columns[new:]
 
     def _drop_one(self, position: int) -> "Span":
-        mirror = self.inverse[position] / np.sqrt(self.inverse[position] @ self.inverse[position])
-        lost = mirror @ self.axes
-        mirror[-1] += 1.0 if mirror[-1] > 0 else -1.0
-        scaled = mirror[:-1] / abs(mirror[-1])
-        others = np.arange(len(self.basis)) != position
+        row = self.inverse[position]
+        mirror = row / math.sqrt(row @ row)
+        outlook = self.outlook and self.outlook.moved(self.problem, mirror[None] @ self.axes, -1)
+        mirror[-1] += math.copysign(1.0, mirror[-1])
+        scaled = mirror[:-1] / -abs(mirror[-1])
+        others = self.basis != self.basis[position]
         inverse = self.inverse[others]
         return Span(
             self.problem,
             self.basis[others],
             self.aliased,
-            self.axes[:-1] - scaled[:, None] * (mirror @ self.axes),
-            inverse[:, :-1] - (inverse @ mirror)[:, None] * scaled,
-            self.unexplained + (lost @ self.problem.columns) ** 2,
+            _plus_outer(self.axes[:-1], scaled, mirror @ self.axes),
+            _plus_outer(inverse[:, :-1], inverse @ mirror, scaled),
+            outlook,
         )
+
+
+def _plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
+    # Twice as fast as NumPy's outer product, and this is the inner loop of backward selection.
+    return blas.dger(1.0, right, left, a=matrix.T).T if matrix.size else matrix

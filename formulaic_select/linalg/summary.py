@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ..arrays import Floats, Ints
 
@@ -23,7 +23,7 @@ ALIASED, PERFECT_FIT, ROUNDING = 1e-9, 1e-11, 1e-14
 # Cross-products are trusted up to this condition number: they then keep ten digits.
 HARMLESS_CONDITION = 1e6
 CHEAP_QR_FLOPS = 100_000
-BLOCK_CELLS = 2**18
+BLOCK_CELLS = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +83,10 @@ def summarize(x: Floats, y: Floats, weights: Floats | None, rows: Ints | None = 
     step = max(BLOCK_CELLS // width, 4 * width)
 
     def blocks() -> Iterator[Floats]:
+        buffer = np.empty((width, min(step, count)))
         for start in range(0, count, step):
             part = slice(start, start + step) if rows is None else rows[start : start + step]
-            block = np.empty((width, min(step, count - start)))
+            block = buffer[:, : count - start]
             block[0], block[-1] = 1.0, y[part] - origin[-1]
             columns = x.T[:, part] if isinstance(part, slice) else x.T.take(part, axis=1)
             np.subtract(columns, origin[:-1, None], out=block[1:-1])
@@ -121,11 +122,7 @@ def reflected(block: Floats) -> Floats:
     length = np.linalg.norm(block[:, 0])
     mirror = block[:, 0].copy()
     mirror[0] += length
-    shift = mirror @ block / (length * mirror[0])
-    step = max(1, BLOCK_CELLS // len(block))
-    for start in range(0, block.shape[1], step):  # in slices, to spare a second copy of the data
-        block.T[start : start + step] -= np.outer(shift[start : start + step], mirror)
-    return block
+    return blas.dger(-1 / (length * mirror[0]), mirror, mirror @ block, a=block, overwrite_a=True)
 
 
 def _triangle(blocks: Callable[[], Iterable[Floats]], count: int, width: int) -> Floats:

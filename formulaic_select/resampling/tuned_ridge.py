@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..design.matrix import Design, build_design
 from ..errors import FormulaicSelectError, check_choice
+from ..linalg.folds import Folds
 from ..linalg.ridge_path import RidgePath
 from ..models.coefficient_table import coefficient_section
 from ..models.estimation import ridge_coefficients
@@ -18,7 +19,6 @@ from ..render import plots
 from ..render.document import Section, Table
 from ..render.result import Sections, derived
 from ..render.style import Style
-from ..schemes import Scheme
 from .tuning import Tuner
 
 RULES = {"min": "the least error", "1se": "the largest within one standard error of the least"}
@@ -60,14 +60,13 @@ def ridge(
     generalized = isinstance(cv, str) and cv.lower() == "gcv"
     if generalized and groups is not None:
         raise FormulaicSelectError("cv='gcv' cannot keep groups together. Use LeaveOneOut().")
-    scheme = None if generalized else design.scheme(cv)
-    return tune_ridge(design, scheme, seed, _read_penalties(penalty), standardize, rule)
+    folds = None if generalized else design.folds(cv, seed)
+    return tune_ridge(design, folds, _read_penalties(penalty), standardize, rule)
 
 
 def tune_ridge(
     design: Design,
-    scheme: Scheme | None,
-    seed: int,
+    folds: Folds | None,
     penalties: Floats | None = None,
     standardize: bool = True,
     rule: str = "min",
@@ -75,7 +74,7 @@ def tune_ridge(
     check_choice("rule", rule, RULES)
     if not isinstance(standardize, bool | np.bool_):
         raise FormulaicSelectError(f"standardize must be True or False, not {standardize!r}.")
-    fit = Ridge(design, design.all_terms, Tuner(design, standardize), penalties, scheme, rule, seed)
+    fit = Ridge(design, design.all_terms, Tuner(design, standardize), penalties, folds, rule)
     if fit.penalty == 0 and design.full.rank < len(design.coding.names):
         raise FormulaicSelectError(
             "With penalty 0 these columns have no single solution, because some are aliased or "
@@ -88,9 +87,8 @@ def tune_ridge(
 class Ridge(LinearModel):
     _tuner: Tuner
     _given: Floats | None
-    _scheme: Scheme | None
+    _folds: Folds | None
     _rule: str
-    _seed: int
 
     @cached_property
     def penalty(self) -> float:
@@ -181,7 +179,7 @@ class Ridge(LinearModel):
 
     @cached_property
     def _errors(self) -> tuple[Floats, Floats]:
-        return self._tuner.curve(self._design.rows, self._scheme, self._seed, self._grid)
+        return self._tuner.curve(self._folds, self._grid)
 
     def _df(self, penalties: Floats) -> Floats:
         return self._path.kept(penalties).sum(axis=0) + self._path.intercept
@@ -231,7 +229,7 @@ class Ridge(LinearModel):
             [name, *map(style.number, [penalty, *curve.loc[penalty]])]
             for name, penalty in marks.items()
         ]
-        scheme = self._scheme.describe() if self._scheme else "generalized cross-validation"
+        scheme = "GCV" if self._folds is None else self._folds.scheme.describe()
         scaled = (
             "columns scaled to unit variance" if self._tuner.standardize else "unscaled columns"
         )

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..design.matrix import Design
-from ..linalg.folds import Fold, Rows
+from ..linalg.folds import Fold, Folds, Rows
 from ..linalg.ridge_path import RidgePath
 from ..linalg.summary import Summary
 from ..progress import progress
-from ..schemes import LeaveOneOut, Scheme
+from ..schemes import LeaveOneOut
 from .error_bars import standard_error
 
 CLOSED_FORM_CELLS = 2**21
@@ -36,16 +36,14 @@ class Tuner:
         least = penalties.min()
         return np.array([self.errors(self.path(f.train, least), f.test, penalties) for f in folds])
 
-    def curve(
-        self, rows: Rows, scheme: Scheme | None, seed: int, penalties: Floats
-    ) -> tuple[Floats, Floats]:
-        """The mean error and its standard error. No scheme means generalized cross-validation."""
-        if scheme is None or (
-            isinstance(scheme, LeaveOneOut) and self.design.sample.groups is None
-        ):
-            return self._closed_form(rows, penalties, generalized=scheme is None)
+    def curve(self, folds: Folds | None, penalties: Floats) -> tuple[Floats, Floats]:
+        """The mean error and its standard error. No folds means generalized cross-validation."""
+        if folds is None:
+            return self._closed_form(self.design.rows, penalties, generalized=True)
+        if isinstance(folds.scheme, LeaveOneOut) and self.design.sample.groups is None:
+            return self._closed_form(folds.rows, penalties, generalized=False)
         errors, ratios = [], []
-        for fold in progress(rows.folds(scheme, seed), "tuning ridge", scheme.count(rows.units)):
+        for fold in progress(folds, "tuning ridge"):
             errors.append(self.fold_errors([fold], penalties)[0])
             ratios.append(fold.test.count / fold.distinct)
         return np.mean(errors, axis=0), standard_error(np.array(errors), ratios)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..design.matrix import Design, build_design
 from ..errors import FormulaicSelectError, check_choice, listed
+from ..linalg.folds import Folds
 from ..linalg.summary import Summary
 from ..models.linear import describe_sample
 from ..plans import REPEATS, ten_fold
@@ -18,7 +19,6 @@ from ..render import plots
 from ..render.document import Row, Section, Table
 from ..render.result import Result, Sections, derived
 from ..render.style import Style, percent
-from ..schemes import Scheme
 from ..selection.criteria import Criterion
 from ..selection.scope import make_rules, no_full_model
 from ..selection.search import Rules
@@ -76,7 +76,7 @@ def cross_validate(
         if name in SEARCHES
     }
     held_out = None if test is None else design.test_summary(test)
-    result = validate(design, names, searches, design.scheme(cv), seed, held_out)
+    result = validate(design, names, searches, design.folds(cv, seed), held_out)
     if impossible := [name for name in asked or [] if name not in result.errors]:
         raise FormulaicSelectError(
             f"{listed(impossible)} cannot be cross-validated: the full model's {design.width} "
@@ -95,13 +95,12 @@ def validate(
     design: Design,
     models: Sequence[str],
     searches: Mapping[str, Rules],
-    scheme: Scheme,
-    seed: int,
+    folds: Folds,
     test: Summary | None = None,
 ) -> "CrossValidation":
-    rows, errors, ratios = design.rows, [], []
+    rows, seed, errors, ratios = design.rows, folds.seed, [], []
     counts = {name: np.zeros(len(design.layout.terms)) for name in searches}
-    for fold in progress(rows.folds(scheme, seed), "cross-validating", scheme.count(rows.units)):
+    for fold in progress(folds, "cross-validating"):
         trial = Trial(
             design, searches, fold.train, fold.test, fold.distinct, partial(fold.inner, seed)
         )
@@ -119,7 +118,7 @@ def validate(
         tested = [trial.score(name).error for name in table]
     criterion = next((rules.criterion.describe() for rules in searches.values()), "")
     return CrossValidation(
-        design, table, ratios, shares, tested, scheme.describe(), criterion, tuple(models)
+        design, table, ratios, shares, tested, folds.scheme.describe(), criterion, tuple(models)
     )
 
 

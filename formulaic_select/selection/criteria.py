@@ -5,6 +5,7 @@ the model's rank alone. Searches compare in that form. It is quadratic in the re
 what exact inference after selection needs.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -53,14 +54,11 @@ class Information(Quadratic):
 
     def penalty(self, rank: Ints | int, facts: Facts) -> Floats:
         rows = facts.rows
-        each = {"BIC": np.log(rows), "EBIC": np.log(rows * max(facts.columns, 1) ** 2)}.get(
-            self.name, 2.0
-        )
         if self.name == "AICc":
-            return np.where(
-                rank < rows - 1, 2 * rank * rows / np.maximum(rows - rank - 1, 1), np.inf
-            )
-        return np.multiply(each, rank)
+            spare = np.maximum(rows - rank - 1, 0.5)
+            return np.where(spare >= 1, 2 * rank * rows / spare, np.inf)
+        candidates = max(facts.columns, 1) if self.name == "EBIC" else 1
+        return np.multiply(2.0 if self.name == "AIC" else math.log(rows * candidates**2), rank)
 
     def weights(self, rank: Ints, current: int, facts: Facts) -> tuple[Floats, float]:
         return np.exp(np.minimum(self.penalty(rank, facts) / facts.rows, 200.0)), 0.0

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..design.coding import Layout
-from ..linalg.changes import Changes, gains, losses
+from ..linalg.changes import gains, losses, moments
 from ..linalg.folds import Fold
 from ..linalg.holdout import errors_after_adding, errors_after_dropping, held_out_error
 from ..linalg.solution import Solution
@@ -24,6 +24,7 @@ from ..progress import progress
 from .criteria import Criterion, CrossValidated, Facts, Quadratic
 
 STAY = -1
+_STAYING = np.array([STAY])
 # Costs this close are equal, and the first wins: rounding error must not choose the model.
 TIE = 1e-11
 # An RSS below this share of the last is mostly the error of a subtraction.
@@ -79,12 +80,15 @@ class State(NamedTuple):
 
 
 class Options(NamedTuple):
-    """For each possible move: its term, and the rank and residual products after it."""
+    """For each possible move: its term, and the rank and residuals' `moments` after it."""
 
     terms: Ints
     rank: Ints
-    squares: Floats
-    products: Floats
+    moments: Floats
+
+    @property
+    def rss(self) -> Floats:
+        return self.moments[:, 0]
 
     def only(self, moves: Ints | Mask) -> "Options":
         return Options._make(part[moves] for part in self)
@@ -124,7 +128,8 @@ class Search:
         inside = np.zeros(len(layout.terms), dtype=bool)
         inside[list(terms)] = True
         columns = layout.columns(terms)
-        return State(terms, inside, [Span.of(problem, columns) for problem in self.problems], 0)
+        growing = self.rules.direction != "backward"
+        return State(terms, inside, [Span.of(p, columns, growing) for p in self.problems], 0)
 
     def after(self, state: State, term: int) -> State | None:
         """The state after a term enters or leaves. None is the end of the search."""
@@ -147,34 +152,30 @@ class Search:
     def options(self, state: State) -> Options:
         """Staying comes first, then drops, then additions, which is R's order among equals."""
         span, rules = state.span, self.rules
-        actions, size, residuals = rules.rounds[state.round], len(state.terms), span.residuals
-        stay = Options(
-            np.array([STAY]),
-            np.array([self.rank(state)]),
-            (residuals * residuals).sum(axis=0, keepdims=True),
-            residuals[:, :1].T @ residuals,
-        )
-        found = [stay] if size <= rules.max_terms else []
+        actions, size, rank = rules.rounds[state.round], len(state.terms), self.rank(state)
+        current = moments(span.residuals).sum(axis=0, keepdims=True)
+        found = [Options(_STAYING, np.array([rank]), current)] if size <= rules.max_terms else []
         if "drop" in actions:
             terms = self._droppable(state)
-            drops = _moved(stay, terms, losses(span, *self._blocks(terms)), -1)
-            if len(idle := (drops.rank == stay.rank).nonzero()[0]):
-                return drops.only(idle[-1:])
+            lost = losses(span, *self._blocks(terms))
+            drops = Options(terms, rank - lost.rank, current + lost.moments)
+            if np.count_nonzero(lost.rank) < len(terms):  # what adds no rank goes first, last first
+                return drops.only(np.flatnonzero(lost.rank == 0)[-1:])
             found.append(drops)
         if "add" in actions and size < rules.max_terms and span.rss:
             terms = self._addable(state)
-            adds = _moved(stay, terms, gains(span, *self._blocks(terms)), 1)
-            useful = (adds.rank > stay.rank) & (adds.rank < self.facts.rows)
-            for move in (useful & (adds.squares[:, 0] < NEARLY_PERFECT * span.rss)).nonzero()[0]:
-                adds.squares[move, 0] = span.add(rules.layout.columns([terms[move]])).rss
+            gained = gains(span, *self._blocks(terms))
+            adds = Options(terms, rank + gained.rank, current - gained.moments)
+            useful = (gained.rank > 0) & (adds.rank < self.facts.rows)
+            for move in (useful & (adds.rss < NEARLY_PERFECT * span.rss)).nonzero()[0]:
+                adds.rss[move] = span.add(rules.layout.columns([terms[move]])).rss
             found.append(adds if useful.all() else adds.only(useful))
-        return Options(*map(np.concatenate, zip(*found, strict=True)))
+        return Options._make(map(np.concatenate, zip(*found, strict=True)))
 
     def choose(self, state: State, options: Options) -> int:
-        rss, criterion = options.squares[:, 0], self.rules.criterion
-        perfect = rss <= state.span.problem.perfect_rss
-        if len(rss) == 1 or perfect.any():
-            costs = np.where(perfect, options.rank, self.facts.rows + 1.0)
+        rss, criterion, zero = options.rss, self.rules.criterion, state.span.problem.perfect_rss
+        if len(rss) == 1 or rss[rss.argmin()] <= zero:
+            costs = np.where(rss <= zero, options.rank, self.facts.rows + 1.0)
         elif isinstance(criterion, Quadratic):
             costs = criterion.costs(
                 rss, options.rank, (state.span.rss, self.rank(state)), self.facts
@@ -200,16 +201,16 @@ class Search:
         return bounds[terms], bounds[1:][terms]
 
     def _droppable(self, state: State) -> Ints:
-        inner, outer = self.rules.layout.margins
-        free = ~self.rules.keep
-        free[inner[state.inside[outer]]] = False
+        free, margins = ~self.rules.keep, self.rules.layout.margins
+        if margins.size:
+            free[margins[0, state.inside[margins[1]]]] = False
         terms = np.array(state.terms, dtype=np.intp)
         return terms[free[terms]]
 
     def _addable(self, state: State) -> Ints:
-        inner, outer = self.rules.layout.margins
-        free = ~state.inside
-        free[outer[free[inner]]] = False
+        free, margins = ~state.inside, self.rules.layout.margins
+        if margins.size:
+            free[margins[1, free[margins[0]]]] = False
         return free.nonzero()[0]
 
 
@@ -217,12 +218,3 @@ def first_best(costs: Floats) -> Ints:
     """The first of the options, in rows, that tie for the least cost."""
     least = costs.min(axis=0)
     return (costs <= least + TIE * abs(least)).argmax(axis=0)
-
-
-def _moved(stay: Options, terms: Ints, changes: Changes, sign: int) -> Options:
-    return Options(
-        terms,
-        stay.rank + sign * changes.rank,
-        stay.squares - sign * changes.squares,
-        stay.products - sign * changes.products,
-    )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..design.matrix import Design, build_design
-from ..errors import FormulaicSelectError, check_count
+from ..errors import FormulaicSelectError
 from ..plans import ten_fold
 from .criteria import Criterion, CrossValidated
 from .scope import make_rules
@@ -93,14 +93,12 @@ def stepwise(
 
 
 def select(design: Design, rules: Rules, cv: Any = None, seed: int = 0) -> Selection:
-    check_count("seed", seed, 0)
     if cv is not None and not isinstance(rules.criterion, CrossValidated):
         raise FormulaicSelectError(
             "In a search, cv goes with criterion='cv'. For the error of a search, use "
             "cross_validate."
         )
     rows = design.rows
-    scheme = ten_fold(rows.units) if cv is None else design.scheme(cv)
-    search = rules.on(rows.summary, rows.folds(scheme, seed))
+    search = rules.on(rows.summary, design.folds(ten_fold(rows.units) if cv is None else cv, seed))
     choices, last = search.run()
     return Selection(design, last.terms, search, tuple(choices))

@@ -157,7 +157,7 @@ class Selection(Fit):
         coding = design.layout.coding(state.terms)
         if coding.mix is not None or len(span.aliased):
             return pd.Series(design.solve(coding).coefficients, coding.names)
-        slopes = np.zeros(len(span.unexplained))
+        slopes = np.zeros(len(span.problem.floors))
         slopes[span.basis] = span.slopes
         intercept = design.layout.intercept
         constant = design.rows.summary.with_intercept(slopes, intercept)[:intercept]

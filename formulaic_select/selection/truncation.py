@@ -68,13 +68,11 @@ def _costs(search: Search, state: State, options: Options) -> tuple[Floats, Floa
     criterion = search.rules.criterion
     assert isinstance(criterion, Quadratic)
     scale, shift = criterion.weights(options.rank, search.rank(state), search.facts)
-    constant = scale * options.squares[:, 0] + shift
-    scale = scale[:, None] / constant.min()  # any units of the response become numbers near 1
-    return (
-        scale * options.squares[:, 1:],
-        2 * scale * options.products[:, 1:],
-        constant[:, None] / constant.min(),
-    )
+    constant = scale * options.rss + shift
+    products, squares = np.hsplit(options.moments[:, 1:], 2)
+    unit = constant.min()  # so that any units of the response give numbers near 1
+    scale = scale[:, None] / unit
+    return scale * squares, 2 * scale * products, constant[:, None] / unit
 
 
 def _split(search: Search, state: State, pieces: list[Piece]) -> dict[int, list[Piece]]:

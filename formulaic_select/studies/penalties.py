@@ -114,7 +114,8 @@ def _curves(tuner: Tuner, sample: Rows, penalties: Floats, seed: int) -> dict[st
         errors = tuner.fold_errors(sample.folds(scheme, seed + offset), penalties)
         for count in counts:
             curves[f"{name} ×{count}" if count > 1 else name] = errors[: count * fits].mean(axis=0)
-    return curves | {"Leave-one-out": tuner.curve(sample, LeaveOneOut(), seed, penalties)[0]}
+    curves["Leave-one-out"] = tuner.curve(sample.folds(LeaveOneOut(), seed), penalties)[0]
+    return curves
 
 
 @dataclass(frozen=True, eq=False, repr=False)
