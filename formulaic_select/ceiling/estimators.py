@@ -6,12 +6,14 @@ import numpy as np
 from scipy import optimize, special
 
 from ..arrays import Floats
-from .spectral import Spectral, jackknife_error
+from .spectral import Spectral, Unexplained, jackknife_error
 
 Z95, Z_FLOOR, Z_DISAGREE = 1.96, 2.24, 2.58
 FLOOR_PENALTIES = np.array([0.01, 0.1, 1.0, 10.0])
-NO_PENALTY = 1e-7
 PLENTY_FREE, SOME_FREE = 100, 30
+# The jackknife counts each pair of rows twice, so the true error is from 1/√2 to 1 of its own.
+# Heavy tails push it toward 1, and make estimates too high rather than too low.
+REACH_DOWN, REACH_UP = 0.85, 0.5**0.5
 
 
 class Estimate(NamedTuple):
@@ -26,13 +28,11 @@ class Estimate(NamedTuple):
 
 def by_default(data: Spectral) -> Estimate:
     """Adjusted R² where rows are plenty, or where it shows REML's assumption to be wrong."""
-    if data.free >= min(PLENTY_FREE, data.m / 2) or (
-        data.free and not data.rss and data.rank == data.d
-    ):
+    if data.free >= min(PLENTY_FREE, data.m / 2):
         return classical(data)
     if data.free >= SOME_FREE and data.rss:
-        gap = np.log(max(1 - _reml_fit(data)[0], 1e-300) * data.free / data.rss)
-        if abs(gap) > Z_DISAGREE * _classical_spread(data)[0]:
+        gap = np.log(max(1 - _reml_fit(data), 1e-300) * data.free / data.rss)
+        if abs(gap) > Z_DISAGREE * _classical_spread(data, data.unexplained(_no_penalty(data))):
             return classical(data)
     return reml(data)
 
@@ -40,50 +40,79 @@ def by_default(data: Spectral) -> Estimate:
 def classical(data: Spectral) -> Estimate:
     if not data.rss or not data.rank:
         return Estimate("classical", *[float(data.rank > 0)] * 4)
-    noise, (spread, floor) = data.rss / data.free, _classical_spread(data)
-    low, high, sure = 1 - noise * np.exp(np.minimum(spread * np.array([Z95, -Z95, Z_FLOOR]), 700))
-    return Estimate("classical", 1 - noise, low, high, min(max(floor, sure), 1 - noise))
+    noise = data.rss / data.free
+    found = data.unexplained(
+        np.array([*_no_penalty(data), _best_penalty(1 - noise), *FLOOR_PENALTIES])
+    )
+    deviates = np.array([_student(data.free, Z95), -Z95, _student(data.free, Z_FLOOR)])
+    reach = np.minimum(_classical_spread(data, found) * deviates, 100)
+    most, least, surely = noise * np.exp(reach) * [found.imbalance[1], 1, found.imbalance[1]]
+    floor = min(max(_floor(data, found), 1 - surely), 1 - noise)
+    return Estimate("classical", 1 - noise, 1 - most, 1 - least, floor)
 
 
 def reml(data: Spectral) -> Estimate:
     if data.free and not (data.rss and data.rank):
         return classical(data)._replace(method="reml")
-    value, _ = _reml_fit(data)
-    middle = np.clip((1 - value) / max(value, 1e-9), 0.01, 10)
-    pair = np.array([middle / 2, 2 * middle])
-    shares, without = data.unexplained(np.concatenate([pair, FLOOR_PENALTIES]))
-    floor = _floor(shares[2:], without[:, 2:])
-    even, random, strong = _hidden_shares(data, pair)
+    value = _reml_fit(data)
+    penalties = _best_penalty(value) * np.array([0.5, 2, 1])
+    found = data.unexplained(np.array([*penalties, *FLOOR_PENALTIES]))
+    even, random, strong = _hidden_shares(data, penalties[:2])
     if np.ptp(random) < 1e-9:  # a flat spectrum holds no information
-        return Estimate("reml", value, 0.0, 1.0, floor)
-    # The mix of the two that hides no signal when β has no favourite direction.
+        return Estimate("reml", value, 0.0, 1.0, _floor(data, found))
+    # The mix of two penalties that hides no signal when β has no favourite direction.
     mix = np.array([random[1], -random[0]]) / (random[1] - random[0])
-    centre, error = 1 - mix @ shares[:2], float(jackknife_error(without[:, :2] @ mix))
-    hidden = [0.0, mix @ even, mix @ strong]
-    low = (min(centre, 1) - Z95 * error) / (1 - min(hidden))
-    high = (max(centre, 0) + Z95 * error) / (1 - max(hidden)) if max(hidden) < 1 else 1.0
-    return Estimate("reml", value, low, high, floor)
+    centre, hidden = 1 - mix @ found.shares[:2], [0.0, mix @ even, mix @ strong]
+    reach = _student(data.m, Z95) * float(jackknife_error(found.without[:, :2] @ mix))
+    low = min((min(centre, 1) - REACH_DOWN * reach) / (1 - min(hidden)), value)
+    high = (max(centre, 0) + REACH_UP * reach) / (1 - max(hidden)) if max(hidden) < 1 else 1.0
+    low = 1 - (1 - low) * found.imbalance[2]
+    return unless_refuted(Estimate("reml", value, low, high, _floor(data, found)), data)
+
+
+def unless_refuted(estimate: Estimate, data: Spectral) -> Estimate:
+    """Raise an upper end that adjusted R², which sees the weakest directions too, shows too low."""
+    if data.free and 1 - data.rss / data.free > estimate.high:
+        check = classical(data)
+        if check.low > estimate.value:
+            return estimate._replace(high=check.high)
+    return estimate
 
 
 def floor_of(data: Spectral) -> float:
-    return _floor(*data.unexplained(FLOOR_PENALTIES))
+    return _floor(data, data.unexplained(FLOOR_PENALTIES))
 
 
-def _floor(shares: Floats, without: Floats) -> float:
-    return float(np.max(1 - shares - Z_FLOOR * jackknife_error(without)))
+def _floor(data: Spectral, found: Unexplained) -> float:
+    """From the floor's penalties, which come last."""
+    shares, without, imbalance = (part[..., -len(FLOOR_PENALTIES) :] for part in found)
+    return float(
+        1 - np.min((shares + _student(data.m, Z_FLOOR) * jackknife_error(without)) * imbalance)
+    )
 
 
-def _classical_spread(data: Spectral) -> tuple[float, float]:
-    """The standard error of log(1 − R²), by theory or by the jackknife if larger; and the floor."""
-    m, free, noise = data.m, data.free, data.rss / data.free
-    shares, without = data.unexplained(np.array([NO_PENALTY * data.values.min(), *FLOOR_PENALTIES]))
-    gaussian = np.sqrt(2 / free - 2 / m + 4 * max(1 - noise, 0) / m)
-    observed = np.sqrt(free / m) * jackknife_error(without[:, 0]) / shares[0]
-    return float(max(gaussian, observed)), _floor(shares[1:], without[:, 1:])
+def _student(df: int, deviate: float) -> float:
+    return special.stdtrit(df, special.ndtr(deviate))
 
 
-def _reml_fit(data: Spectral) -> tuple[float, float]:
-    """R², and the signal's share h of a random-effects model."""
+def _best_penalty(r2: float) -> float:
+    return min(max((1 - r2) / max(r2, 1e-9), 0.01), 10)
+
+
+def _no_penalty(data: Spectral) -> Floats:
+    return 1e-7 * data.values[-1:]
+
+
+def _classical_spread(data: Spectral, found: Unexplained) -> float:
+    """The standard error of log(1 − R²): by theory or, if larger, from the first penalty found."""
+    m, free = data.m, data.free
+    gaussian = np.sqrt(2 / free - 2 / m + 4 * max(1 - data.rss / free, 0) / m)
+    observed = np.sqrt(free / m) * jackknife_error(found.without[:, 0]) / found.shares[0]
+    return float(max(gaussian, observed))
+
+
+def _reml_fit(data: Spectral) -> float:
+    """R² under a random-effects model, whose share of signal is sought on the logit scale."""
 
     def fit(logit: float) -> tuple[float, float]:
         signal, noise = special.expit(logit), special.expit(-logit)
@@ -96,7 +125,7 @@ def _reml_fit(data: Spectral) -> tuple[float, float]:
     grid = np.arange(-14.0, 42.0)  # the likelihood can have several peaks
     start = grid[np.argmin([fit(logit)[0] for logit in grid])]
     best = optimize.minimize_scalar(lambda logit: fit(logit)[0], bounds=(start - 1, start + 1)).x
-    return float(1 - fit(best)[1]), float(special.expit(best))
+    return float(1 - fit(best)[1])
 
 
 def _hidden_shares(data: Spectral, penalties: Floats) -> tuple[Floats, Floats, Floats]:

@@ -14,7 +14,7 @@ from ..arrays import Floats
 from ..linalg.folds import Rows
 from ..linalg.ridge_path import scaled_columns
 from ..linalg.summary import reflected
-from .estimators import Z95, Z_FLOOR, Estimate, floor_of
+from .estimators import Z95, Z_FLOOR, Estimate, floor_of, unless_refuted
 from .spectral import BLOCK_CELLS, Spectral, jackknife_error
 
 HIGHEST_ORDER, HIGHEST_AUTOMATIC_ORDER = 10, 6
@@ -46,7 +46,7 @@ def polynomial(data: Spectral, order: int | None, extremes: tuple[float, float] 
     _, value, error, kept = min(candidates)
     low = (min(value, 1) - Z95 * error) / max(1.0, *kept)
     high = (max(value, 0) + Z95 * error) / min(1.0, *kept) if min(kept) > 0 else 1.0
-    return Estimate("kong_valiant", value, low, high, floor_of(data))
+    return unless_refuted(Estimate("kong_valiant", value, low, high, floor_of(data)), data)
 
 
 def _independent_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:

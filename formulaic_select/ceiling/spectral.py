@@ -6,6 +6,7 @@ X and y are centred and scaled, so that each column's squares sum to m = n − 1
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,22 @@ from ..arrays import Floats
 from ..linalg.folds import Rows
 from ..linalg.ridge_path import RidgePath
 from ..linalg.solution import Solution
-from ..linalg.summary import reflected
+from ..linalg.summary import column_squares, reflected
 
 BLOCK_CELLS = 2**18
+
+
+class Unexplained(NamedTuple):
+    """At each ridge penalty, T = y·r / tr(I − H).
+
+    T estimates the share of variance that no linear model explains, from above: it also holds the
+    signal that the penalty has shrunk away. But it hardly counts the rows that the fit passes
+    close to. `imbalance` is how far T could be too low if those unusual rows are the noisier ones.
+    """
+
+    shares: Floats
+    without: Floats  # T without each row in turn: one row a row
+    imbalance: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,33 +79,32 @@ class Spectral:
     def z(self) -> Floats:
         return self.path.effects[: self.rank] * np.sqrt(self.m / self.rows.summary.squares[-1])
 
-    def unexplained(self, penalties: Floats) -> tuple[Floats, Floats]:
-        """T at each ridge penalty, and T without each row in turn (rows by penalties).
-
-        T = y·r / tr(I − H) estimates the share of variance that no linear model explains, from
-        above: it also holds the signal that the penalty has shrunk away.
-        """
-        rows, m = self.rows, self.m
-        summary = rows.summary
+    def unexplained(self, penalties: Floats) -> Unexplained:
+        summary, m = self.rows.summary, self.m
         lost = penalties / (self.values[:, None] + penalties)
         top, bottom = self.rss + self.z**2 @ lost, self.free + lost.sum(axis=0)
-        weights = np.ones(m + 1) if rows.weights is None else rows.weights
-        y = (rows.y - summary.mean[-1]) * np.sqrt(weights * m / summary.squares[-1])
-        without = np.empty((m + 1, len(penalties)))
+        weights = np.ones(m + 1) if self.rows.weights is None else self.rows.weights
+        y = (self.rows.y - summary.mean[-1]) * np.sqrt(weights * m / summary.squares[-1])
+        without, sums = np.empty((m + 1, len(penalties))), np.zeros((4, len(penalties)))
         for part, u in self._left_vectors(weights):
             spare = 1 - weights[part] / summary.weight
-            # What least squares leaves of each row, then what the penalty gives back.
-            slack = (spare - np.einsum("ij,ij->i", u, u))[:, None]
-            exact = (slack < 1e-7) | (not self.free)
-            residuals = np.where(exact, 0, (y[part] - u @ self.z)[:, None]) + u @ (
-                self.z[:, None] * lost
-            )
+            # What least squares leaves of each row, and then what the penalty gives back.
+            slack = (spare - column_squares(u.T))[:, None]
+            inexact = (slack > 1e-7) & bool(self.free)
+            residuals = inexact * (y[part] - u @ self.z)[:, None] + u @ (self.z[:, None] * lost)
             u *= u
-            diagonal, squared = (np.where(exact, 0, slack) + u @ lost**power for power in (1, 2))
+            diagonal, spread = (inexact * slack + u @ lost**power for power in (1, 2))
             variance = np.maximum(m - y[part] ** 2 / spare, 1e-12)[:, None] / (m - 1)
-            left = np.maximum(bottom - squared / diagonal, 1e-300)
-            without[part] = (top - residuals**2 / diagonal) / left / variance
-        return top / bottom, without
+            left = np.maximum(bottom - spread / diagonal, 1e-100)
+            squares = residuals**2
+            without[part] = (top - squares / diagonal) / left / variance
+            sums += [
+                s.sum(axis=0)
+                for s in (squares, spread, squares / diagonal**2, spread / diagonal**2)
+            ]
+        pooled, left_out = sums[0] / sums[1], sums[2] / sums[3]
+        imbalance = np.maximum(left_out / np.maximum(pooled, 1e-300), 1) ** 2
+        return Unexplained(top / bottom, without, imbalance)
 
     def _left_vectors(self, weights: Floats) -> Iterator[tuple[slice, Floats]]:
         """The rows of U, in blocks."""
