@@ -135,7 +135,9 @@ class Comparison(Result):
         """The coefficients, both paths, and each model's R² under the learnability band."""
         height = max(6.8, plot_height(self._models))
         figure, panels = plots.new_figure(
-            [["coefficients", "paths"], ["coefficients", "errors"]], (11.5, height)
+            [["coefficients", "paths"], ["coefficients", "errors"]],
+            (11.5, height),
+            gridspec_kw={"wspace": 0.05},
         )
         draw_coefficients(panels["coefficients"], self._models)
         self._draw_paths(panels["paths"])
@@ -231,4 +233,4 @@ class Comparison(Result):
             return Section(
                 "Learnability", text=[f"Cannot tell yet: it takes {FEWEST_ROWS} independent rows."]
             )
-        return self.learnability._section(style, (self.cv.best, self.cv.summary["r2"].max()))
+        return self.learnability._section(style, self.cv.summary["r2"].max())

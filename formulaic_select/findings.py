@@ -55,12 +55,12 @@ def headroom(learnability: Learnability, reached: float, style: Style) -> str:
     if not learnability.conclusive:
         return (
             f"We cannot tell yet what more rows would buy: R² could rise by anything from "
-            f"{fixed(low, 2)} to {fixed(high, 2)}."
+            f"{style.share(low)} to {style.share(high)}."
         )
     if likely < LITTLE_GAIN:
-        gain = f"probably add little (at most {fixed(max(high, 0.01), 2)})"
+        gain = f"probably add little (at most {style.share(high)})"
     else:
-        gain = f"add about {fixed(likely, 2)} (at most {fixed(high, 2)})"
+        gain = f"add about {style.share(likely)} (at most {style.share(high)})"
     return (
         f"With unlimited rows a linear model would reach an R² of about {ceiling}, "
         f"so more rows would {gain}."
@@ -98,9 +98,11 @@ def bias_section(table: pd.DataFrame | None, design: Design, style: Style) -> Se
     slopes = table[table.index.get_level_values("coefficient") != "Intercept"].dropna(
         subset="main_cause"
     )
+    models = {name: own.droplevel(0) for name, own in slopes.groupby(level=0, sort=False)}
+    if len(models) == 2 and set(table.loc["forward"].index) == set(table.loc["backward"].index):
+        models = {"both": models["backward"]}
     groups, hidden = [], 0
-    for model, own in slopes.groupby(level="model", sort=False):
-        own = own.droplevel("model")
+    for model, own in models.items():
         urgency = pd.DataFrame({"flip": own["sign_flip"], "size": own["shift"].abs() / own["se"]})
         chosen = urgency.sort_values(["flip", "size"], ascending=False).index[:MOST_SHIFTS]
         hidden += len(own) - len(chosen)

@@ -10,7 +10,7 @@ from ..design.matrix import Design
 from ..errors import counted
 from ..models.linear import describe_sample
 from ..render import plots
-from ..render.document import Number, Row, Section, Table
+from ..render.document import Cell, Number, Section, Table
 from ..render.result import Result, Sections, derived
 from ..render.style import Style
 from .accuracy import accuracy_range, discriminant_accuracy
@@ -137,8 +137,8 @@ class Learnability(Result):
     def _sections(self) -> Sections:
         return {"learnability": self._section}
 
-    def _section(self, style: Style, reached: tuple[str, float] | None = None) -> Section:
-        """`reached` is the best model and its cross-validated R²."""
+    def _section(self, style: Style, reached: float | None = None) -> Section:
+        """`reached` is the best cross-validated R² of the models in a comparison."""
         measure = "R²" if self.metric == "r2" else "accuracy"
         best = "linear model" if self.metric == "r2" else "linear classifier"
         low, high = map(style.share, self.interval)
@@ -152,18 +152,19 @@ class Learnability(Result):
                 f"Cannot tell yet. With unlimited rows, the {measure} of the best {best} could be "
                 f"anywhere from {low} to {high}."
             )
-        rows: list[Row] = [
-            ["Learnability", style.share(self.estimate)],
-            ["95% interval", Number(f"[{low}, {high}]")],
-            ["At least", style.share(self.at_least)],
-        ]
-        if not self.conclusive:
-            rows = [*rows[:0:-1], ["Rough estimate", rows[0][1]]]
+        cells: dict[str, Cell] = {
+            "Estimate": style.share(self.estimate),
+            "95% interval": Number(f"[{low}, {high}]"),
+            "At least": style.share(self.at_least),
+        }
+        if not self.conclusive:  # what is known comes first
+            estimate = cells.pop("Estimate")
+            cells = dict(reversed(cells.items())) | {"Rough estimate": estimate}
         if self.metric == "accuracy":
-            rows.append(["Always the majority class", style.share(self.baseline)])
-        if reached:
-            rows.append([f"Best cross-validated ({reached[0]})", style.share(reached[1])])
-        table = Table(["", measure.capitalize()], [rows])
+            cells["Majority class"] = style.share(self.baseline)
+        if reached is not None:
+            cells["Best cross-validated"] = style.share(reached)
+        table = Table(["", *cells], [[[measure.capitalize(), *cells.values()]]])
         return Section("Learnability", table, [lead], [self._method_note(measure, best)])
 
     def _method_note(self, measure: str, best: str) -> str:

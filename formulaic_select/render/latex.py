@@ -64,6 +64,7 @@ def _section(section: Section, page: Page, caption: str, floating: bool) -> list
     captioned = (
         [rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}"] if caption else []
     )
+    content = [r"{\centering", *content, "}"] if caption else content
     box = [*(captioned or title), *text, r"\smallskip", *content, *notes]
     return [r"\bigskip\begin{minipage}{\linewidth}\raggedright", *box, r"\end{minipage}\par"]
 

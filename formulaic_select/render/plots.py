@@ -17,7 +17,7 @@ else:
 
 # Okabe and Ito's palette. Markers differ too, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "os^DvPX"
+MARKERS = "os^XvPD"
 GREY = "#8C8C8C"
 MODELS = ("forward", "backward", "ridge", "true", "short", "stepwise", "full")
 MOST_LINE_LABELS, MOST_LINES = 14, 200

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..errors import FormulaicSelectError, check_choice, check_count, listed
@@ -31,6 +31,10 @@ class Style:
             check_choice("beneath", self.beneath, ("se", "interval"))
         if not isinstance(self.labels, Mapping | None):
             raise FormulaicSelectError("labels must be a dict from names to what to print instead.")
+
+    def finer(self) -> "Style":
+        """With more digits, for a column whose small changes matter."""
+        return replace(self, digits=min(self.digits + 2, MOST_DIGITS))
 
     def name(self, name: str) -> str:
         """A name with its label, also where the labelled column is part of it: log(x), x:z."""

@@ -146,17 +146,18 @@ class Ridge(LinearModel):
         plots.titled(
             axes, "Error on held-out rows", "Penalty", "Mean squared error ± one standard error"
         )
+        if curve.mse.max() > 10 * curve.mse.min() > 0:
+            axes.set_yscale("log")
         lines = (
             self.coefficient_path.loc[curve.index, self._standard_units.index]
             * self._standard_units
         )
         for axes in panels.values():
             axes.set_xscale("log")
+            axes.xaxis.set_inverted(True)  # so that the lines end apart, and can be named
             axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
         if len(curve):
-            # The penalty falls to the right, so that the lines end apart and can be named.
             plots.labelled_lines(panels["path"], lines.iloc[::-1])
-            panels["path"].invert_xaxis()
         plots.titled(
             panels["path"],
             "Shrinkage",

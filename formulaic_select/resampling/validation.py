@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..design.matrix import Design, build_design
-from ..errors import FormulaicSelectError, check_choice, listed
+from ..errors import FormulaicSelectError, check_choice, counted, listed
 from ..linalg.folds import Folds
 from ..linalg.summary import Summary
 from ..models.linear import describe_sample
@@ -146,7 +146,8 @@ class CrossValidation(Result):
         model's, with the paired `difference_se`; and `test_mse`, `test_r2` if there was a test set.
         """
         errors, mse = self._errors.to_numpy(), self._errors.mean()
-        excess = errors - errors[:, [mse.argmin()]]
+        excess = errors - self._errors[[self.best]].to_numpy()
+        excess[np.abs(excess) <= self._rounding] = 0.0
         table = pd.DataFrame({
             "mse": mse,
             "se": standard_error(errors, self._ratios),
@@ -167,18 +168,16 @@ class CrossValidation(Result):
 
     @property
     def best(self) -> str:
-        """The model with the least error."""
-        return str(self.summary["mse"].idxmin())
+        """The model with the least error, or the first of several."""
+        mse = self._errors.mean()
+        return str(mse.index[mse <= mse.min() + self._rounding][0])
 
     @property
     def tied(self) -> tuple[str, ...]:
         """The other models that cannot be told apart from the best."""
         table = self.summary.drop(self.best)
-        rounding = 1e-12 * self.summary["mse"]["null"]
         return tuple(
-            table.index[
-                ~(table["difference"] > CLEAR_DIFFERENCE * table["difference_se"] + rounding)
-            ]
+            table.index[~(table["difference"] > CLEAR_DIFFERENCE * table["difference_se"])]
         )
 
     def plot(self) -> plots.Figure:
@@ -209,6 +208,12 @@ class CrossValidation(Result):
             plots.titled(panels["terms"], "How often each term is selected", "Share of splits")
             panels["terms"].set_xlim(-0.03, 1.03)
         return figure
+
+    @property
+    def _rounding(self) -> float:
+        """Two searches that reach one model by different paths differ in error by less."""
+        mse = self._errors.mean()
+        return 1e-9 * mse.min() + 1e-20 * mse["null"]
 
     def _frequent(self) -> pd.DataFrame:
         table = self.selection_frequency
@@ -276,11 +281,9 @@ class CrossValidation(Result):
             return None
         rows = [[style.name(term), *map(percent, shares)] for term, *shares in table.itertuples()]
         rest = self.selection_frequency.drop(table.index).max(axis=1)
-        notes = (
-            [f"Other terms, selected in at most {rest.max():.0%} of the splits: {len(rest):,}."]
-            if len(rest)
-            else []
-        )
+        counts = {"Selected less often": (rest > 0).sum(), "Never selected": (rest == 0).sum()}
+        note = " ".join(f"{kind}: {counted(n, 'term')}." for kind, n in counts.items() if n)
+        notes = [note] * bool(note)
         header = ["Term", *map(str.capitalize, table.columns)]
         return Section(
             "Share of splits in which each term is selected", Table(header, [rows]), notes=notes

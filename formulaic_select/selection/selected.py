@@ -206,7 +206,7 @@ class Selection(Fit):
     def _path_section(self, style: Style) -> Section:
         formats = {"p-value": style.p_value, "Adjusted R²": style.share, "CV error": style.number}
         value = formats.get(self.criterion, style.score)
-        rows: list[Row] = []
+        finer, rows = style.finer(), list[Row]()
         for step in self.path.itertuples():
             move: Cell = f"{step.action} {style.name(step.term)}" if step.Index else "start"
             rows.append(
@@ -214,7 +214,7 @@ class Selection(Fit):
                     whole(step.Index),
                     move,
                     whole(step.df),
-                    style.number(step.rss),
+                    finer.number(step.rss),
                     value(step.criterion),
                 ]
             )
