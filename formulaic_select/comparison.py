@@ -31,6 +31,8 @@ from .selection.search import Rules
 from .selection.searches import select
 from .selection.selected import Selection
 
+LOWEST_R2_PLOTTED = -1.0
+
 
 def compare(
     formula: str,
@@ -179,26 +181,21 @@ class Comparison(Result):
 
     def _draw_errors(self, axes: plots.Axes) -> None:
         table = self.cv.summary
-        errors, table = table["se"].drop("null") / table["mse"]["null"], table.drop("null")
-        lowest = max(min((table["r2"] - errors.fillna(0)).min(), table["r2"].max() - 0.1), -1.0)
-        for position, (name, r2) in enumerate(table["r2"].items()):
-            axes.errorbar(
-                position, max(r2, lowest), errors[name] * (r2 >= lowest), **plots.look(name)
-            )
-            text = f"{r2:.2f}" if r2 >= lowest else f"{r2:.3g}, off the scale"
-            axes.annotate(
-                text.replace("-", "−"),
-                (position, max(r2, lowest)),
-                (7, 0),
-                textcoords="offset points",
-                va="center",
-                fontsize=8,
-            )
-        axes.set_xticks(range(len(table)), [name.capitalize() for name in table.index])
-        axes.set_xlim(-0.5, len(table) - 0.4)
+        scores = table["r2"].drop("null")
+        errors = table["se"].drop("null").fillna(0.0) / table["mse"]["null"]
+        for position, name in enumerate(scores.index):
+            look, r2 = plots.look(name), scores[name]
+            if r2 < LOWEST_R2_PLOTTED:  # an arrow at the edge, so that it does not flatten the rest
+                axes.plot(position, LOWEST_R2_PLOTTED, "v", color=look["color"])
+            else:
+                axes.errorbar(position, r2, errors[name], **look)
+        names = [f"{name.capitalize()}\n{Style().share(r2)}" for name, r2 in scores.items()]
+        axes.set_xticks(range(len(scores)), names)
+        axes.set_xlim(-0.5, len(scores) - 0.5)
         if self.learnability:
-            plots.legend_below(axes, *self.learnability._draw_ceiling(axes), gap=2)
-        axes.set_ylim(lowest - 0.04, min(axes.get_ylim()[1], 1.02))
+            plots.legend_below(axes, *self.learnability._draw_ceiling(axes), gap=3.5)
+        low, high = axes.get_ylim()
+        axes.set_ylim(max(low, LOWEST_R2_PLOTTED - 0.05), min(high, 1.02))
         plots.titled(axes, "Prediction of new rows", y="Cross-validated R² ± SE")
 
     def _title(self) -> str:

@@ -82,6 +82,7 @@ def dots(axes: Axes, series: Mapping[str, pd.DataFrame], zero: bool = True) -> N
     axes.set_yticks(range(len(names)), [literal(name) for name in names], fontsize=9)
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=6)
     if len(series) > 1:
         legend_below(axes, handles, list(series))
 

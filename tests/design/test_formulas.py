@@ -1,0 +1,156 @@
+import numpy as np
+import pandas as pd
+import patsy
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import formulaic_select as fs
+from formulaic_select.design.matrix import build_design
+from tests.helpers import simulated
+
+
+def matrix(formula, data):
+    design = build_design(formula, data)
+    names = design.coding.names[design.layout.intercept :]
+    return pd.DataFrame(design.coding.apply(design.rows.x), columns=names)
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "price + stock",
+        "region * size * promo",
+        "0 + region + size",
+        "region:size + price",
+        "price:region + price:size",
+        "0 + region:size:price + promo",
+        "region / price",
+        "C(region, Sum) * bs(price, df=4)",
+        "C(region, Treatment('north')) + C(size, levels=['small', 'large'])",
+        "0 + C(region, Helmert):size + C(promo, Poly)",
+        "cr(price, df=3) + center(stock) + standardize(price) + np.log(stock)",
+    ],
+)
+def test_columns_and_their_names_are_patsys(shop, right):
+    expected = patsy.dmatrix(right, shop, return_type="dataframe")
+    expected = expected.drop(columns="Intercept", errors="ignore")
+    pd.testing.assert_frame_equal(matrix(f"sales ~ {right}", shop), expected, check_like=True)
+
+
+def test_plain_columns_give_the_same_design_without_patsy_as_through_it():
+    data = simulated(0, 20, np.ones(5)).astype({"x1": "float32", "x3": "Float64"})
+    through = " + ".join(f"I(x{j})" for j in range(5))
+    np.testing.assert_array_equal(matrix("y ~ .", data), matrix(f"y ~ {through}", data))
+
+
+@pytest.mark.parametrize(
+    ("right", "terms"),
+    [
+        (". - stock - size", "price region promo"),
+        ("(price + stock + promo)^2 - price:promo", "price stock promo price:stock stock:promo"),
+        ("price:stock + stock:price + price:price", "price price:stock"),
+        ("log(price) + log( price ) + Q('stock') + `stock`", "log(price) stock"),
+        ("price +  # the main effect\n  stock", "price stock"),
+        ("-1 + price - -stock", "price stock"),
+    ],
+)
+def test_term_algebra(shop, right, terms):
+    assert fs.ols(f"sales ~ {right}", shop).terms == tuple(terms.split())
+
+
+@given(st.text(max_size=12))
+@settings(max_examples=100)
+def test_any_name_survives_the_printed_formula(name):
+    data = simulated(0, 30, [5, 0]).set_axis([name, "other column", "the response"], axis=1)
+    found = fs.forward("`the response` ~ .", data, criterion="bic")
+    assert found.terms[0] == name
+    assert fs.ols(found.formula, data).rss == pytest.approx(found.rss)
+
+
+def test_a_column_named_like_another_coefficient_stays_apart(shop):
+    data = shop.rename(columns={"stock": "Intercept"}).assign(**{"log(price)": shop.stock**2})
+    names = fs.ols("sales ~ Intercept + `log(price)` + log(price)", data).params.index
+    assert list(names) == ["Intercept", "`Intercept`", "`log(price)`", "log(price)"]
+
+
+def test_the_callers_own_function_hides_ours_but_a_variable_does_not(shop):
+    def scale(values):
+        values *= 10
+        return values
+
+    log, knots = "a logger", [3, 6]
+    fit = fs.ols("sales ~ scale(price) + log(stock) + bs(price, knots=knots)", shop)
+    before = fit.predict(shop)
+    knots[0] = 5
+    assert log and fit.params["scale(price)"] != 0
+    assert matrix("sales ~ scale(price) + price", shop).iloc[0].tolist() == [
+        10 * shop.price[0],
+        shop.price[0],
+    ]
+    pd.testing.assert_series_equal(fit.predict(shop), before)
+
+
+WORDS = [*"~+-*/:^().,`'\"[]{}!&|<=%\\ \n019", "**", "%in%", "x0", "x1", "y", "g", "I(", "log(",
+         "poly(", "C(", "bs(", "factor(", "offset(", "np.", "lambda", "Q(", "cut(", "c(", "1e9"]  # fmt: skip
+
+
+@given(
+    st.one_of(st.text(), st.lists(st.sampled_from(WORDS), max_size=9).map("".join)), st.booleans()
+)
+@settings(max_examples=1500)
+def test_any_string_gives_a_design_or_the_packages_error(text, with_response):
+    data = simulated(0, 12, [1, 1]).assign(g=list("abc") * 4)
+    try:
+        design = build_design("y ~ " * with_response + text, data)
+    except fs.FormulaicSelectError as error:
+        assert str(error).strip()
+    else:
+        assert np.isfinite(design.rows.x).all() and len(design.rows.x) == 12
+
+
+@pytest.mark.parametrize(
+    ("right", "cause"),
+    [
+        ("Price", "'Price'.*mean 'price'"),
+        (". - stok", "'stok'.*mean 'stock'"),
+        ("log(prise)", "'prise'.*mean 'price'"),
+        ("lgo(price)", "'lgo'.*mean 'log'"),
+        ("price + log(sales)", "holds the response"),
+        ("price^2", r"I\(price\^2\)"),
+        ("log(price)**0.5", r"I\("),
+        ("2*price", r"I\(\)"),
+        ("price/1", r"I\(\)"),
+        ("unit price", "backticks"),
+        ("price +", "ends too soon"),
+        ("log(stock - 1000)", r"log\(stock - 1000\) gives nan where stock is \d+"),
+        ("I(1 / (promo - 1))", "gives inf where promo is True"),
+        ("cut(price, c(2, 4))", "no value where price is"),
+        ("log(region)", "'region' holds text"),
+        ("I(price + 9^9^9^9)", "cannot be computed"),
+        ("mean(price)", "one value for each"),
+        ("poly(promo, 2)", "degree"),
+        ("bs(price, df=10^9)", "1,000 columns"),
+        ("relevel(region, 'south')", "no level 'south'"),
+        ("factor(region, levels=c('east', 'west'))", "'north'"),
+        ("offset(price):stock", "interaction"),
+        ("(" * 60 + "price" + ")" * 60, "nest"),
+    ],
+)
+def test_refusal_names_the_cause(shop, right, cause):
+    with pytest.raises(fs.FormulaicSelectError, match=cause):
+        fs.ols(f"sales ~ {right}", shop)
+
+
+@pytest.mark.parametrize(
+    ("right", "cause"),
+    [
+        (".^4", "200,000 terms"),
+        (".:.:.", "200,000 terms"),
+        ("*".join(f"x{j}" for j in range(40)), "more than 10 variables"),
+        ("factor(x0):factor(x1):factor(x2):factor(x3)", "limits are"),
+    ],
+)
+def test_too_large_a_design_is_refused(right, cause):
+    with pytest.raises(fs.FormulaicSelectError, match=cause):
+        fs.ols(f"y ~ {right}", simulated(0, 100, np.ones(100)))

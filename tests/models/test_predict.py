@@ -1,0 +1,87 @@
+import dataclasses
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import formulaic_select as fs
+from tests.helpers import ROOT
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["scale(price)", "poly(price, 3)", "ns(price, 3)", "bs(price, df=5)", "cut(price, 3)",
+     "I((price - mean(price)) / sd(price))", "I(price > median(price))", "relevel(region, 'west')",
+     "factor(size, labels=c('L', 'S'))", "region:size:center(price)"],
+)  # fmt: skip
+def test_one_row_alone_gets_its_fitted_value(shop, term):
+    fit = fs.ols(f"sales ~ {term}", shop)
+    assert fit.predict(shop[5:6])[5] == pytest.approx(fit.results.fittedvalues[5])
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["I(price - price.mean())", "I(price / np.max(price))", "price.rank()", "np.cumsum(price)",
+     "I(price > np.median(price))", "pd.qcut(price, 3)", "price.groupby(region).transform('mean')"],
+)  # fmt: skip
+def test_a_term_that_depends_on_other_rows_is_refused(shop, term):
+    with pytest.raises(fs.FormulaicSelectError, match="depends on the other rows"):
+        fs.ols(f"sales ~ {term}", shop).predict(shop.nsmallest(6, "price"))
+
+
+def test_rows_keep_their_place_and_missing_values_give_nan(shop):
+    fit = fs.forward("sales ~ .", shop, criterion="bic")
+    new = shop.loc[[9, 9, 2], list(fit.terms)].assign(region=["east", None, "west"])
+    predicted = fit.predict(new)
+    assert list(predicted.index) == [9, 9, 2] and list(predicted.isna()) == [False, True, False]
+    assert fit.predict(new.assign(price=None)).isna().all() and fit.predict(new[:0]).empty
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda d: d.assign(region="North"), "level 'North'.*mean 'north'"),
+        (lambda d: d.drop(columns="price"), "lacks the column 'price'"),
+        (lambda d: d.assign(price="cheap"), "'price' was numeric.*'cheap'"),
+        (lambda d: d.assign(price=np.inf), "'price' holds inf"),
+        (lambda d: d.assign(stock=0), r"log\(stock\) gives -inf"),
+    ],
+)
+def test_bad_new_rows_are_refused(shop, spoil, cause):
+    with pytest.raises(fs.FormulaicSelectError, match=cause):
+        fs.ols("sales ~ price + region + log(stock)", shop).predict(spoil(shop))
+
+
+def test_nothing_that_the_caller_does_changes_a_result(shop):
+    shop = shop.astype({"stock": float, "size": "category"})
+    before, weights = shop.copy(), np.linspace(1, 2, 72)
+    formula = "sales ~ price + scale(stock) + size + promo"
+    expected = fs.compare(formula, before, weights=weights.copy())
+    report = fs.compare(formula, shop, weights=weights)
+    pd.testing.assert_frame_equal(shop, before)
+    shop.iloc[:36], weights[:] = shop.iloc[36:].to_numpy(), 1.0
+    for table in report.coefficients, report.full.params, report.cv.errors, report.ridge.curve:
+        table.iloc[:] = 0.0
+    report.forward.inference().iloc[:] = 0.0
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        report.forward.params = None
+    assert str(report) == str(expected)
+    pd.testing.assert_series_equal(report.full.predict(before), expected.full.predict(before))
+
+
+def test_a_pickle_carries_local_functions_into_another_process(shop):
+    def halved(values):
+        return values / 2
+
+    report = fs.compare("sales ~ halved(price) + bs(stock, df=3) + C(region, Sum)", shop)
+    assert report.full.results.nobs == 72
+    code = (
+        "import pickle, sys; r, d = pickle.load(sys.stdin.buffer); print(r.ridge.predict(d).sum())"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], input=pickle.dumps((report, shop)), cwd=ROOT
+    )
+    assert float(printed) == pytest.approx(report.ridge.predict(shop).sum())

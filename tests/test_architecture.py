@@ -1,0 +1,50 @@
+import ast
+import subprocess
+import sys
+
+import formulaic_select as fs
+from tests.helpers import ROOT
+
+LAYERS = [
+    "arrays", "errors", "progress", "examples", "schemes", "plans", "linalg", "render", "design",
+    "models", "selection", "resampling", "ceiling", "studies", "findings", "comparison", "__init__",
+]  # fmt: skip
+ONLY_IMPORTERS = {
+    "patsy": "design",
+    "statsmodels": "models",
+    "matplotlib": "render",
+    "tabulate": "render",
+}
+PACKAGE = ROOT / "formulaic_select"
+
+
+def imports():
+    """The layer of each import statement, the name that it imports, and whether that is ours."""
+    for path in PACKAGE.rglob("*.py"):
+        parts = path.relative_to(PACKAGE).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((parts[0], alias.name.split(".")[0], False) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.level in (0, len(parts)):
+                yield parts[0], (node.module or node.names[0].name).split(".")[0], node.level > 0
+
+
+def test_imports_point_one_way():
+    pairs = {(layer, name) for layer, name, ours in imports() if ours}
+    assert ("selection", "linalg") in pairs
+    assert not [pair for pair in pairs if LAYERS.index(pair[1]) >= LAYERS.index(pair[0])]
+
+
+def test_each_library_stays_in_its_folder():
+    found = {(name, layer) for layer, name, _ in imports() if name in ONLY_IMPORTERS}
+    assert found == set(ONLY_IMPORTERS.items())
+
+
+def test_no_module_has_the_name_of_a_public_function():
+    assert not {path.stem for path in PACKAGE.rglob("*.py")} & set(fs.__all__)
+
+
+def test_import_loads_neither_matplotlib_nor_scikit_learn():
+    code = "import sys, formulaic_select; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "patsy" in loaded and not {"matplotlib", "sklearn"} & set(loaded)

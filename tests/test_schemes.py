@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import model_selection
+from sklearn.linear_model import LinearRegression
+
+import formulaic_select as fs
+from tests.helpers import arrays, simulated
+
+SCHEMES = [fs.KFold(3, 2), fs.MonteCarlo(repeats=4), fs.Bootstrap(4), fs.LeaveOneOut()]
+
+
+@given(st.sampled_from(SCHEMES), st.lists(st.sampled_from("abcdefg"), min_size=8, max_size=30))
+def test_groups_stay_whole_and_every_row_has_a_side(scheme, labels):
+    groups = np.array([*labels, *"abcd"])
+    splits = list(scheme.split(groups, groups=groups))
+    assert len(splits) == scheme.get_n_splits(groups, groups=groups)
+    for train, test in splits:
+        assert len(test) and not set(groups[train]) & set(groups[test])
+        assert {*train, *test} == set(range(len(groups)))
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_scikit_learn_takes_our_schemes_and_finds_our_error(scheme):
+    data = simulated(0, 30, [1, 1])
+    scores = model_selection.cross_val_score(
+        LinearRegression(), *arrays(data), cv=scheme, scoring="neg_mean_squared_error"
+    )
+    ours = fs.cross_validate("y ~ .", data, models="full", cv=scheme).errors["full"]
+    np.testing.assert_allclose(ours, -scores)
+
+
+def test_the_seed_of_the_call_draws_the_splits_unless_the_scheme_has_its_own():
+    def error(cv, seed):
+        return fs.cross_validate(
+            "y ~ .", simulated(0, 30, [1]), models=[], cv=cv, seed=seed
+        ).summary.mse["null"]
+
+    assert error(5, 1) == error(fs.KFold(5), 1) == error(fs.KFold(5, seed=1), 2) != error(5, 2)
+
+
+def test_given_pairs_count_the_rows_of_the_frame_even_if_some_are_dropped():
+    data = simulated(0, 30, [1, 1])
+    data.loc[[2, 25], "x0"] = np.nan
+    found = fs.cross_validate("y ~ .", data, models="full", cv=[(range(20), range(20, 30))])
+    expected = ((fs.ols("y ~ .", data[:20]).predict(data[20:]) - data.y[20:]) ** 2).mean()
+    assert found.summary.mse["full"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"cv": 31}, "k=31 needs at least 31 rows"),
+        ({"cv": 1}, "k must be"),
+        ({"cv": "ten"}, "cv must be"),
+        ({"cv": fs.MonteCarlo(0.999)}, "validation set empty"),
+        ({"cv": [([0, 1, 2], [2, 3])]}, "overlap.*row 2"),
+        ({"cv": [([0, 1, 2], [])]}, "validation set in cv is empty"),
+        ({"cv": [([0, 1, 2], [30])]}, "from 0 to 29"),
+        ({"cv": []}, "no splits"),
+        ({"cv": model_selection.GroupKFold(3)}, "groups"),
+        (
+            {"cv": model_selection.ShuffleSplit(random_state=0), "groups": [0, 1, 2] * 10},
+            "both sides",
+        ),
+        ({"cv": 5, "groups": [0, 1, 2] * 10}, "5 groups"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The groups parameter")
+def test_impossible_settings_are_refused(options, cause):
+    with pytest.raises(fs.FormulaicSelectError, match=cause):
+        fs.cross_validate("y ~ .", simulated(0, 30, [1]), **options)
