@@ -222,7 +222,7 @@ class Comparison(Result):
     def _summary_section(self, style: Style) -> Section:
         sentences = [selection_verdict(self.forward, self.backward, style), self.cv._verdict(style)]
         if self.learnability:
-            sentences.append(headroom(self.learnability, self.cv.summary["r2"].max(), style))
+            sentences.append(headroom(self.learnability, self.cv._best_r2, style))
         return Section("What this shows", text=[" ".join(sentences)])
 
     def _learnability_section(self, style: Style) -> Section:
@@ -230,4 +230,4 @@ class Comparison(Result):
             return Section(
                 "Learnability", text=[f"Cannot tell yet: it takes {FEWEST_ROWS} independent rows."]
             )
-        return self.learnability._section(style, self.cv.summary["r2"].max())
+        return self.learnability._section(style, self.cv._best_r2)

@@ -1,8 +1,15 @@
 """The package's one error, and the checks of arguments that raise it."""
 
+import math
+import reprlib
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
 
 
 class FormulaicSelectError(ValueError):
@@ -25,6 +32,22 @@ def listed(words: Sequence[str], most: int = 8) -> str:
 def counted(count: int, noun: str) -> str:
     """``1 row`` or ``2 rows``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_names(given: object) -> list[str]:
+    """One name or several, as a list."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(name) for name in given]
+    return [str(given)]
+
+
+def as_numbers(argument: str, given: Any) -> Floats:
+    cells = np.asarray(given, dtype=object)
+    if not all(isinstance(cell, Real) and math.isfinite(cell) for cell in cells.flat):
+        raise FormulaicSelectError(
+            f"{argument} must hold finite numbers, not {reprlib.repr(given)}."
+        )
+    return cells.astype(float)
 
 
 def check_choice(argument: str, value: object, choices: Collection[str]) -> None:

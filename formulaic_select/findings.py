@@ -50,6 +50,12 @@ def selection_verdict(forward: Selection, backward: Selection | None, style: Sty
 
 def headroom(learnability: Learnability, reached: float, style: Style) -> str:
     """What more rows could still buy."""
+    design = learnability._design
+    if not (design.layout.intercept or design.full.has_constant):
+        return (
+            "These models have no intercept, so more rows may not take them to the ceiling, "
+            "which allows for one."
+        )
     low, high = (max(end - reached, 0.0) for end in learnability.interval)
     likely, ceiling = learnability.estimate - reached, style.share(learnability.estimate)
     if not learnability.conclusive:

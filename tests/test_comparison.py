@@ -43,6 +43,13 @@ def test_wide_data_has_no_full_model_and_counts_what_it_leaves_off():
     assert "299 more coefficients" in prose(report) and "*" not in str(report)
 
 
+def test_what_more_rows_buy_is_not_confused_by_weights_or_a_missing_intercept():
+    data = simulated(0, 100, [1], noise=np.tile([1, 0.1], 50))
+    weighted = fs.compare("y ~ .", data, weights=np.tile([1, 100], 50), cv=fs.LeaveOneOut())
+    assert "add little" in prose(weighted)
+    assert "more rows would" not in prose(fs.compare("y ~ 0 + .", data.assign(y=data.y + 9)))
+
+
 def test_groups_take_the_stars_away(shop):
     text = prose(fs.compare("sales ~ .", shop, groups=np.arange(72) // 3))
     assert "*" not in text and "in 24 groups" in text and "not independent" in text

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from ..arrays import Floats, Mask
 from .estimators import Z95
 
 SCORES = np.linspace(-6, 6, 601)
@@ -29,6 +30,16 @@ def logistic_accuracy(r2: float, share: float) -> float:
         offsets -= ((chances @ DENSITY - share) / (chances * (1 - chances) @ DENSITY))[:, None]
     r2s = (chances @ (DENSITY * SCORES)) ** 2 / (share * (1 - share))
     return float(np.interp(r2, r2s, np.maximum(chances, 1 - chances) @ DENSITY, right=1.0))
+
+
+def measured_accuracy(scores: Floats, labels: Mask, weights: Floats) -> tuple[float, float]:
+    """The accuracy of the best cut through the scores, and the reach of its 95% interval."""
+    places = np.unique(np.round(scores / (np.ptp(scores) or 1), 9), return_inverse=True)[1]
+    shares = weights / weights.sum()
+    gains = np.cumsum(np.bincount(places, np.where(labels, -shares, shares)))
+    accuracy = min(shares @ labels + max(gains.max(), 0.0), 1.0)
+    rows = 1 / (shares @ shares)
+    return float(accuracy), float(Z95 * np.sqrt((accuracy * (1 - accuracy) + 1 / rows) / rows))
 
 
 def accuracy_range(r2: float, share: float, rows: int) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..design.matrix import Design, build_design
-from ..errors import FormulaicSelectError, check_choice, check_count
+from ..errors import FormulaicSelectError, as_numbers, check_choice, check_count
 from ..linalg.folds import Rows
 from ..schemes import generator
 from . import kong_valiant
@@ -111,7 +111,7 @@ def independent_rows(design: Design, seed: int) -> Rows:
     """The full model's columns, on one row of each group."""
     rows, random = design.rows, generator(seed)
     if design.coding.mix is not None:
-        rows = replace(rows, x=design.coding.apply(rows.x))
+        rows = replace(rows, x=design.coding.apply(rows.x), rounding=design.full.summary.rounding)
     if design.sample.groups is not None:
         shuffled = random.permutation(len(rows.y))
         rows = rows.take(shuffled[np.unique(rows.units[shuffled], return_index=True)[1]])
@@ -167,12 +167,8 @@ def _polynomial(rows: Rows, order: int | None, extremes: Any) -> Estimate:
         if order > (highest := min(kong_valiant.HIGHEST_ORDER, len(rows.y) - 4)):
             raise FormulaicSelectError(f"order can be at most {highest} here, not {order}.")
     if extremes is not None:
-        bounds = np.asarray(extremes)
-        if (
-            bounds.shape != (2,)
-            or bounds.dtype.kind not in "fiu"
-            or not 0 <= bounds[0] <= 1 <= bounds[1] < np.inf
-        ):
+        bounds = as_numbers("eigenvalue_range", extremes)
+        if bounds.shape != (2,) or not 0 <= bounds[0] <= 1 <= bounds[1]:
             raise FormulaicSelectError(
                 "eigenvalue_range must be (least, greatest) for the columns' correlation matrix, "
                 f"so 0 ≤ least ≤ 1 ≤ greatest, not {extremes!r}."

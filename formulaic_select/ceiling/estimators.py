@@ -1,6 +1,6 @@
 """Adjusted R², REML, and the floor. docs/learnability.md derives them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize, special
@@ -44,9 +44,12 @@ def classical(data: Spectral) -> Estimate:
     found = data.unexplained(
         np.array([*_no_penalty(data), _best_penalty(1 - noise), *FLOOR_PENALTIES])
     )
-    deviates = np.array([_student(data.free, Z95), -Z95, _student(data.free, Z_FLOOR)])
-    reach = np.minimum(_classical_spread(data, found) * deviates, 100)
-    most, least, surely = noise * np.exp(reach) * [found.imbalance[1], 1, found.imbalance[1]]
+    spread, deviates = _classical_spread(data, found), np.array([Z95, Z_FLOOR])
+    reach = np.minimum(spread * _student(data.free, deviates), 100)
+    most, surely = noise * np.exp(reach) * found.imbalance[1]
+    least = noise
+    for _ in range(5):  # the spread grows with R², so it is taken at the upper end itself
+        least = noise * np.exp(-Z95 * max(spread, _gaussian_spread(data, 1 - least)))
     floor = min(max(_floor(data, found), 1 - surely), 1 - noise)
     return Estimate("classical", 1 - noise, 1 - most, 1 - least, floor)
 
@@ -91,7 +94,7 @@ def _floor(data: Spectral, found: Unexplained) -> float:
     )
 
 
-def _student(df: int, deviate: float) -> float:
+def _student(df: int, deviate: Any) -> Any:
     return special.stdtrit(df, special.ndtr(deviate))
 
 
@@ -105,10 +108,12 @@ def _no_penalty(data: Spectral) -> Floats:
 
 def _classical_spread(data: Spectral, found: Unexplained) -> float:
     """The standard error of log(1 − R²): by theory or, if larger, from the first penalty found."""
-    m, free = data.m, data.free
-    gaussian = np.sqrt(2 / free - 2 / m + 4 * max(1 - data.rss / free, 0) / m)
-    observed = np.sqrt(free / m) * jackknife_error(found.without[:, 0]) / found.shares[0]
-    return float(max(gaussian, observed))
+    observed = np.sqrt(data.free / data.m) * jackknife_error(found.without[:, 0]) / found.shares[0]
+    return max(_gaussian_spread(data, 1 - data.rss / data.free), float(observed))
+
+
+def _gaussian_spread(data: Spectral, r2: float) -> float:
+    return (2 / data.free - 2 / data.m + 4 * max(r2, 0) / data.m) ** 0.5
 
 
 def _reml_fit(data: Spectral) -> float:

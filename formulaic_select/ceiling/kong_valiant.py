@@ -38,6 +38,8 @@ def polynomial(data: Spectral, order: int | None, extremes: tuple[float, float] 
     candidates = []
     for size in [order] if order else range(1, highest + 1):
         mix = _polynomial(least / top, size) / top ** np.arange(1, size + 1)
+        if not order and (random := mix @ traces[1 : size + 1]) > 0:
+            mix /= random  # unbiased where β has no favourite direction
         # The share of the signal that it keeps, if β is random or follows the strong directions.
         kept = float(mix @ traces[1 : size + 1]), float(mix @ traces[2 : size + 2] / traces[1])
         error = float(jackknife_error(without[:, :size] @ mix))

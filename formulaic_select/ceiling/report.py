@@ -13,12 +13,13 @@ from ..render import plots
 from ..render.document import Cell, Number, Section, Table
 from ..render.result import Result, Sections, derived
 from ..render.style import Style
-from .accuracy import accuracy_range, discriminant_accuracy
+from .accuracy import accuracy_range, discriminant_accuracy, measured_accuracy
 from .curve import learning_curve
 from .estimators import Estimate
 
 # An interval wider than this is no basis for a decision.
 TOO_WIDE = {"r2": 0.5, "accuracy": 0.25}
+MEASURABLE_ROWS_PER_COLUMN = 20
 METHODS = {"classical": "adjusted R²", "reml": "REML", "kong_valiant": "Kong and Valiant's moments"}
 
 
@@ -110,13 +111,26 @@ class Learnability(Result):
         if self.metric == "r2":
             return self._r2
         r2, share = self._r2, self._share
-        low, high, floor = (accuracy_range(end, share, self._rows) for end in r2[2:])
-        return Estimate(
-            self.method,
-            discriminant_accuracy(r2.value, share),
-            low[0],
-            high[1],
-            min(floor[0], low[0]),
+        value = discriminant_accuracy(r2.value, share)
+        low, floor = (accuracy_range(end, share, self._rows)[0] for end in (r2.low, r2.floor))
+        high = accuracy_range(r2.high, share, self._rows)[1]
+        if self._measurable:
+            # The maps take the best score for Gaussian. With this many rows, that can be checked.
+            design, rows = self._design, self._design.rows
+            slopes = np.nan_to_num(design.full.coefficients[design.layout.intercept :])
+            weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
+            seen, reach = measured_accuracy(
+                design.coding.apply(rows.x) @ slopes, rows.y == rows.y.max(), weights
+            )
+            value = min(max(value, seen - reach), seen + reach)
+            low, high = min(low, seen - reach), min(max(high, seen + reach), 1.0)
+        return Estimate(self.method, value, low, high, min(floor, low))
+
+    @property
+    def _measurable(self) -> bool:
+        design = self._design
+        return design.sample.groups is None and self._rows >= MEASURABLE_ROWS_PER_COLUMN * (
+            design.width + 1
         )
 
     @property
@@ -178,10 +192,12 @@ class Learnability(Result):
         if self.method != "classical" and not self._knows_covariance:
             note += (
                 " The estimate and the upper end assume that the signal is not concentrated in the "
-                "directions in which the columns vary least. The floor, 'at least', does not."
+                "directions in which the columns vary least. The floor does not."
             )
         elif self.method != "classical":
             note += (
                 " The estimate and the upper end assume that the columns' covariance is as given."
             )
+        if self.metric == "accuracy" and not self._measurable:
+            note += " All three assume that the best linear score is roughly Gaussian."
         return note

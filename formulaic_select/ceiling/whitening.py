@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import linalg
 
 from ..arrays import Floats
-from ..errors import FormulaicSelectError, listed
+from ..errors import FormulaicSelectError, as_numbers, listed
 from ..linalg.folds import Rows
 from ..linalg.ridge_path import RidgePath
-from ..linalg.summary import merge, summarize
+from ..linalg.summary import ROUNDING, merge, summarize
 
 
 def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
@@ -22,8 +22,8 @@ def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
         ]:
             raise FormulaicSelectError(f"covariance has no row and column for {listed(missing)}.")
         covariance = covariance.loc[names, names]
-    matrix = np.asarray(covariance)
-    if matrix.shape != (len(names), len(names)) or matrix.dtype.kind not in "fiu":
+    matrix = as_numbers("covariance", covariance)
+    if matrix.shape != (len(names), len(names)):
         raise FormulaicSelectError(
             f"covariance must be 'identity' or a numeric matrix of shape {len(names)} × "
             f"{len(names)}, one row for each of {listed(names, 3)}. It has the shape "
@@ -32,7 +32,7 @@ def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
     problem = FormulaicSelectError(
         "covariance must be symmetric and positive definite, and is not."
     )
-    if not np.isfinite(matrix).all() or (matrix.diagonal() <= 0).any():
+    if (matrix.diagonal() <= 0).any():
         raise problem
     scales = np.sqrt(matrix.diagonal())
     correlation = matrix / scales / scales[:, None]
@@ -44,7 +44,9 @@ def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
     ):
         raise problem
     scaled = (rows.x - rows.summary.mean[:-1]) / scales
-    return replace(rows, x=linalg.solve_triangular(factor, scaled.T, lower=True).T)
+    return replace(
+        rows, x=linalg.solve_triangular(factor, scaled.T, lower=True).T, rounding=ROUNDING
+    )
 
 
 def by_unlabeled_rows(rows: Rows, unlabeled: Floats) -> Rows:
@@ -59,4 +61,4 @@ def by_unlabeled_rows(rows: Rows, unlabeled: Floats) -> Rows:
     pooled = merge([summarize(x, np.zeros(len(x)), None) for x in (rows.x, unlabeled)])
     path = RidgePath.of(pooled, True, True)
     scaled = (rows.x - pooled.mean[:-1])[:, path.used] / path.scales
-    return replace(rows, x=path.spectrum.scores(scaled) * np.sqrt(count - 1))
+    return replace(rows, x=path.spectrum.scores(scaled) * np.sqrt(count - 1), rounding=ROUNDING)

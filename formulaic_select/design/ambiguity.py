@@ -16,13 +16,25 @@ MOST_UNDECLARED_LEVELS = 200
 # Up to this many levels, values such as "1st" or "36 months" are plausible names of categories.
 FEW_LEVELS = 12
 
-DIGITS = r"[-+−(]?\s*[$€£¥<>]?\s*[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s*[%$€£¥)]?"
-NUMBER, QUANTITY = re.compile(DIGITS), re.compile(rf"([A-Z]{{3}} )?{DIGITS}\s*[^\W\d]*\.?")
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+CURRENCY = "$€£¥₹₩₽"
+NUMBER = re.compile(
+    rf"[-+−(]?[{CURRENCY}<>]?\s?[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%{CURRENCY})]?"
+)
+# A number with any short unit or sign of money, but not a band such as "25-34".
+QUANTITY = re.compile(
+    rf"(?!\d+ ?(-|–|to) ?\d+\D*$)([A-Z]{{0,3}}[{CURRENCY}] ?|[A-Z]{{3}} )?{NUMBER.pattern}.{{0,8}}"
+)
+MONTHS = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|nov(ember)?|dec(ember)?"
+)
+YEAR = r"(19|20)\d\d"
 DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b.*|\d{{4}}-\d\d-\d\dT.*|(19|20)\d\d-(0\d|1[0-2])|\d\d?:\d\d.*"
-    rf"|(\w+,?\s)?(\d\w*[-\s]?{MONTH}[-,\s]*\d+|{MONTH}[-\s]\d+).*",
-    re.IGNORECASE,
+    rf"""\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(\b|T).*     # 2024-01-31, 31/1/24
+    | {YEAR}([-/](0\d|1[0-2])|[-\ ]?[QW]\d\d?)          # 2024-01, 2024Q1
+    | \d\d?/{YEAR} | \d\d:\d\d.* | \d:\d\d[:\ ].*     # 01/2024, 09:30
+    | (\w+,?\s)?(\d\w*[-\s]?({MONTHS})[-.,\s]*\d+ | ({MONTHS})\.?[-\s]\d+).*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 TIMES = (datetime.date, datetime.time, datetime.timedelta, pd.Period, np.datetime64)
 

@@ -37,6 +37,7 @@ class Coding:
 
     names: list[str]  # of its coefficients, with the intercept
     owners: Ints  # the term of each column
+    firsts: Ints  # where the design's columns of that term start
     columns: Ints
     mix: Floats | None
 
@@ -50,7 +51,9 @@ class Coding:
         if self.mix is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
             return of
         mean = np.append(self.apply(of.mean), of.mean[-1])
-        return replace(of, mean=mean, root=np.column_stack([self.apply(of.root), of.root[:, -1]]))
+        root = np.column_stack([self.apply(of.root), of.root[:, -1]])
+        rounding = np.broadcast_to(of.rounding, len(of.mean))[np.append(self.firsts, -1)]
+        return replace(of, mean=mean, root=root, rounding=rounding)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +152,7 @@ class Layout:
             raise FormulaicSelectError(
                 f"Two coefficients would be called {twice!r}. Rename a column."
             )
-        return Coding(flat, owners, self.columns(terms), mix)
+        return Coding(flat, owners, self.bounds[owners], self.columns(terms), mix)
 
     @cached_property
     def _indices(self) -> dict[frozenset[tuple[str, str]], int]:
@@ -178,20 +181,22 @@ class Layout:
         return {t: subterms for t, subterms in found.items() if t in compound}
 
     def _varies(self, t: int) -> bool:
-        """Whether a term is coded otherwise in the least model that can hold it."""
-        if not self.hierarchical or not self._factors(t):
-            return bool(self._factors(t))
+        """Whether a term shares columns with another that may or may not be in the model."""
+        if not (factors := self._factors(t)) or not self.hierarchical:
+            return bool(factors)
         margins = self._margins(t)
         if self.intercept and len(margins) == 2 ** len(self.terms[t]) - 2:
             return False
-        # Coded last, it yields to every term of its order: a search may have added it after them.
-        rivals = [
-            u for u in self._sharing(t) if u != t and len(self.terms[u]) <= len(self.terms[t])
-        ]
-        return self._subterms([*margins, t])[t] != self._subterms([*rivals, t])[t]
-
-    def _sharing(self, t: int) -> list[int]:
-        return self._by_numbers[frozenset(self.terms[t]).difference(self._factors(t))]
+        numbers = frozenset(self.terms[t]).difference(factors)
+        inner = {u: set(self._factors(u)) for u in margins if numbers.issubset(self.terms[u])}
+        # A search may add it after any term of its own order, which then holds what they share.
+        rivals = (u for u in self._by_numbers[numbers] if u != t and u not in inner)
+        for rival in (u for u in rivals if len(self.terms[u]) <= len(self.terms[t])):
+            shared = set(factors).intersection(self.terms[rival])
+            spanned = self.intercept and not numbers and not shared
+            if not spanned and not any(shared <= own for own in inner.values()):
+                return True
+        return False
 
     @cached_property
     def _by_numbers(self) -> dict[frozenset[Variable], list[int]]:

@@ -4,6 +4,7 @@ Numbers become float64, side by side in one matrix. The rest are Series: boolean
 objects, categories, or dates.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -49,6 +50,7 @@ class Columns:
     numbers: Floats
     places: dict[str, int]  # of the numeric columns in `numbers`
     others: dict[str, pd.Series]
+    narrow: set[str]  # the numeric columns that were stored as float32 or less
 
     @classmethod
     def read(
@@ -74,7 +76,13 @@ class Columns:
         _copy_runs(frame, sources, numbers)
         for name in converted.keys() - others.keys():
             numbers[:, places[name]] = converted[name]
-        return cls(numbers, places, others)
+        coarse = {
+            dtype
+            for dtype in set(dtypes)
+            if re.search("float(16|32)|^(half)?float\\[", str(dtype), re.I)
+        }
+        narrow = {name for name in places if dtypes[positions[name]] in coarse} if coarse else set()
+        return cls(numbers, places, others, narrow)
 
     def __getitem__(self, name: str) -> pd.Series:
         if name in self.others:
@@ -109,7 +117,7 @@ class Columns:
         if rows.all():
             return self
         others = {name: _narrowed(column[rows]) for name, column in self.others.items()}
-        return Columns(self.numbers.T.compress(rows, axis=1).T, self.places, others)
+        return Columns(self.numbers.T.compress(rows, axis=1).T, self.places, others, self.narrow)
 
 
 def plain(column: pd.Series) -> pd.Series:
@@ -131,6 +139,14 @@ def plain(column: pd.Series) -> pd.Series:
     if all(issubclass(kind, Real | Decimal) for kind in kinds) and kinds != {bool}:
         return pd.Series(values.astype(float))
     return _narrowed(pd.Series(values, dtype=object))
+
+
+def no_longer_numeric(name: str, column: pd.Series) -> FormulaicSelectError:
+    odd = column[pd.to_numeric(column.astype(object), errors="coerce").isna()]
+    return FormulaicSelectError(
+        f"{name!r} was numeric in the training rows, but now has the dtype {column.dtype}, with "
+        f"values such as {[*odd, *column][0]!r}. Convert it with pd.to_numeric."
+    )
 
 
 def _is_blank(value: object) -> bool:

@@ -14,8 +14,8 @@ from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError, did_you_mean, listed
 from .ambiguity import check_levels
 from .columns import Columns, plain
+from .declared import Declared, declare, flattened, level_text
 from .expression import Expression
-from .functions import Declared, declare, level_text
 from .translate import Variable
 
 MOST_LEVELS = 10_000
@@ -40,12 +40,6 @@ class Numeric:
 
     def encode(self, columns: Columns) -> Floats:
         values = new_values(self.variable, self.expression, columns)
-        if isinstance(values, pd.Series) and values.dtype != float:
-            odd = values[pd.to_numeric(values.astype(object), errors="coerce").isna()]
-            raise FormulaicSelectError(
-                f"{self.variable.name!r} was numeric in the training rows, but now holds values "
-                f"such as {[*odd, *values][0]!r}. Convert it with pd.to_numeric."
-            )
         return checked_numbers(self.variable, values, columns)
 
 
@@ -67,8 +61,11 @@ class Factor:
                 full: code_contrast_matrix(full, self.labels, self.contrast, patsy.Treatment)
                 for full in (True, False)
             }
-        except (patsy.PatsyError, ValueError, TypeError) as error:
-            raise FormulaicSelectError(f"{self.variable.name} cannot be coded: {error}") from error
+        except Exception as error:  # the contrast is the user's object, and may be anything
+            raise FormulaicSelectError(
+                f"{self.variable.name} cannot be coded: {error}. A contrast is a matrix, or one of "
+                "Treatment, Sum, Helmert, Diff and Poly."
+            ) from error
         size, reduced = len(self.levels), coded[False]
         if reduced.matrix.shape != (size, size - 1):
             raise FormulaicSelectError(
@@ -127,7 +124,7 @@ def training_values(
     if not variable.code:
         return None, columns[variable.name]
     expression = Expression(variable, dict(names), {c: columns[c] for c in variable.columns})
-    return expression, _plain(expression.evaluate(expression.training))
+    return expression, _plain(expression.evaluate_training())
 
 
 def new_values(variable: Variable, expression: Expression | None, columns: Columns) -> Any:
@@ -178,8 +175,6 @@ def _factorize(variable: Variable, values: pd.Series) -> tuple[Ints, list[Any]]:
             f"{variable.name!r} holds values that are neither numbers nor levels, such as "
             f"{values.iloc[0]!r}. Convert the column, or leave it out."
         ) from error
-    if levels.dtype.kind == "c":
-        raise FormulaicSelectError(f"{variable.name!r} holds complex numbers. Use real ones.")
     return codes, [_tidy(level) for level in levels]
 
 
@@ -195,22 +190,35 @@ def _factor(
         raise FormulaicSelectError(
             f"{name} has numbers too long to tell apart as floats. Convert them with astype(str)."
         )
-    order = found if declared.levels is None else _as_list(declared.levels)
-    labels = order if declared.labels is None else _as_list(declared.labels)
-    if strays := set(found) - set(order):
+    by_text = {level_text(level): level for level in found}  # R's levels=c("4", "6") mean numbers
+    order = found
+    if declared.levels is not None:
+        order = [by_text.get(level_text(level), level) for level in flattened(declared.levels)]
+    labels = [
+        label if isinstance(label, str | int | float) else str(label)
+        for label in map(_tidy, order if declared.labels is None else flattened(declared.labels))
+    ]
+    if strays := by_text.keys() - set(map(level_text, order)):
         raise FormulaicSelectError(f"{name} has the value {strays.pop()!r}, which levels= lacks.")
-    if not len(order) == len(set(order)) == len(labels) == len(set(map(str, labels))):
+    if not len(order) == len(set(map(str, order))) == len(labels) == len(set(map(str, labels))):
         raise FormulaicSelectError(f"{name} needs one distinct label for each distinct level.")
-    present = set(found)
-    pairs = [pair for pair in zip(order, labels, strict=True) if pair[0] in present]
+    pairs = [pair for pair in zip(order, labels, strict=True) if level_text(pair[0]) in by_text]
     if declared.reference is not None:
-        reference = level_text(declared.reference)
-        if reference not in (known := [level_text(label) for _, label in pairs]):
-            raise FormulaicSelectError(f"{name} has no level {reference!r}, only {listed(known)}.")
-        pairs.insert(0, pairs.pop(known.index(reference)))
+        known = [level_text(label) for _, label in pairs]
+        pairs.insert(0, pairs.pop(_reference(name, declared.reference, known)))
     levels, labels = map(list, zip(*pairs, strict=True))
     return Factor(variable, expression, levels, labels, declared.contrast)
 
 
-def _as_list(values: Any) -> list[Any]:
-    return [_tidy(value) for value in np.asarray(values, dtype=object).ravel()]
+def _reference(name: str, given: Any, labels: list[str]) -> int:
+    """To R, a number is a position. Many mean a level by it, so both must agree if both can be."""
+    text = level_text(given)
+    readings = {labels.index(text)} if text in labels else set()
+    if isinstance(given, int | float) and given in range(1, len(labels) + 1):
+        readings.add(int(given) - 1)
+    if len(readings) != 1:
+        problem = (
+            f"could mean a position or the level {text!r}" if readings else f"has no level {text!r}"
+        )
+        raise FormulaicSelectError(f"{name} {problem}. Give one of {listed(labels)}, in quotes.")
+    return readings.pop()

@@ -11,7 +11,8 @@ import pandas as pd
 import patsy
 
 from ..errors import FormulaicSelectError
-from .functions import FUNCTIONS, Declared, declare
+from .declared import Declared, declare
+from .functions import FUNCTIONS
 from .translate import Variable
 
 Inputs = Mapping[str, pd.Series]
@@ -25,11 +26,23 @@ class Expression:
     def __init__(self, variable: Variable, names: dict[str, Any], training: Inputs) -> None:
         self.variable, self.names, self.training = variable, names, training
         self._learnt: Callable[[Inputs], Any] | None = None
+        self._witnesses = slice(
+            None, None, -max(2, len(training[variable.columns[0]]) // WITNESS_ROWS)
+        )
+        self._witnessed = np.empty(0)  # their values when the model was fitted
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> dict[str, Any]:
         # patsy's state cannot be pickled, so it is learnt again. cloudpickle carries the caller's
         # functions, which another process could not import.
-        return _unpickled, (self.variable, cloudpickle.dumps(self.names), self.training)
+        return vars(self) | {"_learnt": None, "names": cloudpickle.dumps(self.names)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, names=cloudpickle.loads(state["names"]))
+
+    def evaluate_training(self) -> Any:
+        result = self.evaluate(self.training)
+        self._witnessed = _cells(result)[self._witnesses].copy()
+        return result
 
     def evaluate(self, inputs: Inputs) -> Any:
         """One value a row: a Series, a matrix of numbers, or a declared factor."""
@@ -51,18 +64,19 @@ class Expression:
         The new rows are evaluated alone, and again behind some training rows. Both they and the
         training rows must keep their values.
         """
-        alone, known = self.evaluate(inputs), _cells(self.evaluate(self.training))
-        witnesses = np.arange(len(known))[:: max(2, len(known) // WITNESS_ROWS)][::-1]
+        inputs = {name: _like(column, inputs[name]) for name, column in self.training.items()}
         together = {
-            name: pd.concat([column.iloc[witnesses], inputs[name]], ignore_index=True)
+            name: pd.concat([column.iloc[self._witnesses], inputs[name]], ignore_index=True)
             for name, column in self.training.items()
         }
-        found = _cells(self.evaluate(together))
-        if not _same(found, np.concatenate([known[witnesses], _cells(alone)])):
+        alone = self.evaluate(inputs)
+        old, new = np.split(_cells(self.evaluate(together)), [len(self._witnessed)])
+        if not (_same(old, self._witnessed) and _same(new, _cells(alone))):
             raise FormulaicSelectError(
-                f"The value of {self.variable.name} in one row depends on the other rows, so it "
-                "cannot be carried to new ones. Use scale(), center(), mean() or cut(), which "
-                "remember the training rows, or compute the column beforehand."
+                f"The value of {self.variable.name} in one row depends on the other rows, or on "
+                "something that has changed since the fit, so it cannot be carried to new rows. "
+                "Use scale(), center(), mean() or cut(), which remember the training rows, or "
+                "compute the column beforehand."
             )
         return alone
 
@@ -90,8 +104,10 @@ class Expression:
             ) from error
 
 
-def _unpickled(variable: Variable, names: bytes, training: Inputs) -> Expression:
-    return Expression(variable, cloudpickle.loads(names), training)
+def _like(training: pd.Series, new: pd.Series) -> pd.Series:
+    """New values in the training rows' categories, whose order comparisons may need."""
+    fits = training.dtype == "category" and new.isin(training.cat.categories).all()
+    return new.astype(object).astype(training.dtype) if fits else new
 
 
 def _lookup(inputs: Inputs) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The design: a formula's columns on the training rows, and the way to get them for new rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..errors import FormulaicSelectError, check_count, did_you_mean
+from ..errors import FormulaicSelectError, as_names, check_count, did_you_mean
 from ..linalg.folds import Folds, Rows
 from ..linalg.solution import Solution
-from ..linalg.summary import Summary, summarize
+from ..linalg.summary import ROUNDING, Summary, summarize
 from ..plans import resolve_scheme
+from .caller import borrowed, callers_names
 from .coding import Coding, Layout, Values
-from .columns import Columns, as_frame, column_positions
+from .columns import Columns, as_frame, column_positions, no_longer_numeric
 from .encoders import Factor, Numeric, learn
-from .functions import borrowed, callers_names
 from .parser import parse_terms, term_name
 from .response import Response, learn_response
 from .sample import Sample, check_finite, check_size, complete_rows, draw_sample, read_weights
@@ -38,6 +38,7 @@ class Design:
     offsets: tuple[Numeric, ...]
     response: Response
     sample: Sample
+    numeric_columns: Collection[str]
 
     @property
     def all_terms(self) -> tuple[int, ...]:
@@ -76,10 +77,9 @@ class Design:
         """The terms that an option names: as results name them, or as a formula would."""
         if given is None:
             return []
-        many = isinstance(given, Iterable) and not isinstance(given, str)
         by_name = {name: t for t, name in enumerate(self.layout.names)}
         found = []
-        for text in map(str, given if many else [given]):
+        for text in as_names(given):
             found += [by_name[text]] if text in by_name else self._find_written(argument, text)
         return list(dict.fromkeys(found))
 
@@ -104,10 +104,11 @@ class Design:
                 np.empty((0, len(layout.columns(terms)))), np.empty(0), complete, columns
             )
         check_finite(columns, set(names))
+        for name in columns.others.keys() & self.numeric_columns:
+            raise no_longer_numeric(name, columns[name])
         values, seen = {}, np.ones(len(columns.numbers), dtype=bool)
         for variable in variables:
-            if variable in layout.encoders or variable.name in columns.others:
-                encoder = layout.encoders.get(variable) or Numeric(variable, None, 1)
+            if encoder := layout.encoders.get(variable):
                 values[variable] = encoder.encode(columns)
                 if isinstance(encoder, Factor) and (unseen := values[variable] < 0).any():
                     if not skip_unseen:
@@ -132,11 +133,9 @@ class Design:
 
     def _find_written(self, argument: str, text: str) -> list[int]:
         layout = self.layout
-        if text.strip() == ".":
-            return list(self.all_terms)
         known = {name: None for term in layout.terms for v in term for name in v.columns}
         try:
-            terms = parse_terms(text, known)
+            terms = parse_terms(text, known, layout.terms)
         except FormulaicSelectError:
             terms = [(Variable(text),)]
         indices = [layout.index(term) for term in terms]
@@ -144,6 +143,7 @@ class Design:
             name = term_name(terms[indices.index(None)])
             raise FormulaicSelectError(
                 f"{argument} names {name!r}, which is not a term of the formula."
+                + " It is empty or constant, and was left out." * (name in self.sample.unusable)
                 + did_you_mean(name, layout.names)
             )
         return [index for index in indices if index is not None]
@@ -167,8 +167,10 @@ def build_design(
     parsed, columns, sample = draw_sample(formula, frame, weights, groups)
 
     def names(variable: Variable) -> dict[str, Any]:
-        return borrowed(variable, caller, column_positions(frame)) if variable.code else {}
+        return borrowed(variable, caller, frame) if variable.code else {}
 
+    for variable in parsed.expressions:  # a misspelling in a removed term would go unseen
+        names(variable)
     response, y = learn_response(parsed.response, columns, names(parsed.response), allow_classes)
     # A numeric column as it stands needs no encoder: it goes to the engine directly.
     variables = [v for term in parsed.terms for v in term if v.code or v.name in columns.others]
@@ -190,7 +192,24 @@ def build_design(
     x = _assemble(layout, range(len(parsed.terms)), columns, encoded)
     units = np.arange(len(y)) if sample.groups is None else sample.groups
     return Design(
-        layout, Rows(x, y, sample.weights, units), offset, tuple(offsets), response, sample
+        layout,
+        Rows(x, y, sample.weights, units, _rounding(layout, parsed.response, columns)),
+        offset,
+        tuple(offsets),
+        response,
+        sample,
+        columns.places,
+    )
+
+
+def _rounding(layout: Layout, response: Variable, columns: Columns) -> Floats | float:
+    """A sum of float32 columns is aliased with them to seven digits, and no further."""
+    if not columns.narrow:
+        return ROUNDING
+    terms = [*layout.terms, (response,)]
+    narrow = [any(columns.narrow.intersection(v.columns) for v in term) for term in terms]
+    return np.repeat(
+        np.where(narrow, np.finfo(np.float32).eps, ROUNDING), [*np.diff(layout.bounds), 1]
     )
 
 

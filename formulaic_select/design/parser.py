@@ -4,9 +4,9 @@ From the tightest binding: ``^``, ``:``, ``%in%``, ``*`` and ``/``, ``+`` and ``
 in a loop, so a formula may write out any number of terms.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, combinations, product
+from itertools import chain, combinations, islice, product
 from math import comb
 
 from ..errors import FormulaicSelectError
@@ -16,6 +16,7 @@ from .translate import Variable, variable
 MOST_EXPANDED_TERMS = 200_000
 HIGHEST_ORDER = 10
 DEEPEST_NESTING = 50
+COMPARISONS = {"<", ">", "<=", ">=", "==", "!="}
 
 Term = tuple[Variable, ...]
 
@@ -27,6 +28,7 @@ class Formula:
     intercept: bool
     offsets: tuple[Variable, ...]
     named: frozenset[str]  # the columns that the text itself mentions, apart from those under `.`
+    expressions: tuple[Variable, ...]  # all that the right side computes, in removed terms too
 
 
 @dataclass
@@ -79,6 +81,11 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
     tokens = tokenize(text)
     depth, tildes = 0, []
     for position, token in enumerate(tokens):
+        if token.text == "$":
+            raise FormulaicSelectError(
+                "A formula names columns directly: write x, not data$x. A name with a $ in it "
+                "needs `backticks`."
+            )
         depth += (token.text in OPENERS) - (token.text in CLOSERS)
         if depth > DEEPEST_NESTING:
             raise FormulaicSelectError(f"Brackets may nest {DEEPEST_NESTING} deep, and no more.")
@@ -91,7 +98,12 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
         )
     response = variable(tokens[: tildes[0]], columns)
     excluded = {*reserved, *response.columns}
-    reader = _Reader(tokens[tildes[0] + 1 :], columns, [c for c in columns if c not in excluded])
+
+    def dot() -> _Terms:
+        variables = map(Variable, (name for name in columns if name not in excluded))
+        return _Terms({variable: (variable,) for variable in variables})
+
+    reader = _Reader(tokens[tildes[0] + 1 :], columns, dot)
     found = reader.read()
     terms = sorted(found.terms.values(), key=len)
     offsets = [v for code, v in reader.spellings.items() if code.startswith("offset(")]
@@ -103,12 +115,19 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
         offsets = [offset for offset in offsets if offset in found.terms]
         terms = [term for term in terms if term[0] not in offsets]
     intercept = found.intercept is not False
-    return Formula(response, tuple(terms), intercept, tuple(offsets), frozenset(reader.named))
+    return Formula(
+        response,
+        tuple(terms),
+        intercept,
+        tuple(offsets),
+        frozenset(reader.named),
+        tuple(reader.spellings.values()),
+    )
 
 
-def parse_terms(text: str, columns: Collection[str]) -> list[Term]:
+def parse_terms(text: str, columns: Collection[str], dot: Sequence[Term]) -> list[Term]:
     """Read the right side of a formula."""
-    return list(_Reader(tokenize(text), columns, list(columns)).read().terms.values())
+    return list(_Reader(tokenize(text), columns, lambda: _Terms.of(dot)).read().terms.values())
 
 
 def term_name(term: Term) -> str:
@@ -124,7 +143,9 @@ def _check_size(terms: int) -> None:
 
 
 class _Reader:
-    def __init__(self, tokens: list[Token], columns: Collection[str], dot: Sequence[str]) -> None:
+    def __init__(
+        self, tokens: list[Token], columns: Collection[str], dot: Callable[[], _Terms]
+    ) -> None:
         self.tokens, self.position = [*tokens, END], 0
         self.columns, self.dot = columns, dot
         self.named: set[str] = set()
@@ -201,7 +222,8 @@ class _Reader:
         return base.power(int(exponent.text))
 
     def _atom(self) -> _Terms:
-        if self._take("("):
+        comparison = self._next.text == "(" and self._holds_comparison()
+        if not comparison and self._take("("):
             inner = self._sum()
             if not self._take(")"):
                 raise self._unexpected()
@@ -209,16 +231,25 @@ class _Reader:
         if digit := self._take("0", "1"):
             return _Terms({}, digit == "1")
         if self._take("."):
-            return _Terms({column: (column,) for column in map(Variable, self.dot)})
-        if self._next.kind not in ("name", "quoted"):
+            return self.dot()
+        if self._next.kind not in ("name", "quoted") and not comparison:
             raise self._unexpected()
         found = variable(self._expression(), self.columns)
         self.named.update(found.columns)
         return _Terms.of([[self.spellings.setdefault(found.code, found) if found.code else found]])
 
+    def _holds_comparison(self) -> bool:
+        """Whether the brackets that open here are a variable, as in ``x * (z > 0)``."""
+        depth = 0
+        for token in islice(self.tokens, self.position, None):
+            depth += (token.text in OPENERS) - (token.text in CLOSERS)
+            if not depth or (depth == 1 and token.text in COMPARISONS):
+                return bool(depth)
+        return False
+
     def _expression(self) -> list[Token]:
         """A name, with the calls, subscripts and attributes that follow it."""
-        start, depth = self.position, 0
+        start, depth = self.position, int(self._next.text == "(")
         self.position += 1
         while self._next is not END:
             attribute = self._next.kind == "name" and self._next.text[0] == "."

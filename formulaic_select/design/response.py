@@ -10,9 +10,9 @@ import pandas as pd
 from ..arrays import Floats
 from ..errors import FormulaicSelectError, listed
 from .columns import Columns
+from .declared import Declared, declare, level_text
 from .encoders import Numeric, checked_numbers, new_values, training_values
 from .expression import Expression
-from .functions import Declared, declare, level_text
 from .translate import Variable
 
 

@@ -17,6 +17,7 @@ from .translate import Variable, column
 
 MOST_CELLS = 1_000_000_000
 MOST_COLUMNS = 2_000_000
+HEAVIEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,12 +110,12 @@ def read_weights(given: Any, frame: pd.DataFrame) -> Floats | None:
     values = _per_row("weights", given, frame)
     if values.dtype not in (float, bool):
         raise FormulaicSelectError(
-            f"weights must be numbers, not values such as {values.dropna().iloc[0]!r}."
+            f"weights must be numbers, not values such as {[*values.dropna(), None][0]!r}."
         )
     weights = values.to_numpy(dtype=float)
-    if (bad := (weights < 0) | np.isinf(weights)).any():
+    if (bad := (weights < 0) | (weights > HEAVIEST)).any():
         raise FormulaicSelectError(
-            f"weights must be finite and not negative, not {weights[bad][0]:g}."
+            f"weights must be from 0 to {HEAVIEST:g}, not {weights[bad][0]:g}."
         )
     return weights
 
@@ -134,7 +135,8 @@ def _per_row(argument: str, given: Any, frame: pd.DataFrame, exact: bool = False
         if position < 0:
             raise FormulaicSelectError(f"{argument}: more than one column is called {given!r}.")
         given = frame.iloc[:, position]
-    if np.ndim(given) != 1 or len(given) != len(frame):
+    cells = given if hasattr(given, "ndim") else np.asarray(given, dtype=object)
+    if cells.ndim != 1 or len(cells) != len(frame):
         raise FormulaicSelectError(
             f"{argument} must be a column's name, or one value for each of the {len(frame)} rows."
         )
@@ -145,7 +147,7 @@ def _per_row(argument: str, given: Any, frame: pd.DataFrame, exact: bool = False
                 ".to_numpy()."
             )
         given = given.loc[frame.index]
-    values = given if isinstance(given, pd.Series) else pd.Series(np.asarray(given))
+    values = given if isinstance(given, pd.Series) else pd.Series(cells).infer_objects()
     return values.reset_index(drop=True) if exact and values.dtype.kind in "iu" else plain(values)
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ..errors import FormulaicSelectError
 
 TOKEN = re.compile(
-    r"""(?P<space>\s+|\#[^\n]*)
+    r"""(?P<space>\s+|\#[^\n]*|(?:base|stats|splines)::)
     |(?P<quoted>`(?:\\.|[^`\\])*`)
     |(?P<string>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')
-    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?(?![\w.]))
     |(?P<name>[\w.]+)
     |(?P<symbol>%in%|%%|%/%|\*\*|//|[<>=!]=|&&|\|\||.)""",
     re.VERBOSE | re.DOTALL,

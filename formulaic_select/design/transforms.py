@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import patsy
-from patsy.mgcv_cubic_splines import CR
+from scipy.interpolate import BSpline
 
-MOST_SPLINE_COLUMNS = 1000
+MOST_COLUMNS = 1000
 
 Transform = Callable[[Any], Any]
 
@@ -18,8 +18,10 @@ def stateful(learn: Callable[..., Transform]) -> Callable[..., Any]:
     """Turn a function from the training values to a transform into one that patsy remembers."""
 
     class Learner:
-        def memorize_chunk(self, *arguments: Any, **options: Any) -> None:
-            self.learnt = learn(*arguments, **options)
+        def memorize_chunk(self, x: Any, *arguments: Any, **options: Any) -> None:
+            if not np.isfinite(np.asarray(x, dtype=float)).all():
+                raise ValueError("what it is given is NaN or infinite in some rows")
+            self.learnt = learn(x, *arguments, **options)
 
         def memorize_finish(self) -> None:
             """All rows come in one chunk."""
@@ -33,7 +35,7 @@ def stateful(learn: Callable[..., Transform]) -> Callable[..., Any]:
 def poly(x: Any, degree: int = 1, raw: bool = False) -> Transform:
     """R's orthogonal polynomials, by their three-term recurrence."""
     x = np.asarray(x, dtype=float)
-    if degree != int(degree) or not 1 <= degree < min(len(np.unique(x)), MOST_SPLINE_COLUMNS):
+    if degree != int(degree) or not 1 <= degree < min(len(np.unique(x)), MOST_COLUMNS):
         raise ValueError("the degree must be a whole number below the count of distinct values")
     if raw:
         return lambda new: np.asarray(new, dtype=float)[:, None] ** np.arange(1, degree + 1)
@@ -63,58 +65,97 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Transform:
     return lambda new: (np.asarray(new, dtype=float) - centre) / divisor
 
 
+def bs(
+    x: Any,
+    df: int | None = None,
+    knots: Any = None,
+    degree: int = 3,
+    include_intercept: bool = False,
+    lower_bound: float | None = None,
+    upper_bound: float | None = None,
+) -> Transform:
+    """B-splines, as R and patsy have them. As in R, the end pieces go on past the boundary."""
+    inner = 0 if df is None else df - degree - include_intercept
+    basis = _b_splines(x, inner, knots, degree, lower_bound, upper_bound)
+    return lambda new: basis(np.asarray(new, dtype=float))[:, not include_intercept :]
+
+
 def ns(x: Any, df: int = 1, knots: Any = None) -> Transform:
-    """A natural cubic spline with R's knots. Beside an intercept, it spans what R's does."""
-    _check_spline(df)
-    knots = np.quantile(x, np.arange(1, df) / df) if knots is None else np.atleast_1d(knots)
-    if not len(knots):
-        return poly(x)
-    spline = CR()
-    spline.memorize_chunk(x, knots=knots, constraints="center")
-    spline.memorize_finish()
-    return spline.transform
+    """R's natural cubic splines: B-splines mixed so that they are straight past the boundary."""
+    basis = _b_splines(x, df - 1, knots, 3, None, None)
+    ends = basis.t[[0, -1]]
+    mix = np.linalg.qr(basis(ends, 2)[:, 1:].T, mode="complete")[0][:, 2:]
+
+    def transform(new: Any) -> np.ndarray:
+        inside = np.clip(np.asarray(new, dtype=float), *ends)
+        return (basis(inside) + basis(inside, 1) * (np.asarray(new) - inside)[:, None])[:, 1:] @ mix
+
+    return transform
 
 
-def cut(x: Any, breaks: Any, labels: Any = None, right: bool = True, **options: Any) -> Transform:
-    edges = pd.cut(x, breaks, right=right, retbins=True, **options)[1]
-    return partial(pd.cut, bins=edges, labels=labels, right=right, **options)
+def _b_splines(
+    x: Any, count: int, knots: Any, degree: int, low: float | None, high: float | None
+) -> BSpline:
+    if not 0 <= count + degree <= MOST_COLUMNS or count < 0:
+        raise ValueError(f"a spline may have from its degree to {MOST_COLUMNS:,} columns")
+    inner = (
+        np.quantile(x, np.arange(1, count + 1) / (count + 1))
+        if knots is None
+        else np.sort(knots, None)
+    )
+    low, high = np.min(x) if low is None else low, np.max(x) if high is None else high
+    if not low < high or ((inner <= low) | (inner >= high)).any():
+        raise ValueError(f"its knots, {inner.tolist()}, must lie between {low:g} and {high:g}")
+    all_knots = np.concatenate([[low] * (degree + 1), inner, [high] * (degree + 1)])
+    return BSpline(all_knots, np.eye(len(inner) + degree + 1), degree)
+
+
+def cut(
+    x: Any, breaks: Any, labels: Any = None, right: bool = True, include_lowest: bool = False
+) -> Transform:
+    if not np.ndim(breaks) and not 1 < breaks <= MOST_COLUMNS:
+        raise ValueError(f"it may make from 2 to {MOST_COLUMNS:,} intervals")
+    edges = pd.cut(x, breaks, right=right, retbins=True)[1].astype(float)
+    if include_lowest and not right:  # R then closes the last interval
+        edges[-1] = np.nextafter(edges[-1], np.inf)
+    binned = partial(pd.cut, bins=edges, labels=labels, right=right, include_lowest=include_lowest)
+    return (lambda new: binned(new) + 1) if labels is False else binned
 
 
 def statistic(function: Callable[..., Any]) -> Callable[..., Any]:
     """A summary such as the mean: new rows get the training rows' value."""
 
-    def learn(x: Any, *arguments: Any, na_rm: bool = True) -> Transform:
-        value = function(np.asarray(x, dtype=float), *arguments)
+    def learn(x: Any, *arguments: Any, na_rm: bool = True, **options: Any) -> Transform:
+        value = function(np.asarray(x, dtype=float), *arguments, **options)
         return lambda new: value
 
     return stateful(learn)
 
 
-def spline(function: Any) -> Callable[..., Any]:
-    """One of patsy's splines, with a limit on its size."""
+def of_patsy(function: Any) -> Callable[..., Any]:
+    """One of patsy's own transforms, behind the same checks as ours."""
 
-    def learn(x: Any, df: int | None = None, *arguments: Any, **options: Any) -> Transform:
-        _check_spline(df or 1)
-        basis = function.__patsy_stateful_transform__()
-        basis.memorize_chunk(x, df, *arguments, **options)
-        basis.memorize_finish()
-        return lambda new: basis.transform(new, df, *arguments, **options)
+    def learn(x: Any, *arguments: Any, **options: Any) -> Transform:
+        if options.get("df", arguments[0] if arguments else 0) > MOST_COLUMNS:
+            raise ValueError(f"a spline may have {MOST_COLUMNS:,} columns")
+        learner = function.__patsy_stateful_transform__()
+        learner.memorize_chunk(x, *arguments, **options)
+        learner.memorize_finish()
+        return lambda new: learner.transform(new, *arguments, **options)
 
     return stateful(learn)
 
 
-def _check_spline(df: int) -> None:
-    if not 1 <= df <= MOST_SPLINE_COLUMNS:
-        raise ValueError(f"a spline may have from 1 to {MOST_SPLINE_COLUMNS:,} columns")
-
-
 TRANSFORMS: dict[str, Any] = {
-    **{learn.__name__: stateful(learn) for learn in (poly, scale, ns, cut)},
-    **{name: spline(getattr(patsy, name)) for name in ("bs", "cr", "cc")},
-    **{name: getattr(patsy, name) for name in ("te", "center", "standardize")},
-    **{name: statistic(getattr(np, name)) for name in ("mean", "median", "quantile", "sum")},
+    **{learn.__name__: stateful(learn) for learn in (poly, scale, bs, ns, cut)},
+    **{name: of_patsy(getattr(patsy, name)) for name in ("cr", "cc", "center", "standardize")},
+    "te": patsy.te,
+    "mean": statistic(lambda x: x.mean()),
+    "median": statistic(lambda x: np.median(x)),
+    "sum": statistic(lambda x: x.sum()),
     "min": statistic(lambda x: x.min()),
     "max": statistic(lambda x: x.max()),
     "sd": statistic(lambda x: x.std(ddof=1)),
     "var": statistic(lambda x: x.var(ddof=1)),
+    "quantile": statistic(lambda x, probs=(0, 0.25, 0.5, 0.75, 1): np.quantile(x, probs)),
 }

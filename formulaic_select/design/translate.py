@@ -11,13 +11,13 @@ from typing import NamedTuple
 from ..errors import FormulaicSelectError, did_you_mean
 from .tokens import CLOSERS, END, Token, quote, spell
 
-# Python's `and`, `or`, `not` and `in` bind as R's operators do; `&` and `|` would bind too tightly.
-OPERATORS = {
-    "^": "**", "%%": "%", "%/%": "//", "%in%": "in", "!": "not",
-    "&": "and", "&&": "and", "|": "or", "||": "or",
-}  # fmt: skip
-CONSTANTS = {"TRUE": "True", "FALSE": "False", "T": "True", "F": "False", "NULL": "None"}
-DOTTED_FUNCTIONS = {"as.factor", "as.ordered", "as.numeric", "as.double", "as.integer"}
+# Python's `and`, `or` and `not` bind as R's operators do; `&` and `|` would bind too tightly.
+LOGIC = {"!": "not", "&": "and", "&&": "and", "|": "or", "||": "or"}
+# No operator of Python's binds as these do, so they pass through its parser as `a @ name @ b`.
+SPECIAL = {"%%": "_remainder", "%/%": "_quotient", "%in%": "_among"}
+OPERATORS = {"^": "**", **LOGIC, **{symbol: f"@ {name} @" for symbol, name in SPECIAL.items()}}
+CONSTANTS = {"TRUE": "True", "FALSE": "False", "NULL": "None"}
+R_FAMILIES = ("as.", "is.", "contr.")
 
 
 class Variable(NamedTuple):
@@ -50,7 +50,8 @@ def variable(tokens: list[Token], columns: Collection[str]) -> Variable:
         return column(tokens[0].name, columns)
     text = spell(tokens)
     try:
-        tree = _Elementwise().visit(ast.parse(_python(tokens, columns), mode="eval")).body
+        parsed = ast.parse(_python(tokens, columns), mode="eval")
+        tree = _Elementwise().visit(_Special().visit(parsed)).body
         code = ast.unparse(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise FormulaicSelectError(
@@ -68,12 +69,16 @@ def variable(tokens: list[Token], columns: Collection[str]) -> Variable:
 
 
 def _python(tokens: list[Token], columns: Collection[str]) -> str:
-    words: list[str] = []
+    words = ["("]
     padded, subscripts = [END, END, *tokens, END], 0
     for earlier, before, token, after in zip(padded, padded[1:], tokens, padded[3:], strict=False):
         subscripts += (token.text == "[") - (token.text == "]")
         if (earlier.kind, before.text, token.kind) == ("number", ":", "number") and not subscripts:
-            words[-2:] = [f"seq({earlier.text}, {token.text})"]
+            negative = words[-3:-2] == ["-"] and words[-4][-1] in "(,=@"
+            first = "".join(words[-2 - negative : -1])
+            words[-2 - negative :] = [f"seq({first}, {token.text.rstrip('L')})"]
+        elif token.kind == "number":
+            words.append(token.text.rstrip("L"))
         elif token.kind == "quoted":
             words.append(f"Q({token.name!r})")
         elif token.kind != "name":
@@ -82,11 +87,11 @@ def _python(tokens: list[Token], columns: Collection[str]) -> str:
             words.append(token.text)
         else:
             words.append(_name(token.text, after.text, columns))
-    return " ".join(words)
+    return " ".join(words[1:])
 
 
 def _name(name: str, following: str, columns: Collection[str]) -> str:
-    if following == "=" or (following == "(" and name in DOTTED_FUNCTIONS):
+    if following == "=" or (name.startswith(R_FAMILIES) and name not in columns):
         return name.replace(".", "_")
     parts = name.split(".")
     # The longest start that is a column; the rest are its attributes. What is called is no column.
@@ -104,6 +109,22 @@ def _quoted(node: ast.AST) -> str | None:
         case ast.Call(func=ast.Name(id="Q"), args=[ast.Constant(value=name)]):
             return str(name)
     return None
+
+
+class _Special(ast.NodeTransformer):
+    """Turn R's %operators% into calls that bind more tightly than * and /."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        match node.left:
+            case ast.BinOp(left, ast.MatMult(), ast.Name(name)) if name in SPECIAL.values():
+                # An operand in brackets starts later than the whole.
+                bare = getattr(left, "col_offset", -1) == node.col_offset
+                if bare and isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mult | ast.Div):
+                    left.right = _call(name, left.right, node.right)
+                    return left
+                return _call(name, left, node.right)
+        return node
 
 
 class _Elementwise(ast.NodeTransformer):
@@ -127,9 +148,16 @@ class _Elementwise(ast.NodeTransformer):
         )
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        if len(node.ops) == 1 and isinstance(node.ops[0], ast.In):
+        if len(node.ops) > 1 or isinstance(node.ops[0], ast.Is | ast.IsNot | ast.NotIn):
+            return self.generic_visit(node)
+        if isinstance(node.ops[0], ast.In):
             return self._call("_among", node.left, node.comparators[0])
-        return self.generic_visit(node)
+        operator = ast.Constant(type(node.ops[0]).__name__)
+        return self._call("_compare", operator, node.left, node.comparators[0])
 
     def _call(self, function: str, *arguments: ast.expr) -> ast.expr:
-        return ast.Call(ast.Name(function, ast.Load()), list(map(self.visit, arguments)), [])
+        return _call(function, *map(self.visit, arguments))
+
+
+def _call(function: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(function, ast.Load()), list(arguments), [])

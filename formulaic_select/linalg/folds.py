@@ -12,9 +12,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..errors import FormulaicSelectError
 from ..plans import FOLDS, ten_fold
 from ..schemes import Partitioning, Scheme, units_of
-from .summary import Summary, merge, summarize
+from .summary import ROUNDING, Summary, merge, summarize
 
 FEWEST_INNER_FOLDS = 4
 
@@ -27,19 +28,20 @@ class Rows:
     y: Floats
     weights: Floats | None
     units: Ints
+    rounding: Floats | float = ROUNDING
 
     @cached_property
     def summary(self) -> Summary:
-        return summarize(self.x, self.y, self.weights)
+        return summarize(self.x, self.y, self.weights, None, self.rounding)
 
     def summary_of(self, rows: Ints) -> Summary:
-        return summarize(self.x, self.y, self.weights, rows)
+        return summarize(self.x, self.y, self.weights, rows, self.rounding)
 
     def take(self, rows: Ints) -> "Rows":
         """Some of the rows. Copies of a row share its unit."""
         weights = None if self.weights is None else self.weights[rows]
         units = units_of(len(rows), self.units[rows])
-        return Rows(self.x.T.take(rows, axis=1).T, self.y[rows], weights, units)
+        return Rows(self.x.T.take(rows, axis=1).T, self.y[rows], weights, units, self.rounding)
 
     def folds(self, scheme: Scheme, seed: int) -> "Folds":
         return Folds(self, scheme, seed)
@@ -94,6 +96,11 @@ class OuterFold(Fold, ABC):
     def inner(self, seed: int) -> Iterator[Fold]:
         """Folds within the training set, for tuning on it alone."""
         rows = self.source.take(self.training_rows())
+        if not rows.units.any():
+            raise FormulaicSelectError(
+                "A training set holds a single row or group, so it cannot be split again to tune a "
+                "model on it. Bring more rows or groups."
+            )
         yield from rows.folds(ten_fold(rows.units), seed)
 
 

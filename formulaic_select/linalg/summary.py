@@ -19,7 +19,7 @@ from scipy.linalg import blas, lapack
 from ..arrays import Floats, Ints
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
-ALIASED, PERFECT_FIT, ROUNDING = 1e-9, 1e-11, 1e-14
+ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 1e-14
 # Cross-products are trusted up to this condition number: they then keep ten digits.
 HARMLESS_CONDITION = 1e6
 CHEAP_QR_FLOPS = 100_000
@@ -32,6 +32,7 @@ class Summary:
     weight: float
     mean: Floats
     root: Floats
+    rounding: Floats | float  # the relative error with which each column was stored
 
     @cached_property
     def squares(self) -> Floats:
@@ -43,7 +44,10 @@ class Summary:
         """For each column, the length below which its residual counts as zero."""
         shares = np.full(len(self.mean), ALIASED)
         shares[-1] = PERFECT_FIT
-        return shares * np.sqrt(self.squares) + ROUNDING * np.sqrt(self.weight) * np.abs(self.mean)
+        spreads = np.sqrt(self.squares)
+        return shares * spreads + self.rounding * (
+            spreads + np.sqrt(self.weight) * np.abs(self.mean)
+        )
 
     def about(self, centre: Floats | float) -> Floats:
         """A root of the cross-products about `centre`. Its first row carries the means."""
@@ -73,7 +77,13 @@ def triangular_factor(matrix: Floats) -> Floats:
     return np.triu(lapack.dgeqrf(matrix, lwork=64 * matrix.shape[1])[0][: matrix.shape[1]])
 
 
-def summarize(x: Floats, y: Floats, weights: Floats | None, rows: Ints | None = None) -> Summary:
+def summarize(
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    rows: Ints | None = None,
+    rounding: Floats | float = ROUNDING,
+) -> Summary:
     """The summary of `rows`, or of all rows. They are read in blocks, fastest by columns."""
     count, width = len(y) if rows is None else len(rows), x.shape[1] + 2
     # Any origin near the mean avoids cancellation. This one leaves a constant column exactly zero.
@@ -96,7 +106,9 @@ def summarize(x: Floats, y: Floats, weights: Floats | None, rows: Ints | None = 
 
     # Once the column of ones is reduced to its first entry, the rows below it are centred.
     root = _triangle(blocks, count, width) if count > width else reflected(next(blocks()))
-    return Summary(count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:])
+    return Summary(
+        count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
+    )
 
 
 def merge(parts: Sequence[Summary]) -> Summary:
@@ -114,6 +126,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
         weights.sum(),
         origin + between[0, 1:] / between[0, 0],
         _triangle(lambda: [stacked], count, width) if count > width else stacked,
+        parts[0].rounding,
     )
 
 

@@ -90,7 +90,7 @@ class Fit(LinearModel):
 
     @cached_property
     def results(self) -> Any:
-        """statsmodels' results, without the aliased columns. Its p-values know of no search."""
+        """statsmodels' results, less aliased columns and offset. Its p-values ignore a search."""
         design, solution, params = self._design, self._solution, self.params.dropna()
         if params.empty:
             raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from ..render.style import Style
 class LinearModel(Result):
     _design: Design
     _chosen: tuple[int, ...]
+    _is_selected: ClassVar[bool] = False
 
     @property
     def terms(self) -> tuple[str, ...]:

@@ -25,6 +25,8 @@ def render(document: Document, standalone: bool, caption: str | None, label: str
         heading = rf"\caption{{{escape(document.title if caption is None else str(caption))}}}"
         heading += rf"\label{{{label}}}" if label else ""
     first = next((section for section in document.sections if section.table), None)
+    if label and not first:
+        raise FormulaicSelectError("label belongs to a table, and these sections have none.")
     body = []
     # A lone table with a caption is for pasting into a paper: it floats, and carries the header.
     if heading and first and len(document.sections) == 1:
@@ -38,7 +40,14 @@ def render(document: Document, standalone: bool, caption: str | None, label: str
             body += _section(section, page, heading if section is first else "", floating=False)
     body = [r"\par\begingroup\raggedright\setlength{\tabcolsep}{0.5em}", *body, r"\endgroup"]
     if not standalone:
-        return "\n".join([f"% Needs {PACKAGES}", *body, ""])
+        return "\n".join(
+            [
+                f"% Needs {PACKAGES}",
+                "% A table of several pages settles in a second run.",
+                *body,
+                "",
+            ]
+        )
     preamble = [r"\documentclass{article}", r"\usepackage[margin=1in]{geometry}", PACKAGES]
     return "\n".join([*preamble, r"\begin{document}", *body, r"\end{document}", ""])
 

@@ -57,7 +57,8 @@ def literal(text: str) -> str:
 def look(name: str, position: int = 0, size: float = 4.5) -> dict[str, Any]:
     """A series' colour and marker. The package's own models look the same in every figure."""
     index = MODELS.index(name.lower()) if name.lower() in MODELS else position % len(COLOURS)
-    return {"color": COLOURS[index], "marker": MARKERS[index], "markersize": size}
+    marker = MARKERS[(index + position // len(COLOURS)) % len(MARKERS)]
+    return {"color": COLOURS[index], "marker": marker, "markersize": size}
 
 
 def titled(axes: Axes, title: str, x: str = "", y: str = "") -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
-from ..errors import check_choice
+from ..errors import as_names, check_choice
 from . import html, latex, markdown, text
 from .document import Document, Section
 from .style import Style
@@ -42,7 +42,7 @@ class Result(ABC):
     labels : dict
         What to print in place of a column, term or coefficient.
     digits : int
-        Significant digits of estimates, and decimals of R² and the like.
+        Significant digits of estimates, at least, and decimals of R² and the like.
     caption : str
         The title.
     sections : list of str
@@ -50,7 +50,7 @@ class Result(ABC):
     beneath : {"se", "interval", None}
         What stands under each estimate.
     rows : list of str
-        Which coefficients or terms to print, in order.
+        Which coefficients or terms the table of coefficients has, in order.
     """
 
     @abstractmethod
@@ -134,7 +134,7 @@ class Result(ABC):
 
     def _document(self, style: Style, chosen: Names, caption: str | None) -> Document:
         makers = self._sections()
-        names = list(makers) if chosen is None else [chosen] if isinstance(chosen, str) else chosen
+        names = as_names(makers if chosen is None else chosen)
         for name in names:
             check_choice("Each of sections", name, makers)
         sections = [section for name in names if (section := makers[name](style))]

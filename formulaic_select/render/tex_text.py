@@ -5,7 +5,7 @@ import unicodedata
 
 from .layout import one_line
 
-LONGEST_UNBROKEN = 24
+WIDEST_UNBROKEN = 13  # ems
 
 LETTER_NAMES = (
     "alpha beta gamma delta varepsilon epsilon zeta eta theta vartheta iota kappa lambda mu mu nu "
@@ -39,7 +39,7 @@ ACCENTS = dict(zip(COMBINING, "`'^~=u.\"rHvdcc", strict=True))
 def escape(text: str) -> str:
     words = unicodedata.normalize("NFC", one_line(text)).split(" ")
     joined = " ".join(
-        (r"\allowbreak{}" if len(word) > LONGEST_UNBROKEN else "").join(map(_character, word))
+        (r"\allowbreak{}" if width(word) > WIDEST_UNBROKEN else "").join(map(_character, word))
         for word in words
     )
     return re.sub(r"([-'$])(?=\1)", r"\1{}", joined)  # doubled, these mean something else

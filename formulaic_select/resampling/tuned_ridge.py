@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..design.matrix import Design, build_design
-from ..errors import FormulaicSelectError, check_choice
+from ..errors import FormulaicSelectError, as_numbers, check_choice
 from ..linalg.folds import Folds
 from ..linalg.ridge_path import RidgePath
 from ..models.coefficient_table import coefficient_section
@@ -234,6 +234,8 @@ class Ridge(LinearModel):
         scaled = (
             "columns scaled to unit variance" if self._tuner.standardize else "unscaled columns"
         )
+        if self._tuner.standardize and self._tuner.has_closed_form(self._folds):
+            scaled += " once, on all rows"
         note = (
             f"{len(curve)} penalties on {scaled}. Resampling: {scheme}. Rule: {RULES[self._rule]}."
         )
@@ -245,11 +247,9 @@ class Ridge(LinearModel):
 def _read_penalties(given: Any) -> Floats | None:
     if given is None:
         return None
-    penalties = np.atleast_1d(given)
-    if penalties.dtype.kind not in "fiu" or penalties.ndim > 1 or not penalties.size:
-        raise FormulaicSelectError(f"penalty must be a number or a list of numbers, not {given!r}.")
-    if (bad := ~np.isfinite(penalties) | (penalties < 0)).any():
+    penalties = as_numbers("penalty", given)
+    if penalties.ndim > 1 or not penalties.size or penalties.min() < 0:
         raise FormulaicSelectError(
-            f"A penalty must be finite and not negative, not {penalties[bad][0]}."
+            f"penalty must be a number or a list, and not negative: {given!r}."
         )
-    return np.unique(penalties.astype(float))
+    return np.unique(penalties)

@@ -15,6 +15,7 @@ from ..schemes import LeaveOneOut
 from .error_bars import standard_error
 
 CLOSED_FORM_CELLS = 2**21
+MOST_RESCALED_ROWS, MOST_RESCALED_FLOPS = 1000, 2e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +41,26 @@ class Tuner:
         """The mean error and its standard error. No folds means generalized cross-validation."""
         if folds is None:
             return self._closed_form(self.design.rows, penalties, generalized=True)
-        if isinstance(folds.scheme, LeaveOneOut) and self.design.sample.groups is None:
+        if self.has_closed_form(folds):
             return self._closed_form(folds.rows, penalties, generalized=False)
         errors, ratios = [], []
         for fold in progress(folds, "tuning ridge"):
             errors.append(self.fold_errors([fold], penalties)[0])
             ratios.append(fold.test.count / fold.distinct)
         return np.mean(errors, axis=0), standard_error(np.array(errors), ratios)
+
+    def has_closed_form(self, folds: Folds | None) -> bool:
+        """It cannot redo the scaling without each row, so small data does without it."""
+        if folds is None:
+            return True
+        if not isinstance(folds.scheme, LeaveOneOut) or self.design.sample.groups is not None:
+            return False
+        rows, columns = len(folds), self.design.width
+        small = (
+            rows <= MOST_RESCALED_ROWS
+            and rows * columns * min(rows, columns) ** 2 <= MOST_RESCALED_FLOPS
+        )
+        return not (self.standardize and small)
 
     def _closed_form(
         self, rows: Rows, penalties: Floats, generalized: bool

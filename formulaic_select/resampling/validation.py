@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..design.matrix import Design, build_design
-from ..errors import FormulaicSelectError, check_choice, counted, listed
+from ..errors import FormulaicSelectError, as_names, check_choice, counted, listed
 from ..linalg.folds import Folds
 from ..linalg.summary import Summary
 from ..models.linear import describe_sample
@@ -65,7 +65,7 @@ def cross_validate(
     seed : int
     """
     design = build_design(formula, data, weights, groups)
-    asked = None if models is None else [models] if isinstance(models, str) else list(models)
+    asked = None if models is None else as_names(models)
     for model in asked or []:
         check_choice("Each of models", model, (*DEFAULT_MODELS, "stepwise"))
     names = possible_models(design) if asked is None else list(dict.fromkeys(["null", *asked]))
@@ -98,7 +98,7 @@ def validate(
     folds: Folds,
     test: Summary | None = None,
 ) -> "CrossValidation":
-    rows, seed, errors, ratios = design.rows, folds.seed, [], []
+    rows, seed, errors, ratios, weights = design.rows, folds.seed, [], [], []
     counts = {name: np.zeros(len(design.layout.terms)) for name in searches}
     for fold in progress(folds, "cross-validating"):
         trial = Trial(
@@ -107,6 +107,7 @@ def validate(
         scores = {name: trial.score(name) for name in models}
         errors.append([score.error for score in scores.values()])
         ratios.append(fold.test.count / fold.distinct)
+        weights.append(fold.test.weight / fold.test.count)
         for name in searches:
             counts[name][list(scores[name].terms)] += 1
     table = pd.DataFrame(errors, columns=list(models)).dropna(axis=1).rename_axis("split")
@@ -115,20 +116,34 @@ def validate(
     if test is not None:
         inner = partial(rows.folds, ten_fold(rows.units, REPEATS), seed)
         trial = Trial(design, searches, rows.summary, test, len(rows.y), inner)
-        tested = [trial.score(name).error for name in table]
+        tested = _Tested([trial.score(name).error for name in table], test.count)
     criterion = next((rules.criterion.describe() for rules in searches.values()), "")
     return CrossValidation(
-        design, table, ratios, shares, tested, folds.scheme.describe(), criterion, tuple(models)
+        design,
+        table,
+        ratios,
+        weights,
+        shares,
+        tested,
+        folds.scheme.describe(),
+        criterion,
+        tuple(models),
     )
+
+
+class _Tested(NamedTuple):
+    errors: Sequence[float]
+    rows: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation(Result):
     _design: Design
     _errors: pd.DataFrame
-    _ratios: Sequence[float]
+    _ratios: Sequence[float]  # of validation to training rows
+    _weights: Sequence[float]  # the mean in each validation set
     _shares: Mapping[str, np.ndarray]
-    _test_errors: Sequence[float] | None
+    _tested: _Tested | None
     _scheme: str
     _criterion: str
     _tried: tuple[str, ...]
@@ -156,8 +171,8 @@ class CrossValidation(Result):
             "difference": excess.mean(axis=0),
             "difference_se": standard_error(excess, self._ratios),
         })  # fmt: skip
-        if self._test_errors is not None:
-            table["test_mse"] = self._test_errors
+        if self._tested:
+            table["test_mse"] = self._tested.errors
             table["test_r2"] = 1 - table["test_mse"] / table["test_mse"]["null"]
         return table
 
@@ -215,6 +230,12 @@ class CrossValidation(Result):
         mse = self._errors.mean()
         return 1e-9 * mse.min() + 1e-20 * mse["null"]
 
+    @property
+    def _best_r2(self) -> float:
+        """With rows weighted across splits too, as learnability weights them."""
+        mse = self._errors.mul(self._weights, axis=0).sum()
+        return float(1 - mse[self.best] / mse["null"])
+
     def _frequent(self) -> pd.DataFrame:
         table = self.selection_frequency
         table = table.loc[table.mean(axis=1).sort_values(ascending=False, kind="stable").index]
@@ -265,6 +286,10 @@ class CrossValidation(Result):
             f"Resampling: {self._scheme}. Searches and ridge's tuning are redone in every training "
             "set, and the standard errors allow for the overlap between splits."
         ]
+        if self._tested:
+            notes.append(f"The test set has {counted(self._tested.rows, 'complete row')}.")
+        if self._design.sample.weights is not None:
+            notes.append("Errors are weighted within each split, and the splits count equally.")
         if missing := [
             name
             for name in (*DEFAULT_MODELS, "stepwise")

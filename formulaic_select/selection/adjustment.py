@@ -25,12 +25,16 @@ from .truncation import same_path, same_terms
 METHODS = {
     "set": "given the selected set",
     "order": "given the set and its order, with Scheffé's bound",
-    "split": "selected on half of the rows, tested on the rest",
-    "naive": "naive: ignores the search",
+}
+LABELS = {
+    "set": "given the set",
+    "order": "given the order",
+    "split": "split sample",
+    "naive": "naive",
 }
 SCHEFFE_SHARE = 0.1
-# Following every path costs about (coefficients³ × a step), and more where terms can leave again.
-MOST_WALK_WORK = {"forward": 3e6, "stepwise": 3e5}
+# Following every path visits about coefficients³ models. This much takes a few seconds.
+MOST_WALK_WORK = 3e6
 STEP_OVERHEAD_COLUMNS = 100
 
 
@@ -89,12 +93,11 @@ def truncation_sets(
     # With an intercept, the search never sees the coordinate that holds the mean.
     targets = np.column_stack([problem.targets, directions[model.intercept :]])
     moving = replace(search, problems=[replace(problem, targets=targets)])
-    direction = search.rules.direction
-    if direction == "backward":
+    if search.rules.direction == "backward":
         # Along these lines no larger model's RSS changes, so no other path leads to the same set.
         return "set", same_path(moving, choices, reach)
     size = max(model.rank, len(search.rules.start) - model.rank + 1)
-    if size**3 * (STEP_OVERHEAD_COLUMNS + len(problem.floors)) > MOST_WALK_WORK[direction]:
+    if size**3 * (STEP_OVERHEAD_COLUMNS + len(problem.floors)) > MOST_WALK_WORK:
         return "order", same_path(moving, choices, reach)
     return "set", same_terms(moving, selected, reach) if len(reach) else []
 

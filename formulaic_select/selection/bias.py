@@ -31,7 +31,8 @@ def omitted_variable_bias(short: str, long: str, data: Any, *, weights: Any = No
     -------
     DataFrame
         One row a coefficient of the short model, and one column an omitted term. Each row sums to
-        the short model's estimate minus the long model's.
+        the short model's estimate minus the long model's. Where the two code a term differently,
+        the long model's estimate is first expressed in the short one's coding.
     """
     design = build_design(long, data, weights, hierarchical=False)
     if reason := no_full_model(design):
@@ -68,10 +69,13 @@ class Shift:
         columns = self.design.full.summary.about(0.0)[:, self.omitted]
         return self.short.padded(self.short.estimator @ columns)
 
-    def expected(self, coefficients: Floats) -> Floats:
-        """The shift if the full model has these coefficients."""
-        shift = self.leakage @ coefficients[self.omitted + self.short.intercept]
-        return shift + 0 * self.short.unit_errors
+    @property
+    def total(self) -> pd.Series:
+        """NaN where the full model has no such coefficient: it is aliased, or coded otherwise."""
+        full = pd.Series(self.design.full.coefficients, self.design.coding.names)
+        shift = self.leakage @ full.to_numpy()[self.omitted + self.short.intercept]
+        shared = full.reindex(self.coding.names).notna() & ~np.isnan(self.short.unit_errors)
+        return pd.Series(shift, self.coding.names).where(shared)
 
     @property
     def parts(self) -> pd.DataFrame:
@@ -83,7 +87,7 @@ class Shift:
 
     def table(self) -> pd.DataFrame:
         full, estimates, parts = self.design.full, self.short.coefficients, self.parts
-        shift = self.expected(full.coefficients)
+        shift = self.total.to_numpy()
         omitted_estimator = full.padded(full.estimator)[self.omitted + full.intercept]
         errors = np.sqrt(full.variance) * np.linalg.norm(self.leakage @ omitted_estimator, axis=1)
         # The term that pushes furthest in the direction of the whole shift.
@@ -93,7 +97,7 @@ class Shift:
             "estimate": estimates,
             "full": estimates - shift,
             "shift": shift,
-            "se": errors,
+            "se": np.where(np.isnan(shift), np.nan, errors),
             "main_cause": pushes.idxmax(axis=1).where(real) if parts.size else None,
             "sign_flip": real & (estimates * (estimates - shift) < -1e-10 * estimates**2),
         }

@@ -13,7 +13,7 @@ from ..render.document import Cell, Row, Section, Table
 from ..render.result import Sections, derived
 from ..render.style import Style, whole
 from . import criteria
-from .adjustment import METHODS, adjusted, by_splitting, obstacle
+from .adjustment import LABELS, METHODS, adjusted, by_splitting, obstacle
 from .bias import Shift
 from .scope import no_full_model
 from .search import STAY, Search, State
@@ -27,6 +27,7 @@ class Selection(Fit):
 
     _search: Search
     _choices: tuple[int, ...]
+    _is_selected = True
 
     @property
     def criterion(self) -> str:
@@ -61,7 +62,7 @@ class Selection(Fit):
         if reason := no_full_model(design):
             raise FormulaicSelectError(f"Shifts are measured from the full model, but {reason}.")
         shifts = [Shift(design, state.terms) for _, state in self._steps()]
-        rows = [pd.Series(s.expected(design.full.coefficients), s.coding.names) for s in shifts]
+        rows = [s.total for s in shifts]
         return pd.DataFrame(rows).reindex_like(self.coefficient_path)
 
     def inference(
@@ -83,7 +84,7 @@ class Selection(Fit):
         -------
         DataFrame
             `estimate`, `p_value`, `lower` and `upper` of each coefficient. ``attrs["method"]`` is
-            "set", "order", "split" or "naive", and the printed table says the same in words.
+            "set", "order", "split" or "naive", and the printed table is headed likewise.
         """
         check_share("level", level)
         check_choice("method", method, ("exact", "split", "naive"))
@@ -140,7 +141,11 @@ class Selection(Fit):
             case criteria.MallowsCp() if facts.full_variance:
                 return rss / facts.full_variance - facts.rows + 2 * rank
             case criteria.AdjustedR2():
-                return design.solve(design.layout.coding(state.terms)).adjusted_r2
+                centred = design.layout.intercept or design.full.has_constant
+                response = design.rows.summary.rows(centred)[:, -1]
+                return 1 - rss / (facts.rows - rank) * (facts.rows - centred) / float(
+                    response @ response
+                )
             case criteria.PValue() if last and search.rank(last) != rank and (rss or last.span.rss):
                 before = last.span.rss, search.rank(last)
                 return float(
@@ -226,5 +231,5 @@ class Selection(Fit):
 
 
 def _labelled(table: pd.DataFrame, method: str) -> pd.DataFrame:
-    table.attrs["method"], table.columns.name = method, METHODS[method]
+    table.attrs["method"], table.columns.name = method, LABELS[method]
     return table

@@ -129,7 +129,8 @@ class _Outcome:
         ordinary = adjusted = t_table(solution.coefficients, errors, solution.df_resid, 0.95)
         if isinstance(fit, Selection):
             adjusted = fit._uncertainty()
-        rates = {"selected": 1.0 * ~np.isnan(own)}
+        selected = [True] * solution.intercept + np.isin(design.coding.owners, fit._chosen).tolist()
+        rates: dict[str, Floats] = {"selected": np.array(selected, dtype=float)}
         for suffix, table in ("", adjusted), ("_naive", ordinary):
             lower, upper = placed(table["lower"]), placed(table["upper"])
             for name, target in ("covers_true", truth.coefficients), ("covers_own", own):

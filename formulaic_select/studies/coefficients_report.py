@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..design.matrix import Design
-from ..errors import FormulaicSelectError, did_you_mean
+from ..errors import FormulaicSelectError, as_names, did_you_mean
 from ..render import plots
 from ..render.document import Row, Section, Table
 from ..render.result import Result, Sections, derived
@@ -47,6 +47,7 @@ class SelectionStudy(Result):
             [["bias", "selected"]], (11, 2.2 + 0.55 * len(names)), width_ratios=[3, 2]
         )
         own = {model.capitalize(): table.loc[model].loc[names] for model in self._models.index}
+        unit = np.sqrt(own["Full"]["variance"])  # so that columns in any units share the axis
         bars = {
             model: pd.DataFrame(
                 {
@@ -57,9 +58,11 @@ class SelectionStudy(Result):
             )
             for model, t in own.items()
         }
-        plots.dots(panels["bias"], bars)
+        plots.dots(panels["bias"], {model: bar.div(unit, axis=0) for model, bar in bars.items()})
         plots.titled(
-            panels["bias"], "Bias and spread", "Estimate minus truth: mean ± one standard deviation"
+            panels["bias"],
+            "Bias and spread",
+            "Estimate minus truth, mean ± SD, in SDs of the full model's estimate",
         )
         plots.dots(
             panels["selected"],
@@ -75,7 +78,7 @@ class SelectionStudy(Result):
             slopes = truth.drop("Intercept", errors="ignore") if len(truth) > 1 else truth
             strongest = (slopes["true"].abs() / slopes["rmse"]).nlargest(MOST_SHOWN).index
             return list(slopes.index[slopes.index.isin(strongest)])
-        names = [style.rows] if isinstance(style.rows, str) else list(style.rows)
+        names = as_names(style.rows)
         for name in set(names) - set(truth.index):
             raise FormulaicSelectError(
                 f"rows names {name!r}, which is no coefficient.{did_you_mean(name, truth.index)}"

@@ -12,7 +12,7 @@ from scipy.linalg import lapack
 
 from ..arrays import Floats
 from ..design.matrix import Design
-from ..errors import FormulaicSelectError, check_count, did_you_mean
+from ..errors import FormulaicSelectError, as_numbers, check_count, did_you_mean
 from ..selection.scope import no_full_model
 
 
@@ -28,6 +28,8 @@ class Truth:
         if reason := no_full_model(design):
             raise FormulaicSelectError(f"The study needs the full model, but {reason}.")
         names, full = design.coding.names, design.full
+        if not design.width:
+            raise FormulaicSelectError("The study needs a formula with terms to select from.")
         if aliased := [
             name for name, value in zip(names, full.coefficients, strict=True) if np.isnan(value)
         ]:
@@ -85,10 +87,10 @@ def generated_frame(
     )
     names = [name for name in names if name != "Intercept"]
     check_count("rows", rows, len(names) + 2)
-    matrix = np.asarray(correlation)
-    if matrix.ndim == 0 and matrix.dtype.kind in "fiu":
+    matrix = as_numbers("correlation", correlation)
+    if matrix.ndim == 0:
         matrix = matrix ** np.abs(np.subtract.outer(range(len(names)), range(len(names))))
-    valid = bool(names) and matrix.shape == (len(names), len(names)) and matrix.dtype.kind in "fiu"
+    valid = bool(names) and matrix.shape == (len(names), len(names))
     factor, failed = (
         lapack.dpotrf(matrix) if valid and np.allclose(matrix, matrix.T) else (None, True)
     )

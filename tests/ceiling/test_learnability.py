@@ -108,6 +108,26 @@ def test_interval_allows_for_unusual_rows_being_the_noisy_ones():
     assert np.mean(covered) >= 0.9
 
 
+def test_a_weak_signal_is_covered():
+    highs = [
+        fs.learnability("y ~ .", simulated(seed, 100, [0.2])).interval[1] for seed in range(200)
+    ]
+    assert np.mean(np.array(highs) < 0.04 / 1.04) < 0.05
+
+
+def test_accuracy_is_checked_against_the_rows_where_they_are_plenty():
+    random = np.random.default_rng(0)
+    flag, score = random.integers(2, size=2000), random.normal(size=2000)
+    hopeless = fs.learnability(
+        "y ~ flag", pd.DataFrame({"flag": flag, "y": random.random(2000) < 0.4 * flag})
+    )
+    assert hopeless.at_least < 0.8 and hopeless.estimate == pytest.approx(0.8, abs=0.03)
+    assert (
+        fs.learnability("y ~ z", pd.DataFrame({"z": np.exp(2 * score), "y": score > 0})).estimate
+        > 0.99
+    )
+
+
 def test_an_upper_end_that_the_residuals_refute_is_raised():
     data = simulated(0, 300, [30, -30, 0, 0], shared=0.999)
     truth = 1.8 / 2.8

@@ -83,16 +83,28 @@ def test_the_callers_own_function_hides_ours_but_a_variable_does_not(shop):
     fit = fs.ols("sales ~ scale(price) + log(stock) + bs(price, knots=knots)", shop)
     before = fit.predict(shop)
     knots[0] = 5
-    assert log and fit.params["scale(price)"] != 0
-    assert matrix("sales ~ scale(price) + price", shop).iloc[0].tolist() == [
-        10 * shop.price[0],
-        shop.price[0],
-    ]
+    assert log and "log(stock)" in fit.terms
+    slopes = [fs.ols(f"sales ~ {term}", shop).params[term] for term in ("scale(price)", "price")]
+    assert 10 * slopes[0] == pytest.approx(slopes[1])
     pd.testing.assert_series_equal(fit.predict(shop), before)
 
 
-WORDS = [*"~+-*/:^().,`'\"[]{}!&|<=%\\ \n019", "**", "%in%", "x0", "x1", "y", "g", "I(", "log(",
-         "poly(", "C(", "bs(", "factor(", "offset(", "np.", "lambda", "Q(", "cut(", "c(", "1e9"]  # fmt: skip
+def test_a_number_in_relevel_is_a_position_as_in_r(shop):
+    names = fs.ols("sales ~ relevel(region, 3)", shop).params.index[1:]
+    assert [name.partition("[")[2] for name in names] == ["T.east]", "T.north]"]
+
+
+def test_the_callers_values_hide_our_constants(shop):
+    T, pi = 5, 2
+    found = fs.ols("sales ~ I(price > T) + I(stock * pi)", shop)
+    expected = fs.ols("sales ~ a + b", shop.assign(a=shop.price > T, b=shop.stock * pi))
+    np.testing.assert_allclose(found.params, expected.params)
+
+
+WORDS = [
+    *"~+-*/:^().,`'\"[]{}!&|<=%\\ \n019", "**", "%in%", "%%", "x0", "x1", "y", "g", "1e9", "np.",
+    "I(", "log(", "poly(", "C(", "bs(", "factor(", "offset(", "Q(", "cut(", "c(", "lambda",
+]  # fmt: skip
 
 
 @given(
@@ -128,6 +140,15 @@ def test_any_string_gives_a_design_or_the_packages_error(text, with_response):
         ("cut(price, c(2, 4))", "no value where price is"),
         ("log(region)", "'region' holds text"),
         ("I(price + 9^9^9^9)", "cannot be computed"),
+        ("price - lgo(price)", "'lgo'"),
+        ("I(log(price - 3) > 0)", "NaN in some rows"),
+        ("scale(log(promo))", "NaN or infinite"),
+        ("I(stock == '4')", "text with numbers"),
+        ("I(price * shop.stock)", "'shop' is not a column"),
+        ("shop$price", "write x, not"),
+        ("is.na(price)", "'is_na' is neither"),
+        ("C(region, 'sum')", "contrast"),
+        ("relevel(factor(stock %/% 30), 2)", "position or the level"),
         ("mean(price)", "one value for each"),
         ("poly(promo, 2)", "degree"),
         ("bs(price, df=10^9)", "1,000 columns"),

@@ -50,6 +50,20 @@ def test_order_units_and_dtype_do_not_change_the_selection(seed, direction, draw
     assert list(search("y ~ .", other).path.term[1:]) == list(search("y ~ .", data).path.term[1:])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
+def test_a_sum_of_narrow_floats_is_still_aliased(dtype):
+    data = simulated(0, 50, [1, 1]).assign(total=lambda d: d.x0 + d.x1)
+    expected, found = fs.ols("y ~ .", data), fs.ols("y ~ .", data.astype("float32").astype(dtype))
+    pd.testing.assert_series_equal(found.params, expected.params, rtol=1e-5)
+
+
+def test_dates_as_numbers_count_days_in_any_unit(shop):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(shop.stock, "D")
+    for unit in "s", "ns":
+        fit = fs.ols("sales ~ as.numeric(day)", shop.assign(day=days.dt.as_unit(unit)))
+        assert fit.params.iloc[1] == pytest.approx(fs.ols("sales ~ stock", shop).params["stock"])
+
+
 def test_intervals_are_levels_in_their_own_order(shop):
     fit = fs.ols("sales ~ band", shop.assign(band=pd.cut(shop.stock, [0, 9, 50, 100, 200])))
     assert list(fit.params.index) == ["Intercept", "band[T.(9, 50]]", "band[T.(50, 100]]"]
@@ -77,6 +91,9 @@ AMBIGUOUS = {
     "money": (["$1,200", "$900"] * 36, r"mostly numbers.*\$"),
     "percent": (["12%", "15%"] * 36, "mostly numbers.*12%"),
     "units": ([f"{n % 20} kg" for n in range(72)], "mostly numbers.*kg"),
+    "speeds": ([f"{n % 20} km/h" for n in range(72)], "mostly numbers.*km/h"),
+    "dollars": ([f"US${n % 20}" for n in range(72)], "mostly numbers.*US"),
+    "quarters": (["2020Q1", "2020Q2"] * 36, "dates.*2020Q1"),
     "digits": (["1", "2", "3"] * 24, "pd.to_numeric"),
     "mixed": ([1.5, 2.5, "?"] * 24, r"mostly numbers.*'\?'"),
     "dates": (DAYS, "dates.*2024-01-01"),
@@ -101,7 +118,14 @@ def test_ambiguous_column_is_refused_until_it_is_called_a_factor(shop, kind):
 
 
 @pytest.mark.parametrize(
-    "levels", [["1st", "2nd", "3rd"], ["18-24", "25-34", "35+"], ["May", "June", "July"]]
+    "levels",
+    [
+        ["1st", "2nd", "3rd"],
+        ["18-24", "25-34", "35+"],
+        ["May", "June", "July"],
+        ["Market 1", "Market 2", "Market 3"],
+        ["1:10", "1:20", "1:50"],
+    ],
 )
 def test_ordinary_levels_with_digits_or_months_are_not_refused(shop, levels):
     assert len(fs.ols("sales ~ kind", shop.assign(kind=levels * 24)).params) == 3
@@ -113,7 +137,7 @@ def test_ordinary_levels_with_digits_or_months_are_not_refused(shop, levels):
         (lambda d: d.assign(price=[np.inf, *d.price[1:]]), "'price' holds inf"),
         (lambda d: d.assign(price=d.price * 1e200), "'price' holds"),
         (lambda d: d.assign(price=d.price * 1e-200), "'price' is too small"),
-        (lambda d: d.assign(price=d.price * 1j), "complex"),
+        (lambda d: d.assign(price=d.price * 1j), "neither numbers nor levels"),
         (lambda d: d.assign(price=[[n] for n in range(72)]), "'price' holds values"),
         (
             lambda d: d.assign(price=d.price[:36], stock=d.stock[36:]),
@@ -142,7 +166,7 @@ def test_weights_in_a_series_follow_its_index(shop):
         ("Stock", "mean 'stock'"),
         ("region", "numbers"),
         ([1, 2], "72 rows"),
-        (-np.ones(72), "negative"),
+        (-np.ones(72), "not -1"),
     ],
 )
 def test_bad_weights_are_refused(shop, weights, cause):

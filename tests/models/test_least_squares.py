@@ -58,6 +58,11 @@ def test_more_columns_than_rows_is_a_result_without_standard_errors(mtcars):
     assert "no residual degree of freedom" in str(fit)
 
 
+def test_table_puts_two_spellings_of_an_interaction_in_one_row(mtcars):
+    table = fs.table({right: fs.ols(f"mpg ~ {right}", mtcars) for right in ("wt * hp", "hp * wt")})
+    assert list(table.coefficients.dropna().index) == ["Intercept", "wt", "hp", "wt:hp"]
+
+
 def test_table_sets_any_fits_side_by_side(mtcars):
     fits = {
         "BIC": fs.forward("mpg ~ .", mtcars, criterion="bic"),

@@ -32,6 +32,23 @@ def test_a_term_that_depends_on_other_rows_is_refused(shop, term):
         fs.ols(f"sales ~ {term}", shop).predict(shop.nsmallest(6, "price"))
 
 
+def test_a_function_that_has_changed_since_the_fit_is_refused(shop):
+    def hinge(values):
+        return np.maximum(values, knot)
+
+    knot = 3
+    fit = fs.ols("sales ~ hinge(price)", shop)
+    knot = 5
+    with pytest.raises(fs.FormulaicSelectError, match="changed since the fit"):
+        fit.predict(shop)
+
+
+def test_text_takes_the_order_of_the_training_categories(shop):
+    ordered = shop.astype({"region": pd.CategoricalDtype(["west", "north", "east"], ordered=True)})
+    fit = fs.ols("sales ~ I(region > 'north')", ordered)
+    np.testing.assert_allclose(fit.predict(shop), fit.results.fittedvalues)
+
+
 def test_rows_keep_their_place_and_missing_values_give_nan(shop):
     fit = fs.forward("sales ~ .", shop, criterion="bic")
     new = shop.loc[[9, 9, 2], list(fit.terms)].assign(region=["east", None, "west"])
@@ -47,6 +64,7 @@ def test_rows_keep_their_place_and_missing_values_give_nan(shop):
         (lambda d: d.drop(columns="price"), "lacks the column 'price'"),
         (lambda d: d.assign(price="cheap"), "'price' was numeric.*'cheap'"),
         (lambda d: d.assign(price=np.inf), "'price' holds inf"),
+        (lambda d: d.astype({"stock": str}), "'stock' was numeric"),
         (lambda d: d.assign(stock=0), r"log\(stock\) gives -inf"),
     ],
 )
@@ -63,9 +81,13 @@ def test_nothing_that_the_caller_does_changes_a_result(shop):
     report = fs.compare(formula, shop, weights=weights)
     pd.testing.assert_frame_equal(shop, before)
     shop.iloc[:36], weights[:] = shop.iloc[36:].to_numpy(), 1.0
-    for table in report.coefficients, report.full.params, report.cv.errors, report.ridge.curve:
+    for table in (
+        report.coefficients,
+        report.full.params,
+        report.cv.errors,
+        report.forward.inference(),
+    ):
         table.iloc[:] = 0.0
-    report.forward.inference().iloc[:] = 0.0
     with pytest.raises(dataclasses.FrozenInstanceError):
         report.forward.params = None
     assert str(report) == str(expected)

@@ -53,6 +53,13 @@ formulas <- c(
   "mpg ~ I(hp > 100 & wt < 3.5 | !am) + I((hp > 100) + (wt > 3))",
   "mpg ~ ifelse(gear %in% c(3, 5), wt, 0) + pmin(hp, 150) + I(carb %in% 2:4)",
   "mpg ~ relevel(factor(cyl), ref = '6') * wt", "mpg ~ cut(wt, c(1, 2.5, 3.5, 6))",
+  "mpg ~ I(100 * hp %/% 100) + I(2 * hp %% 7 %% 4) + I((2 * hp) %% 7) + I(wt * cyl %in% c(4, 6))",
+  "mpg ~ I(carb %in% c(1, 3:4)) + I((gear - 4) %in% -1:0) + I(carb %in% 3:2)",
+  "mpg ~ wt * (hp > 100L)", "mpg ~ splines::ns(hp, 3):wt", "mpg ~ bs(hp, knots = 150, degree = 2)",
+  "mpg ~ bs(1 / (abs(hp - 110) + abs(wt - 2.6) + 1))", "mpg ~ ns(abs(disp - 160) + abs(qsec - 16), 2)",
+  "mpg ~ cut(hp, seq(0, 370, 120), labels = FALSE) + round(wt, digits = 1)",
+  "mpg ~ C(factor(cyl), contr.sum)", "mpg ~ factor(cyl, levels = c('8', '6', '4'))",
+  "mpg ~ cut(hp, c(52, 100, 335), right = FALSE, include.lowest = TRUE)",
   "mpg ~ interaction(am, vs)", "mpg ~ 0 + as.factor(cyl) + factor(am):wt",
   "mpg ~ (wt + hp + am)^3 - wt:hp:am - 1", "mpg ~ factor(am) + wt %in% factor(am)",
   "mpg ~ (factor(am) + factor(vs)) / hp", "mpg / wt ~ round(qsec) + floor(drat) + ceiling(wt)"

@@ -26,7 +26,8 @@ def report():
 
 def in_article(fragment):
     packages = fragment.splitlines()[0].removeprefix("% Needs ")
-    return rf"\documentclass{{article}}{packages}\begin{{document}}See \ref{{key}}.{fragment}\end{{document}}"
+    body = rf"\begin{{document}}See \ref{{key}}.{fragment}\end{{document}}"
+    return rf"\documentclass{{article}}{packages}{body}"
 
 
 @given(
@@ -106,6 +107,12 @@ def test_many_models_and_long_names_stay_on_the_page(tmp_path):
     assert pdf_text(in_article(table.to_latex(**options)), tmp_path).count("Intercept") > 1
 
 
+@needs_latex
+def test_a_name_in_another_script_wraps(tmp_path):
+    data = simulated(0, 30, [2]).rename(columns={"x0": "平均每个家庭的年度可支配收入"})
+    assert "[U+5E73]" in pdf_text(in_article(fs.compare("y ~ .", data, cv=3).to_latex()), tmp_path)
+
+
 def test_latex_has_real_minus_signs_and_powers_of_ten():
     text = fs.ols("y ~ .", simulated(0, 30, [-2e-9], noise=1e-15)).to_latex()
     assert r"$-2$ & $.00{\times}10^{-9}$" in text
@@ -120,7 +127,7 @@ def test_labels_reach_interactions_levels_and_sentences(shop, method):
 
 def test_rows_sections_and_intervals(report):
     text = report.to_text(
-        sections=["forward", "coefficients"], rows=["wt", "Intercept"], beneath="interval"
+        sections=["forward", "coefficients"], rows=np.array(["wt", "Intercept"]), beneath="interval"
     )
     assert (
         text.index("add wt") < text.index("\nwt ") < text.index("\nIntercept")

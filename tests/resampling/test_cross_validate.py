@@ -73,6 +73,12 @@ def test_standard_errors_are_nadeau_and_bengios(mtcars):
     assert "null" not in result.tied and "forward" in result.tied
 
 
+@pytest.mark.parametrize("unit", [1e-100, 1e100])
+def test_standard_errors_follow_the_units(unit):
+    usual, scaled = (fs.cross_validate("y ~ .", simulated(0, 30, [1]) * u, cv=3) for u in (1, unit))
+    np.testing.assert_allclose(scaled.summary.se / unit**2, usual.summary.se)
+
+
 def test_a_level_that_the_training_set_lacks_counts_as_the_reference(shop):
     train, test = (np.flatnonzero((shop.region == "west") == side) for side in (False, True))
     result = fs.cross_validate("sales ~ price + region", shop, cv=[(train, test)])
@@ -91,7 +97,7 @@ def test_a_held_out_frame_is_scored_by_the_models_of_all_the_rows(shop):
         assert report.cv.summary.test_mse[name] == pytest.approx(
             np.average(miss**2, weights=test.stock[miss.index])
         )
-    assert "Test MSE" in str(report)
+    assert "Test MSE" in str(report) and "21 complete rows" in str(report)
 
 
 def test_models_that_a_training_set_cannot_support_are_left_out_or_refused():

@@ -15,11 +15,11 @@ PENALTIES = [0.01, 2.0, 300.0]
 @pytest.mark.parametrize(
     "cv", [fs.KFold(4, 2), fs.MonteCarlo(repeats=3), fs.Bootstrap(3), fs.LeaveOneOut()]
 )
-def test_weighted_curve_equals_refitting(columns, cv, grouped):
+@pytest.mark.parametrize("standardize", [False, True])
+def test_weighted_curve_equals_refitting(columns, cv, grouped, standardize):
     data = simulated(0, 36, np.full(columns, 0.3), shared=0.5) * np.arange(1, columns + 2) + 20
     (x, y), weights = arrays(data), np.linspace(0.3, 3, 36)
     groups = np.arange(36) // 3 if grouped else None
-    standardize = grouped or cv != fs.LeaveOneOut()
 
     def error(train, test, penalty):
         b = ridge_by_least_squares(x[train], y[train], penalty, weights[train], standardize)
@@ -56,6 +56,17 @@ def test_gcv_and_degrees_of_freedom_follow_the_hat_matrix(columns):
         assert curve.mse[penalty] == pytest.approx(
             np.mean((y - hat @ y) ** 2) / (1 - np.trace(hat) / 30) ** 2
         )
+
+
+def test_leave_one_out_on_many_rows_scales_once_and_says_so():
+    data = simulated(0, 1200, [1, 0.1]) * [1, 50, 1]
+    fit = fs.ridge("y ~ .", data, penalty=PENALTIES, cv=fs.LeaveOneOut())
+    x, y = arrays(data)
+    expected = linear_model.RidgeCV(PENALTIES).fit(scale(x), y)
+    assert (fit.penalty, fit.curve.mse.min()) == pytest.approx(
+        (expected.alpha_, -expected.best_score_)
+    )
+    assert "once, on all rows" in " ".join(str(fit).split())
 
 
 def test_penalty_converts_as_the_docs_say():
@@ -106,7 +117,7 @@ def test_one_standard_error_rule(mtcars):
     ("options", "cause"),
     [
         ({"penalty": -1}, "not negative"),
-        ({"penalty": "auto"}, "a number"),
+        ({"penalty": "auto"}, "finite numbers"),
         ({"penalty": 0}, "no single solution"),
         ({"rule": "best"}, "'min', '1se'"),
         ({"rule": "1se", "cv": fs.MonteCarlo(repeats=1)}, "several splits"),

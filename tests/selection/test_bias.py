@@ -42,6 +42,14 @@ def test_report_has_hausmans_standard_error_and_points_out_a_flip(mtcars):
     assert flipped.bias.sign_flip["forward", "disp"] and "sign flips" in str(flipped)
 
 
+def test_a_coefficient_that_is_aliased_in_the_full_model_has_no_shift(shop):
+    data = shop.assign(
+        total=shop.price + shop.stock, sales=shop.sales + 5 * (shop.price + shop.stock)
+    )
+    bias = fs.compare("sales ~ price + stock + total", data, cv=3).bias
+    assert bias.loc["forward"].loc["total", ["full", "shift", "se"]].isna().all()
+
+
 def test_the_shift_is_there_at_every_step(mtcars):
     found = fs.forward("mpg ~ .", mtcars)
     expected = (

@@ -27,7 +27,7 @@ CASES = {
 @pytest.mark.parametrize("given", ["set", "order"])
 def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case, direction, given):
     if given == "order":
-        monkeypatch.setattr(adjustment, "MOST_WALK_WORK", {direction: 0})
+        monkeypatch.setattr(adjustment, "MOST_WALK_WORK", 0)
     shop["sales"] += 2 * np.random.default_rng(1).normal(size=72)
     formula, options = CASES[case]
     found = getattr(fs, direction)(formula, shop, **options)
@@ -88,7 +88,7 @@ def test_selected_noise_is_significant_one_time_in_twenty_even_with_few_rows(dir
 
 
 def test_the_fallback_for_many_terms_covers_and_says_so(monkeypatch):
-    monkeypatch.setattr(adjustment, "MOST_WALK_WORK", {"forward": 0})
+    monkeypatch.setattr(adjustment, "MOST_WALK_WORK", 0)
     slopes, covered = np.array([3, 3, 0.3, 0.3, 0, 0]), []
     for seed in range(100):
         data = simulated(seed, 60, slopes, shared=0.4)

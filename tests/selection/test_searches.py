@@ -126,6 +126,17 @@ def test_every_model_on_a_path_is_what_its_formula_means(shop, pieces, intercept
     assert ((shop.sales - found.predict(shop)) ** 2).sum() == pytest.approx(found.rss)
 
 
+def test_start_can_be_all_terms_but_some(mtcars):
+    found = fs.stepwise("mpg ~ log(hp) + wt + qsec", mtcars, start=". - qsec")
+    assert list(found.coefficient_path.iloc[0].dropna().index) == ["Intercept", "log(hp)", "wt"]
+
+
+def test_adjusted_r2_rises_along_a_path_without_an_intercept(shop):
+    assert fs.forward(
+        "sales ~ 0 + .", shop, criterion="adj_r2"
+    ).path.criterion.is_monotonic_increasing
+
+
 def test_keep_brings_margins_and_takes_any_spelling(shop):
     found = fs.backward("sales ~ stock * size + price", shop, keep="size : stock", criterion="bic")
     assert found.terms == ("stock", "size", "price", "stock:size")
@@ -151,7 +162,7 @@ def test_a_perfect_fit_ends_the_search(direction, criterion):
         "y ~ .", simulated(1, 40, [0, 3, 0, 2], noise=0), criterion=criterion
     )
     assert set(found.terms) == {"x1", "x3"} and found.rss == 0
-    assert "fits perfectly" in str(found)
+    assert "no stars" in str(found).lower()
 
 
 def test_a_huge_effect_does_not_pass_for_a_perfect_fit():

@@ -32,6 +32,11 @@ def test_selection_study_on_the_users_design(shop):
     )
 
 
+def test_a_factor_counts_as_selected_however_it_is_coded(shop):
+    study = fs.selection_study("sales ~ 0 + size + region", shop, runs=5)
+    assert study.coefficients.selected["forward", "region[T.north]"] == 1
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

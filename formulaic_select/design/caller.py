@@ -1,0 +1,70 @@
+"""The names that a formula takes from the code that wrote it."""
+
+import copy
+import inspect
+import re
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import FormulaicSelectError, did_you_mean
+from .functions import FUNCTIONS
+from .translate import Variable
+
+PACKAGE = __name__.partition(".")[0]
+COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
+ARRAYS = (list, np.ndarray, pd.Series, pd.DataFrame)
+
+
+def callers_names() -> Mapping[str, Any]:
+    """The variables of the nearest caller outside this package."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == PACKAGE:
+        frame = frame.f_back
+    if frame is None:
+        return {}
+    scopes, outer = [dict(frame.f_locals)], frame.f_back
+    # A comprehension has a frame of its own, without its function's variables.
+    if frame.f_code.co_name in COMPREHENSIONS and outer and outer.f_globals is frame.f_globals:
+        scopes.append(dict(outer.f_locals))
+    return ChainMap(*scopes, frame.f_globals)
+
+
+def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame) -> dict[str, Any]:
+    """What the variable's code takes from the caller, as it is now."""
+    taken = {}
+    for name in variable.free_names:
+        if name in caller and (name not in FUNCTIONS or _hides_ours(name, variable, caller)):
+            value = caller[name]
+            if (
+                isinstance(value, ARRAYS)
+                and getattr(value, "shape", None) != ()
+                and len(value) == len(frame)
+            ):
+                raise FormulaicSelectError(
+                    f"In {variable.name}, {name!r} is not a column, so its rows cannot be matched "
+                    "to the data's. Name the column itself, or add the values to the DataFrame."
+                )
+            taken[name] = copy.deepcopy(value) if isinstance(value, (*ARRAYS, dict, set)) else value
+        elif name not in FUNCTIONS:
+            advice = did_you_mean(name, map(str, frame.columns)) or did_you_mean(name, FUNCTIONS)
+            raise FormulaicSelectError(
+                f"In {variable.name}, {name!r} is neither a column, nor a known function, nor "
+                f"defined where the formula is used.{advice}"
+            )
+    if not variable.columns:
+        raise FormulaicSelectError(
+            f"{variable.name} uses no column of the data. Add its values to the DataFrame."
+        )
+    return taken
+
+
+def _hides_ours(name: str, variable: Variable, caller: Mapping[str, Any]) -> bool:
+    """The caller's own function hides ours, as in R, but an import such as math.log does not."""
+    value = caller[name]
+    if inspect.isfunction(value):
+        return value.__module__ == caller.get("__name__")
+    return not callable(value) and not re.search(rf"\b{name}\(", variable.code)
