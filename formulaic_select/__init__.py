@@ -1,7 +1,7 @@
 """Forward and backward selection from R-style formulas, with honest p-values and errors."""
 
 from .ceiling.estimation import learnability
-from .comparison import compare
+from .comparison.report import compare
 from .errors import FormulaicSelectError
 from .examples import load_dataset
 from .models.least_squares import ols

@@ -7,7 +7,7 @@ from tests.helpers import ROOT
 
 LAYERS = [
     "arrays", "errors", "progress", "examples", "schemes", "plans", "linalg", "render", "design",
-    "models", "selection", "resampling", "ceiling", "studies", "findings", "comparison", "__init__",
+    "models", "selection", "resampling", "ceiling", "studies", "comparison", "__init__",
 ]  # fmt: skip
 ONLY_IMPORTERS = {
     "patsy": "design",

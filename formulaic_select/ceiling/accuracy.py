@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats, Mask
+from ..design.matrix import Design
 from .estimators import Z95
 
 SCORES = np.linspace(-6, 6, 601)
@@ -32,8 +32,14 @@ def logistic_accuracy(r2: float, share: float) -> float:
     return float(np.interp(r2, r2s, np.maximum(chances, 1 - chances) @ DENSITY, right=1.0))
 
 
-def measured_accuracy(scores: Floats, labels: Mask, weights: Floats) -> tuple[float, float]:
-    """The accuracy of the best cut through the scores, and the reach of its 95% interval."""
+def measured_accuracy(design: Design) -> tuple[float, float]:
+    """The accuracy of the best cut through the fitted values, and the reach of its 95% interval."""
+    slopes = np.nan_to_num(design.full.coefficients[design.layout.intercept :])
+    scores, labels = (
+        design.coding.apply(design.rows.x) @ slopes,
+        design.rows.y == design.rows.y.max(),
+    )
+    weights = np.ones(len(scores)) if design.rows.weights is None else design.rows.weights
     places = np.unique(np.round(scores / (np.ptp(scores) or 1), 9), return_inverse=True)[1]
     shares = weights / weights.sum()
     gains = np.cumsum(np.bincount(places, np.where(labels, -shares, shares)))

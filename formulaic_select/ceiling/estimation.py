@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..design.matrix import Design, build_design
+from ..design.build import build_design
+from ..design.columns import as_frame
+from ..design.matrix import Design
+from ..design.new_rows import encode
 from ..errors import FormulaicSelectError, as_numbers, check_choice, check_count
 from ..linalg.folds import Rows
 from ..schemes import generator
@@ -60,49 +63,28 @@ def learnability(
     check_choice("method", method, METHODS)
     metric = _metric(design, metric)
     rows = independent_rows(design, seed)
-    if covariance is not None and unlabeled is not None:
-        raise FormulaicSelectError(
-            "Give covariance or unlabeled, not both: each stands for the other."
-        )
-    informed = covariance is not None or unlabeled is not None
-    if informed and method == "classical":
-        raise FormulaicSelectError("method='classical' has no use for covariance or unlabeled.")
-    if (order is not None or eigenvalue_range is not None) and (
-        informed or method != "kong_valiant"
-    ):
-        raise FormulaicSelectError(
-            "order and eigenvalue_range go with method='kong_valiant', without covariance or "
-            "unlabeled."
-        )
-    if isinstance(covariance, str):
-        check_choice("covariance", covariance, ["identity"])
-        estimate = (
-            kong_valiant.pairwise(rows, True) if method == "kong_valiant" else _plain(rows, method)
-        )
-    elif covariance is not None:
-        white = by_known_covariance(
-            rows, covariance, design.coding.names[design.layout.intercept :]
-        )
-        estimate = _whitened(rows, white, method, surviving=1.0)
+    options = {
+        "covariance": covariance,
+        "unlabeled": unlabeled,
+        "order": order,
+        "eigenvalue_range": eigenvalue_range,
+    }
+    _check_together(method, {name for name, value in options.items() if value is not None})
+    if covariance is not None:
+        estimate = _with_covariance(design, rows, method, covariance)
     elif unlabeled is not None:
-        extra = design.coding.apply(
-            design.new_rows(unlabeled, design.all_terms, skip_unseen=True).x
-        )
-        white = by_unlabeled_rows(rows, extra)
-        # Whitening by rows that include the labeled ones pulls those apart, by this much.
-        estimate = _whitened(
-            rows, white, method, 1 - white.x.shape[1] / (len(rows.y) + len(extra) - 1)
-        )
+        estimate = _with_unlabeled(design, rows, method, unlabeled)
     elif method == "kong_valiant":
         estimate = _polynomial(rows, order, eigenvalue_range)
     else:
         estimate = _plain(rows, method)
+    informed = covariance is not None or unlabeled is not None
     return Learnability(design, estimate, metric, informed, seed)
 
 
 def default_learnability(design: Design, seed: int) -> Learnability | None:
     """R² by the default method, or None where the rows are too few."""
-    if design.rows.units.max() + 1 < FEWEST_ROWS:
+    if design.rows.unit_count < FEWEST_ROWS:
         return None
     return Learnability(design, _plain(independent_rows(design, seed), "auto"), "r2", False, seed)
 
@@ -116,11 +98,7 @@ def independent_rows(design: Design, seed: int) -> Rows:
         shuffled = random.permutation(len(rows.y))
         rows = rows.take(shuffled[np.unique(rows.units[shuffled], return_index=True)[1]])
     if len(rows.y) < FEWEST_ROWS:
-        noun = (
-            "complete rows"
-            if design.sample.groups is None
-            else "groups, each of which gives one of the rows"
-        )
+        noun = "complete rows" if design.sample.groups is None else "rows from different groups"
         raise FormulaicSelectError(
             f"Learnability needs at least {FEWEST_ROWS} {noun}, and there are {len(rows.y)}."
         )
@@ -143,6 +121,37 @@ def _metric(design: Design, given: str | None) -> str:
     return given
 
 
+def _check_together(method: str, given: set[str]) -> None:
+    sources, tuning = given & {"covariance", "unlabeled"}, given & {"order", "eigenvalue_range"}
+    if len(sources) > 1:
+        raise FormulaicSelectError("Give covariance or unlabeled, not both.")
+    if sources and method == "classical":
+        raise FormulaicSelectError("method='classical' has no use for covariance or unlabeled.")
+    if tuning and (sources or method != "kong_valiant"):
+        raise FormulaicSelectError(
+            "order and eigenvalue_range go with method='kong_valiant', without covariance or "
+            "unlabeled."
+        )
+
+
+def _with_covariance(design: Design, rows: Rows, method: str, covariance: Any) -> Estimate:
+    if not isinstance(covariance, str):
+        names = design.coding.names[design.layout.intercept :]
+        return _whitened(rows, by_known_covariance(rows, covariance, names), method, surviving=1.0)
+    check_choice("covariance", covariance, ["identity"])
+    if method == "kong_valiant":
+        return kong_valiant.pairwise(rows, standardize=True)
+    return _plain(rows, method)
+
+
+def _with_unlabeled(design: Design, rows: Rows, method: str, unlabeled: Any) -> Estimate:
+    extra = encode(design, as_frame(unlabeled, "unlabeled"), design.all_terms, skip_unseen=True).x
+    white = by_unlabeled_rows(rows, design.coding.apply(extra))
+    # Whitening by rows that include the labeled ones pulls those apart, by this much.
+    surviving = 1 - white.x.shape[1] / (len(rows.y) + len(extra) - 1)
+    return _whitened(rows, white, method, surviving)
+
+
 def _plain(rows: Rows, method: str) -> Estimate:
     data = Spectral.of(rows)
     if method == "classical" and not data.free:
@@ -155,7 +164,7 @@ def _plain(rows: Rows, method: str) -> Estimate:
 
 def _whitened(rows: Rows, white: Rows, method: str, surviving: float) -> Estimate:
     if method == "kong_valiant":
-        return kong_valiant.pairwise(white, False, surviving)
+        return kong_valiant.pairwise(white, standardize=False, surviving=surviving)
     estimate = (reml if method == "reml" else by_default)(Spectral.of(white, standardize=False))
     # Whitening hides a signal in the strong directions, which the columns as given show well.
     return estimate._replace(floor=max(estimate.floor, floor_of(Spectral.of(rows))))

@@ -21,6 +21,11 @@ from .estimators import Estimate
 TOO_WIDE = {"r2": 0.5, "accuracy": 0.25}
 MEASURABLE_ROWS_PER_COLUMN = 20
 METHODS = {"classical": "adjusted R²", "reml": "REML", "kong_valiant": "Kong and Valiant's moments"}
+NO_HIDDEN_SIGNAL = (
+    "The estimate and the upper end assume that the signal is not concentrated in the directions "
+    "in which the columns vary least. The floor does not."
+)
+GIVEN_COVARIANCE = "The estimate and the upper end assume that the columns' covariance is as given."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,22 +121,15 @@ class Learnability(Result):
         high = accuracy_range(r2.high, share, self._rows)[1]
         if self._measurable:
             # The maps take the best score for Gaussian. With this many rows, that can be checked.
-            design, rows = self._design, self._design.rows
-            slopes = np.nan_to_num(design.full.coefficients[design.layout.intercept :])
-            weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
-            seen, reach = measured_accuracy(
-                design.coding.apply(rows.x) @ slopes, rows.y == rows.y.max(), weights
-            )
+            seen, reach = measured_accuracy(self._design)
             value = min(max(value, seen - reach), seen + reach)
             low, high = min(low, seen - reach), min(max(high, seen + reach), 1.0)
         return Estimate(self.method, value, low, high, min(floor, low))
 
     @property
     def _measurable(self) -> bool:
-        design = self._design
-        return design.sample.groups is None and self._rows >= MEASURABLE_ROWS_PER_COLUMN * (
-            design.width + 1
-        )
+        enough = MEASURABLE_ROWS_PER_COLUMN * (self._design.width + 1)
+        return self._design.sample.groups is None and self._rows >= enough
 
     @property
     def _share(self) -> float:
@@ -140,7 +138,7 @@ class Learnability(Result):
 
     @property
     def _rows(self) -> int:
-        return int(self._design.rows.units.max()) + 1
+        return self._design.rows.unit_count
 
     def _title(self) -> str:
         return "Learnability"
@@ -183,21 +181,15 @@ class Learnability(Result):
 
     def _method_note(self, measure: str, best: str) -> str:
         design = self._design
-        note = (
-            f"Learnability is the ceiling on {measure} for a {best} of these columns. Method: "
-            f"{METHODS[self.method]}, from {counted(self._rows, 'row')}"
-            + ", one of each group," * (design.sample.groups is not None)
-            + f" and {counted(design.width, 'column')}."
+        rows = counted(self._rows, "row") + (
+            "" if design.sample.groups is None else ", one a group,"
         )
-        if self.method != "classical" and not self._knows_covariance:
-            note += (
-                " The estimate and the upper end assume that the signal is not concentrated in the "
-                "directions in which the columns vary least. The floor does not."
-            )
-        elif self.method != "classical":
-            note += (
-                " The estimate and the upper end assume that the columns' covariance is as given."
-            )
+        sentences = [
+            f"Learnability is the ceiling on {measure} for a {best} of these columns.",
+            f"Method: {METHODS[self.method]}, from {rows} and {counted(design.width, 'column')}.",
+        ]
+        if self.method != "classical":
+            sentences.append(GIVEN_COVARIANCE if self._knows_covariance else NO_HIDDEN_SIGNAL)
         if self.metric == "accuracy" and not self._measurable:
-            note += " All three assume that the best linear score is roughly Gaussian."
-        return note
+            sentences.append("All three assume that the best linear score is roughly Gaussian.")
+        return " ".join(sentences)

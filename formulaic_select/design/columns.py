@@ -141,12 +141,10 @@ def plain(column: pd.Series) -> pd.Series:
     return _narrowed(pd.Series(values, dtype=object))
 
 
-def no_longer_numeric(name: str, column: pd.Series) -> FormulaicSelectError:
+def least_numeric(column: pd.Series) -> Any:
+    """A value to show in an error: one that is no number, if there is one."""
     odd = column[pd.to_numeric(column.astype(object), errors="coerce").isna()]
-    return FormulaicSelectError(
-        f"{name!r} was numeric in the training rows, but now has the dtype {column.dtype}, with "
-        f"values such as {[*odd, *column][0]!r}. Convert it with pd.to_numeric."
-    )
+    return (odd if len(odd) else column).head(1).tolist()[0]
 
 
 def _is_blank(value: object) -> bool:

@@ -4,21 +4,17 @@ From the tightest binding: ``^``, ``:``, ``%in%``, ``*`` and ``/``, ``+`` and ``
 in a loop, so a formula may write out any number of terms.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, combinations, islice, product
-from math import comb
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 from ..errors import FormulaicSelectError
+from .terms import Term, Terms, check_expansion, term_name
 from .tokens import CLOSERS, END, OPENERS, Token, spell, tokenize
 from .translate import Variable, variable
 
-MOST_EXPANDED_TERMS = 200_000
-HIGHEST_ORDER = 10
 DEEPEST_NESTING = 50
 COMPARISONS = {"<", ">", "<=", ">=", "==", "!="}
-
-Term = tuple[Variable, ...]
 
 
 @dataclass(frozen=True)
@@ -29,51 +25,6 @@ class Formula:
     offsets: tuple[Variable, ...]
     named: frozenset[str]  # the columns that the text itself mentions, apart from those under `.`
     expressions: tuple[Variable, ...]  # all that the right side computes, in removed terms too
-
-
-@dataclass
-class _Terms:
-    # Keyed by the set of variables or, to spare many small sets, by the only one.
-    terms: dict[frozenset[Variable] | Variable, Term] = field(default_factory=dict)
-    intercept: bool | None = None  # None where the text says nothing
-
-    @classmethod
-    def of(cls, terms: Iterable[Iterable[Variable]]) -> "_Terms":
-        found = cls()
-        for factors in terms:
-            term = tuple(dict.fromkeys(factors))
-            if len(term) > HIGHEST_ORDER:
-                raise FormulaicSelectError(
-                    f"The formula has terms that multiply more than {HIGHEST_ORDER} variables, "
-                    "which is the limit. Use (a + b + c)^2 for the pairwise interactions alone."
-                )
-            found.terms.setdefault(frozenset(term) if len(term) > 1 else term[0], term)
-        return found
-
-    def include(self, other: "_Terms") -> "_Terms":
-        for key, term in other.terms.items():
-            self.terms.setdefault(key, term)
-        self.intercept = self.intercept if other.intercept is None else other.intercept
-        return self
-
-    def exclude(self, other: "_Terms") -> None:
-        for key in other.terms:
-            self.terms.pop(key, None)
-        self.intercept = self.intercept if other.intercept is None else not other.intercept
-
-    def times(self, other: "_Terms") -> "_Terms":
-        _check_size(len(self.terms) * len(other.terms))
-        return _Terms.of(a + b for a, b in product(self.terms.values(), other.terms.values()))
-
-    def joined(self) -> "_Terms":
-        return _Terms.of([chain(*self.terms.values())] if self.terms else [])
-
-    def power(self, exponent: int) -> "_Terms":
-        orders, size = range(1, min(exponent, len(self.terms)) + 1), 0
-        for order in orders:
-            _check_size(size := size + comb(len(self.terms), order))
-        chosen = chain.from_iterable(combinations(self.terms.values(), k) for k in orders)
-        return _Terms.of(chain(*terms) for terms in chosen).include(_Terms({}, self.intercept))
 
 
 def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -> Formula:
@@ -99,9 +50,9 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
     response = variable(tokens[: tildes[0]], columns)
     excluded = {*reserved, *response.columns}
 
-    def dot() -> _Terms:
+    def dot() -> Terms:
         variables = map(Variable, (name for name in columns if name not in excluded))
-        return _Terms({variable: (variable,) for variable in variables})
+        return Terms({variable: (variable,) for variable in variables})
 
     reader = _Reader(tokens[tildes[0] + 1 :], columns, dot)
     found = reader.read()
@@ -127,31 +78,19 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
 
 def parse_terms(text: str, columns: Collection[str], dot: Sequence[Term]) -> list[Term]:
     """Read the right side of a formula."""
-    return list(_Reader(tokenize(text), columns, lambda: _Terms.of(dot)).read().terms.values())
-
-
-def term_name(term: Term) -> str:
-    return term[0].name if len(term) == 1 else ":".join(factor.name for factor in term)
-
-
-def _check_size(terms: int) -> None:
-    if terms > MOST_EXPANDED_TERMS:
-        raise FormulaicSelectError(
-            f"The formula expands to more than {MOST_EXPANDED_TERMS:,} terms, which is the limit. "
-            "Use a lower power, or cross fewer columns."
-        )
+    return list(_Reader(tokenize(text), columns, lambda: Terms.of(dot)).read().terms.values())
 
 
 class _Reader:
     def __init__(
-        self, tokens: list[Token], columns: Collection[str], dot: Callable[[], _Terms]
+        self, tokens: list[Token], columns: Collection[str], dot: Callable[[], Terms]
     ) -> None:
         self.tokens, self.position = [*tokens, END], 0
         self.columns, self.dot = columns, dot
         self.named: set[str] = set()
         self.spellings: dict[str, Variable] = {}
 
-    def read(self) -> _Terms:
+    def read(self) -> Terms:
         found = self._sum()
         if self._next is not END:
             raise self._unexpected()
@@ -167,45 +106,45 @@ class _Reader:
         self.position += 1
         return text
 
-    def _sum(self) -> _Terms:
-        total, sign = _Terms(), self._take("+", "-") or "+"
+    def _sum(self) -> Terms:
+        total, sign = Terms(), self._take("+", "-") or "+"
         while sign:
             while repeated := self._take("+", "-"):
                 sign = "+" if repeated == sign else "-"
             (total.include if sign == "+" else total.exclude)(self._product())
-            _check_size(len(total.terms) - len(self.columns))
+            check_expansion(len(total.terms) - len(self.columns))
             sign = self._take("+", "-")
         return total
 
-    def _product(self) -> _Terms:
+    def _product(self) -> Terms:
         left = self._nesting()
         while symbol := self._take("*", "/"):
             right = self._operand(left, symbol, self._nesting())
             crossed = (left if symbol == "*" else left.joined()).times(right)
             left = (left.include(right) if symbol == "*" else left).include(crossed)
-            _check_size(len(left.terms))
+            check_expansion(len(left.terms))
         return left
 
-    def _nesting(self) -> _Terms:
+    def _nesting(self) -> Terms:
         left = self._interaction()
         while self._take("%in%"):
             left = left.times(self._operand(left, "%in%", self._interaction()).joined())
         return left
 
-    def _interaction(self) -> _Terms:
+    def _interaction(self) -> Terms:
         left = self._power()
         while self._take(":"):
             left = left.times(self._operand(left, ":", self._power()))
         return left
 
-    def _operand(self, left: _Terms, symbol: str, right: _Terms) -> _Terms:
+    def _operand(self, left: Terms, symbol: str, right: Terms) -> Terms:
         if any(not side.terms and side.intercept is not None for side in (left, right)):
             raise FormulaicSelectError(
                 f"In a formula, {symbol} joins terms, not numbers. Put arithmetic inside I()."
             )
         return right
 
-    def _power(self) -> _Terms:
+    def _power(self) -> Terms:
         start = self.position
         base = self._atom()
         if not self._take("^", "**"):
@@ -221,7 +160,7 @@ class _Reader:
         self.position += 1
         return base.power(int(exponent.text))
 
-    def _atom(self) -> _Terms:
+    def _atom(self) -> Terms:
         comparison = self._next.text == "(" and self._holds_comparison()
         if not comparison and self._take("("):
             inner = self._sum()
@@ -229,14 +168,14 @@ class _Reader:
                 raise self._unexpected()
             return inner
         if digit := self._take("0", "1"):
-            return _Terms({}, digit == "1")
+            return Terms({}, digit == "1")
         if self._take("."):
             return self.dot()
         if self._next.kind not in ("name", "quoted") and not comparison:
             raise self._unexpected()
         found = variable(self._expression(), self.columns)
         self.named.update(found.columns)
-        return _Terms.of([[self.spellings.setdefault(found.code, found) if found.code else found]])
+        return Terms.of([[self.spellings.setdefault(found.code, found) if found.code else found]])
 
     def _holds_comparison(self) -> bool:
         """Whether the brackets that open here are a variable, as in ``x * (z > 0)``."""

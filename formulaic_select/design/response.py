@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import FormulaicSelectError, listed
-from .columns import Columns
+from .columns import Columns, least_numeric
 from .declared import Declared, declare, level_text
 from .encoders import Numeric, checked_numbers, new_values, training_values
 from .expression import Expression
@@ -32,34 +32,42 @@ def learn_response(
     variable: Variable, columns: Columns, names: Mapping[str, Any], allow_classes: bool
 ) -> tuple[Response, Floats]:
     expression, values = training_values(variable, columns, names)
-    name, classes = variable.name, []
+    classes: tuple[str, ...] = ()
     if isinstance(values, Declared) or (isinstance(values, pd.Series) and values.dtype != float):
         values = declare(values).values
         labels = values.astype(object).map(level_text)
         if values.dtype != bool and not allow_classes:
-            odd = labels[pd.to_numeric(labels, errors="coerce").isna()]
-            example = [*odd, *labels][0]
+            example = least_numeric(labels)
             raise FormulaicSelectError(
-                f"The response {name!r} is not numeric: it holds values such as {example!r}. "
-                f"Convert it with pd.to_numeric, or model one class with I({variable.source} == "
-                f"{example!r})."
+                f"The response {variable.name!r} is not numeric: it holds values such as "
+                f"{example!r}. Convert it with pd.to_numeric, or model one class with "
+                f"I({variable.source} == {example!r})."
             )
-        classes = sorted(set(labels))
-        if len(classes) > 2 or (len(classes) == 1 and allow_classes):
-            raise FormulaicSelectError(
-                f"The response {name!r} must be numeric or have two classes, and it has "
-                f"{len(classes)}: {listed(classes, 5)}."
-                + f" Set one against the rest: I({variable.source} == {classes[0]!r})."
-                * (len(classes) > 2)
-            )
-        if len({label.strip().casefold() for label in classes}) < len(classes):
-            raise FormulaicSelectError(f"The response {name!r} has one class, spelt in two ways.")
+        classes = tuple(sorted(set(labels)))
+        if allow_classes:
+            _check_classes(variable, classes)
         values = labels == classes[-1]
     y = checked_numbers(variable, values, columns)
     if y.shape[1] != 1:
-        raise FormulaicSelectError(f"The response {name!r} must be one column, not {y.shape[1]}.")
+        raise FormulaicSelectError(
+            f"The response {variable.name!r} must be one column, not {y.shape[1]}."
+        )
     if np.ptp(y) == 0:
         raise FormulaicSelectError(
-            f"The response {name!r} is constant in the rows used, so there is nothing to explain."
+            f"The response {variable.name!r} is constant in the rows used, so there is nothing to "
+            "explain."
         )
-    return Response(variable, expression, tuple(classes)), y[:, 0]
+    return Response(variable, expression, classes), y[:, 0]
+
+
+def _check_classes(variable: Variable, classes: tuple[str, ...]) -> None:
+    if len(classes) != 2:
+        way_out = f" Set one against the rest: I({variable.source} == {classes[0]!r})."
+        raise FormulaicSelectError(
+            f"The response {variable.name!r} must be numeric or have two classes, and it has "
+            f"{len(classes)}: {listed(classes, 5)}.{way_out if len(classes) > 2 else ''}"
+        )
+    if len({label.strip().casefold() for label in classes}) == 1:
+        raise FormulaicSelectError(
+            f"The response {variable.name!r} has one class, spelt in two ways."
+        )

@@ -177,11 +177,8 @@ def _without_constants(formula: Formula, columns: Columns) -> tuple[Formula, lis
 def _too_few_rows(complete: Mask, gaps: dict[str, Mask]) -> FormulaicSelectError:
     worst = sorted((name for name in gaps if gaps[name].any()), key=lambda n: -gaps[n].sum())
     costs = [f"{name} ({gaps[name].sum():,} rows)" for name in worst]
+    advice = f" Values are missing in {listed(costs)}. Fill them in, or leave those out."
     return FormulaicSelectError(
         f"A fit needs at least 2 complete rows of positive weight, and {complete.sum()} of "
-        f"{len(complete):,} are."
-        + (
-            f" Values are missing in {listed(costs)}. Fill them in, or leave those out."
-            * bool(costs)
-        )
+        f"{len(complete):,} are.{advice if costs else ''}"
     )

@@ -34,6 +34,10 @@ class Rows:
     def summary(self) -> Summary:
         return summarize(self.x, self.y, self.weights, None, self.rounding)
 
+    @property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
+
     def summary_of(self, rows: Ints) -> Summary:
         return summarize(self.x, self.y, self.weights, rows, self.rounding)
 

@@ -50,7 +50,7 @@ class RidgePath:
         values = self.spectrum.values
         if not len(values):
             return np.ones(1)
-        total = np.sum(self.summary.rows(self.intercept)[:, -1] ** 2)
+        total = self.summary.total(self.intercept)
         share = 1 / MARGIN
         if len(values) + self.intercept < self.summary.count and total:
             # No direction is best served by less than σ²/β² (Hoerl and Kennard), and β² ≤ total/λ.

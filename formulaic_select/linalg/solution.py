@@ -47,8 +47,7 @@ class Solution:
     @property
     def r2(self) -> float:
         """About the mean if the model has a constant, and about zero if not."""
-        response = self.summary.rows(self.has_constant)[:, -1]
-        return float(1 - self.span.rss / (response @ response))
+        return 1 - self.span.rss / self.summary.total(self.has_constant)
 
     @property
     def adjusted_r2(self) -> float:
@@ -83,6 +82,12 @@ class Solution:
     def unit_errors(self) -> Floats:
         """The standard errors, were σ one."""
         return self.padded(np.linalg.norm(self.estimator, axis=1))
+
+    def fitted(self, coefficients: Floats) -> Floats:
+        """What any coefficients would fit, in the coordinates that `estimator` reads."""
+        fitted = self.summary.about(0.0)[:, :-1] @ coefficients[self.intercept :]
+        fitted[0] += np.sqrt(self.summary.weight) * coefficients[: self.intercept].sum()
+        return fitted
 
     def padded(self, values: Floats) -> Floats:
         """Values of the estimable coefficients, with NaN for the aliased ones."""

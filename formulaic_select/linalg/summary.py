@@ -57,6 +57,10 @@ class Summary:
         """The rows to regress on. An intercept takes up the means, and needs no column."""
         return self.root if intercept else self.about(0.0)
 
+    def total(self, centred: bool) -> float:
+        """The response's sum of squares, about its mean or about zero."""
+        return float(self.squares[-1] + (0.0 if centred else self.weight * self.mean[-1] ** 2))
+
     def with_intercept(self, slopes: Floats, intercept: bool) -> Floats:
         """The slopes, after the intercept that goes with them if the model has one."""
         if not intercept:

@@ -50,7 +50,7 @@ def coefficient_section(models: Models, style: Style) -> Section:
         aliased and f"Aliased with earlier columns, and left out: {aliased}.",
     ]
     table = Table(["", *models], [body, _statistics(models, style)])
-    return Section("Coefficients", table, notes=list(filter(None, notes)))
+    return Section("Coefficients", table, notes=notes)
 
 
 def draw_coefficients(axes: plots.Axes, models: Models) -> None:

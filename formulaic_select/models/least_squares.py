@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Floats
-from ..design.matrix import Design, build_design
+from ..design.build import build_design
+from ..design.matrix import Design
 from ..errors import FormulaicSelectError
 from ..linalg.solution import Solution
 from ..render import plots

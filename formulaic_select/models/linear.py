@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..design.coding import Coding
 from ..design.columns import as_frame
 from ..design.matrix import Design
+from ..design.new_rows import encode
 from ..errors import counted
 from ..render.result import Result, derived
 from ..render.style import Style
@@ -56,7 +57,7 @@ class LinearModel(Result):
     def predict(self, new: Any) -> pd.Series:
         """One value for each row of `new`, on its index, and NaN where the row lacks a value."""
         frame = as_frame(new, "The new data")
-        rows = self._design.new_rows(frame, self._chosen)
+        rows = encode(self._design, frame, self._chosen)
         x = rows.x if self._coding.mix is None else rows.x @ self._coding.mix
         params, intercept = self.params.fillna(0.0).to_numpy(), self._design.layout.intercept
         predicted = np.full(len(frame), np.nan)
@@ -107,12 +108,11 @@ def describe_sample(design: Design, style: Style) -> list[str]:
     ]
     line = f"Response: {style.name(design.response.variable.name)}. "
     line += f"Rows: {len(design.rows.y):,} used, {', '.join(dropped) or 'none dropped'}"
-    line += (
-        "." if sample.groups is None else f", in {counted(int(sample.groups.max()) + 1, 'group')}."
-    )
+    line += "." if sample.groups is None else f", in {counted(design.rows.unit_count, 'group')}."
     if sample.weights is not None:
         line += f" Weights: {style.name(sample.weights_column or 'as given')}."
     if design.offsets:
         line += f" With {style.names(offset.variable.name for offset in design.offsets)}."
-    unusable = [f"Left out as empty or constant: {style.names(sample.unusable)}."]
-    return [line, *unusable * bool(sample.unusable)]
+    if sample.unusable:
+        return [line, f"Left out as empty or constant: {style.names(sample.unusable)}."]
+    return [line]

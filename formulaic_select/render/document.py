@@ -54,7 +54,10 @@ class Section:
     title: str
     table: Table | None = None
     text: Sequence[str] = ()  # paragraphs above the table
-    notes: Sequence[str] = ()  # small print below it
+    notes: Sequence[str] = ()  # small print below it; an empty note is skipped
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", [note for note in self.notes if note])
 
 
 @dataclass(frozen=True)

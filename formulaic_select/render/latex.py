@@ -8,6 +8,13 @@ from .layout import Page
 from .tex_text import escape, width
 
 PACKAGES = r"\usepackage{booktabs, longtable}"
+NEEDS = [f"% Needs {PACKAGES}", "% A table of several pages settles in a second run."]
+PREAMBLE = [
+    r"\documentclass{article}",
+    r"\usepackage[margin=1in]{geometry}",
+    PACKAGES,
+    r"\begin{document}",
+]
 # In ems of \small: the text width of a plain article, and of ours with margins of an inch.
 FRAGMENT, STANDALONE = Page(37.2, 1.1, width), Page(50.5, 1.1, width)
 MOST_UNBROKEN_LINES = 44
@@ -15,41 +22,29 @@ LINE_CHARACTERS = 80
 
 
 def render(document: Document, standalone: bool, caption: str | None, label: str | None) -> str:
-    if label is not None and not re.fullmatch(r"[A-Za-z0-9:._/+ -]+", str(label)):
-        raise FormulaicSelectError(
-            f"label={label!r} cannot be a LaTeX key. Use letters, digits and : . _ - only."
-        )
-    page = STANDALONE if standalone else FRAGMENT
-    heading = ""
-    if caption is not None or label is not None:
-        heading = rf"\caption{{{escape(document.title if caption is None else str(caption))}}}"
-        heading += rf"\label{{{label}}}" if label else ""
     first = next((section for section in document.sections if section.table), None)
-    if label and not first:
-        raise FormulaicSelectError("label belongs to a table, and these sections have none.")
-    body = []
+    title = document.title if caption is None else str(caption)
+    if label is not None and not (first and re.fullmatch(r"[A-Za-z0-9:._/+ -]+", str(label))):
+        raise FormulaicSelectError(
+            f"label={label!r} must go with a table, and be a LaTeX key: letters, digits and : . _ -"
+        )
+    heading = "" if caption is None and label is None else rf"\caption{{{escape(title)}}}"
+    heading += "" if label is None else rf"\label{{{label}}}"
+    page = STANDALONE if standalone else FRAGMENT
+    body = [r"\par\begingroup\raggedright\setlength{\tabcolsep}{0.5em}"]
     # A lone table with a caption is for pasting into a paper: it floats, and carries the header.
     if heading and first and len(document.sections) == 1:
         alone = Section("", first.table, (), [*first.text, *document.header, *first.notes])
         body += _section(alone, page, heading, floating=True)
     else:
-        title = document.title if first or caption is None else str(caption)
+        title = document.title if first else title
         body += [rf"{{\large\bfseries {escape(title)}\par}}\nopagebreak\smallskip"]
         body += [rf"{escape(line)}\par" for line in document.header]
         for section in document.sections:
             body += _section(section, page, heading if section is first else "", floating=False)
-    body = [r"\par\begingroup\raggedright\setlength{\tabcolsep}{0.5em}", *body, r"\endgroup"]
-    if not standalone:
-        return "\n".join(
-            [
-                f"% Needs {PACKAGES}",
-                "% A table of several pages settles in a second run.",
-                *body,
-                "",
-            ]
-        )
-    preamble = [r"\documentclass{article}", r"\usepackage[margin=1in]{geometry}", PACKAGES]
-    return "\n".join([*preamble, r"\begin{document}", *body, r"\end{document}", ""])
+    body.append(r"\endgroup")
+    lines = [*PREAMBLE, *body, r"\end{document}"] if standalone else [*NEEDS, *body]
+    return "\n".join(lines) + "\n"
 
 
 def _section(section: Section, page: Page, caption: str, floating: bool) -> list[str]:
@@ -63,19 +58,20 @@ def _section(section: Section, page: Page, caption: str, floating: bool) -> list
     if not panels or lines > MOST_UNBROKEN_LINES:
         tables = [_longtable(p, caption if p is panels[0] else "") for p in panels]
         return [r"\bigskip", *title, *text, *(line for table in tables for line in table), *notes]
-    tables = [[rf"{{\small\begin{{tabular}}{_columns(p)}", *_head(p), *_body(p), r"\bottomrule",
-               r"\end{tabular}\par}\smallskip"] for p in panels]  # fmt: skip
-    content = [line for table in tables for line in table]
+    content = [line for panel in panels for line in _tabular(panel)]
     if floating:
         opening = [r"\begin{table}[htbp]\centering", caption, r"\smallskip"]
         return [*opening, *content, r"\raggedright", *notes, r"\end{table}"]
-    # In a report the table stays in its place, so its caption must be told what it belongs to.
-    captioned = (
-        [rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}"] if caption else []
-    )
-    content = [r"{\centering", *content, "}"] if caption else content
-    box = [*(captioned or title), *text, r"\smallskip", *content, *notes]
+    if caption:  # outside a float, a caption must be told what it belongs to
+        title = [rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}"]
+        content = [r"{\centering", *content, "}"]
+    box = [*title, *text, r"\smallskip", *content, *notes]
     return [r"\bigskip\begin{minipage}{\linewidth}\raggedright", *box, r"\end{minipage}\par"]
+
+
+def _tabular(table: Table) -> list[str]:
+    opening = rf"{{\small\begin{{tabular}}{_columns(table)}"
+    return [opening, *_head(table), *_body(table), r"\bottomrule", r"\end{tabular}\par}\smallskip"]
 
 
 def _longtable(table: Table, caption: str) -> list[str]:
@@ -106,9 +102,8 @@ def _body(table: Table) -> list[str]:
     for group in table.groups:
         for row, following in zip(group, [*group[1:], None], strict=True):
             # No page break between an estimate and the standard error beneath it.
-            lines.append(
-                _row(row, numeric) + (r" \\*" if following and not following[0] else r" \\")
-            )
+            end = r" \\*" if following and not following[0] else r" \\"
+            lines.append(_row(row, numeric) + end)
         lines.append(r"\midrule")
     return lines[:-1]
 

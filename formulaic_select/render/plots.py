@@ -66,20 +66,29 @@ def titled(axes: Axes, title: str, x: str = "", y: str = "") -> None:
     axes.set(xlabel=x, ylabel=y)
 
 
-def dots(axes: Axes, series: Mapping[str, pd.DataFrame], zero: bool = True) -> None:
-    """One row of dots for each name. Each frame has `estimate`, and may have `lower`, `upper`."""
+def bars(estimates: pd.Series, reach: pd.Series | float = np.nan) -> pd.DataFrame:
+    """What `dots` draws: each estimate, with a line that reaches this far to either side."""
+    ends = {"lower": estimates - reach, "upper": estimates + reach}
+    return pd.DataFrame({"estimate": estimates, **ends})
+
+
+def shares(axes: Axes, table: pd.DataFrame) -> None:
+    dots(axes, {name: bars(column) for name, column in table.items()})
+    axes.set_xlim(-0.03, 1.03)
+
+
+def dots(axes: Axes, series: Mapping[str, pd.DataFrame]) -> None:
+    """One row of dots for each name. Each frame has `estimate`, `lower` and `upper`."""
     names = next(iter(series.values())).index
     handles, own_looks = [], {name.lower() for name in series} <= set(MODELS)
     for position, (name, table) in enumerate(series.items()):
         rows = np.arange(len(names)) + 0.7 * ((position + 0.5) / len(series) - 0.5)
         style = look(name if own_looks and len(series) > 1 else "", position)
         handles += axes.plot(table["estimate"].to_numpy(), rows, linestyle="", **style)
-        if "lower" in table:
-            axes.hlines(rows, table["lower"], table["upper"], color=style["color"], linewidth=1.3)
+        axes.hlines(rows, table["lower"], table["upper"], color=style["color"], linewidth=1.3)
     for row in range(0, len(names), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="0.5", alpha=0.07, linewidth=0)
-    if zero:
-        axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
+    axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
     axes.set_yticks(range(len(names)), [literal(name) for name in names], fontsize=9)
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

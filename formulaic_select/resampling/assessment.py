@@ -1,12 +1,13 @@
 """Each model's whole procedure, repeated on one training set and scored on its validation set."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..design.coding import Coding
 from ..design.matrix import Design
 from ..linalg.folds import Fold
 from ..linalg.holdout import held_out_error
@@ -16,61 +17,66 @@ from ..selection.search import Rules
 from .tuning import Tuner
 
 
-class Score(NamedTuple):
-    error: float  # NaN where the training set is too small for the model
-    terms: tuple[int, ...] = ()
+class Assessment(NamedTuple):
+    errors: dict[str, float]  # NaN where the training set is too small for the model
+    terms: dict[str, tuple[int, ...]]  # that each search selected
+    rows: int  # in the validation set
+    held_out_ratio: float  # of those to the distinct training rows
+    mean_weight: float
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     design: Design
-    searches: Mapping[str, Rules]
     train: Summary
     test: Summary
     distinct: int  # training rows
     inner: Callable[[], Iterable[Fold]]  # folds within the training set
 
-    def score(self, model: str) -> Score:
-        if model == "null":
-            return Score(float(np.sum(self.test.held_out_from(self.train, True)[:, -1] ** 2)))
-        if model == "ridge":
-            return self._ridge()
-        rules = self.searches.get(model)
-        needs_full = not rules or rules.direction == "backward" or rules.criterion.needs_full_model
-        if (
-            needs_full
-            and self.design.width >= self.distinct - 1
-            and self._full.rank >= self.distinct
-        ):
-            return Score(np.nan)
-        if rules is None:
-            rows = self.design.coding.summary(self.test).held_out_from(
-                self._full.summary, self._intercept
-            )
-            return Score(held_out_error(self._full.span, rows))
-        _, last = rules.on(self.train, self.inner()).run()
-        span, test, train = last.span, self.test, self.train
-        if len(span.aliased):  # which column gives way must not depend on the path: refit in order
-            coding = self.design.layout.coding(last.terms)
-            test, train = coding.summary(test), coding.summary(train)
-            span = Solution(train, self._intercept).span
-        return Score(held_out_error(span, test.held_out_from(train, self._intercept)), last.terms)
+    def assess(self, models: Sequence[str], searches: Mapping[str, Rules]) -> Assessment:
+        fixed = {"null": self._null_error, "full": self._full_error, "ridge": self._ridge_error}
+        errors, terms = {}, {}
+        for name in models:
+            if name in searches:
+                errors[name], terms[name] = self._search(searches[name])
+            else:
+                errors[name] = fixed[name]()
+        rows = self.test.count
+        return Assessment(errors, terms, rows, rows / self.distinct, self.test.weight / rows)
 
-    @property
-    def _intercept(self) -> bool:
-        return self.design.layout.intercept
+    def _null_error(self) -> float:
+        return float(np.sum(self.test.held_out_from(self.train, intercept=True)[:, -1] ** 2))
 
-    @cached_property
-    def _full(self) -> Solution:
-        return Solution(self.design.coding.summary(self.train), self._intercept)
+    def _full_error(self) -> float:
+        return np.nan if self._saturated else self._refitted_error(self.design.coding)
 
-    def _ridge(self) -> Score:
+    def _ridge_error(self) -> float:
         tuner = Tuner(self.design)
         path = tuner.path(self.train)
         penalties = path.grid()
-        best = (
-            tuner.fold_errors(self.inner(), penalties).mean(axis=0).argmin()
-            if len(penalties) > 1
-            else 0
-        )
-        return Score(float(tuner.errors(path, self.test, penalties[[best]])[0]))
+        if len(penalties) > 1:
+            penalties = penalties[
+                [tuner.fold_errors(self.inner(), penalties).mean(axis=0).argmin()]
+            ]
+        return float(tuner.errors(path, self.test, penalties)[0])
+
+    def _search(self, rules: Rules) -> tuple[float, tuple[int, ...]]:
+        if rules.needs_full_model and self._saturated:
+            return np.nan, ()
+        _, last = rules.on(self.train, self.inner()).run()
+        if len(last.span.aliased):  # which column gives way must not depend on the path
+            return self._refitted_error(self.design.layout.coding(last.terms)), last.terms
+        rows = self.test.held_out_from(self.train, self.design.layout.intercept)
+        return held_out_error(last.span, rows), last.terms
+
+    def _refitted_error(self, coding: Coding) -> float:
+        model = Solution(coding.summary(self.train), self.design.layout.intercept)
+        rows = coding.summary(self.test).held_out_from(model.summary, model.intercept)
+        return held_out_error(model.span, rows)
+
+    @cached_property
+    def _saturated(self) -> bool:
+        """Whether the full model passes through every training row."""
+        if self.design.width + 1 < self.distinct:
+            return False
+        return Solution(self.train, self.design.layout.intercept).rank >= self.distinct

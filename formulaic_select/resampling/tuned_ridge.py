@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..design.matrix import Design, build_design
+from ..design.build import build_design
+from ..design.matrix import Design
 from ..errors import FormulaicSelectError, as_numbers, check_choice
 from ..linalg.folds import Folds
 from ..linalg.ridge_path import RidgePath
@@ -16,7 +17,8 @@ from ..models.coefficient_table import coefficient_section
 from ..models.estimation import ridge_coefficients
 from ..models.linear import LinearModel
 from ..render import plots
-from ..render.document import Section, Table
+from ..render.document import Section
+from ..render.frames import Column, tabulated
 from ..render.result import Sections, derived
 from ..render.style import Style
 from .tuning import Tuner
@@ -132,38 +134,18 @@ class Ridge(LinearModel):
     def plot(self) -> plots.Figure:
         """The error curve with the chosen penalty, and the coefficients as they shrink."""
         figure, panels = plots.new_figure([["error", "path"]], (11, 4.5))
-        curve = self.curve[self.curve.index > 0]
-        axes, colour = panels["error"], plots.look("ridge")["color"]
-        axes.fill_between(
-            curve.index,
-            curve.mse - curve.se,
-            curve.mse + curve.se,
-            color=colour,
-            alpha=0.2,
-            linewidth=0,
-        )
-        axes.plot(curve.index, curve.mse, color=colour, marker="o" if len(curve) < 12 else "")
-        plots.titled(
-            axes, "Error on held-out rows", "Penalty", "Mean squared error ± one standard error"
-        )
-        if curve.mse.max() > 10 * curve.mse.min() > 0:
-            axes.set_yscale("log")
-        lines = (
-            self.coefficient_path.loc[curve.index, self._standard_units.index]
-            * self._standard_units
-        )
+        shown, units = self._grid > 0, self._standard_units
         for axes in panels.values():
             axes.set_xscale("log")
             axes.xaxis.set_inverted(True)  # so that the lines end apart, and can be named
             axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
-        if len(curve):
+        if shown.any():
+            _draw_curve(panels["error"], self.curve[shown])
+            lines = self.coefficient_path.loc[shown, units.index] * units
             plots.labelled_lines(panels["path"], lines.iloc[::-1])
-        plots.titled(
-            panels["path"],
-            "Shrinkage",
-            f"Penalty (dotted: {self.penalty:.3g})",
-            "Coefficient, in standard units",
-        )
+        penalty = f"Penalty (dotted: {self.penalty:.3g})"
+        plots.titled(panels["error"], "Error on held-out rows", penalty, "Mean squared error ± SE")
+        plots.titled(panels["path"], "Shrinkage", penalty, "Coefficient, in standard units")
         return figure
 
     @cached_property
@@ -186,10 +168,8 @@ class Ridge(LinearModel):
         return self._path.kept(penalties).sum(axis=0) + self._path.intercept
 
     def _estimate(self) -> Floats:
-        summary, intercept = (
-            self._coding.summary(self._design.rows.summary),
-            self._design.layout.intercept,
-        )
+        summary = self._coding.summary(self._design.rows.summary)
+        intercept = self._design.layout.intercept
         return ridge_coefficients(summary, intercept, self._tuner.standardize, self.penalty)
 
     def _uncertainty(self) -> pd.DataFrame:
@@ -199,10 +179,7 @@ class Ridge(LinearModel):
         return "no standard errors or stars, because shrinkage biases the estimates by design."
 
     def _statistics(self) -> dict[str, float]:
-        response = self._path.summary.rows(self._path.intercept or self._design.full.has_constant)[
-            :, -1
-        ]
-        r2 = 1 - self.rss / float(response @ response)
+        r2 = 1 - self.rss / self._path.summary.total(self._design.has_constant)
         return {"r2": r2, "penalty": self.penalty, "effective_df": self.effective_df}
 
     def _title(self) -> str:
@@ -217,31 +194,32 @@ class Ridge(LinearModel):
     def _tuning_section(self, style: Style) -> Section | None:
         if len(self._grid) == 1:
             return None
-        curve = self.curve
-        marks = {
-            "Least": curve.index[0],
-            "Best": curve.mse.idxmin(),
-            "Chosen": self.penalty,
-            "Greatest": curve.index[-1],
-        }
-        if self._rule == "min":
-            del marks["Best"]
-        rows = [
-            [name, *map(style.number, [penalty, *curve.loc[penalty]])]
-            for name, penalty in marks.items()
+        curve, tuner = self.curve, self._tuner
+        best = {} if self._rule == "min" else {"Best": curve["mse"].idxmin()}
+        marks = {"Least": self._grid[0], **best, "Chosen": self.penalty, "Greatest": self._grid[-1]}
+        shown = curve.loc[list(marks.values())].assign(mark=list(marks))
+        columns: list[Column] = [
+            ("", "mark", str),
+            ("Penalty", "penalty", style.number),
+            ("MSE", "mse", style.number),
+            ("(SE)", "se", style.bracketed),
+            ("Effective df", "df", style.number),
         ]
-        scheme = "GCV" if self._folds is None else self._folds.scheme.describe()
-        scaled = (
-            "columns scaled to unit variance" if self._tuner.standardize else "unscaled columns"
-        )
-        if self._tuner.standardize and self._tuner.has_closed_form(self._folds):
+        scaled = "columns scaled to unit variance" if tuner.standardize else "unscaled columns"
+        if tuner.standardize and tuner.has_closed_form(self._folds):
             scaled += " once, on all rows"
-        note = (
-            f"{len(curve)} penalties on {scaled}. Resampling: {scheme}. Rule: {RULES[self._rule]}."
-        )
-        return Section(
-            "Tuning", Table(["", "Penalty", "MSE", "SE", "Effective df"], [rows]), notes=[note]
-        )
+        scheme = "GCV" if self._folds is None else self._folds.scheme.describe()
+        note = f"{len(curve)} penalties on {scaled}. Resampling: {scheme}."
+        notes = [f"{note} Rule: {RULES[self._rule]}."]
+        return Section("Tuning", tabulated(shown, columns), notes=notes)
+
+
+def _draw_curve(axes: plots.Axes, curve: pd.DataFrame) -> None:
+    colour, mse, se = plots.look("ridge")["color"], curve["mse"], curve["se"]
+    axes.fill_between(curve.index, mse - se, mse + se, color=colour, alpha=0.2, linewidth=0)
+    axes.plot(curve.index, mse, color=colour, marker="o" if len(curve) < 12 else "")
+    if mse.max() > 10 * mse.min() > 0:
+        axes.set_yscale("log")
 
 
 def _read_penalties(given: Any) -> Floats | None:

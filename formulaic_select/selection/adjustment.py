@@ -68,7 +68,7 @@ def adjusted(
     errors = sigma * model.unit_errors[model.estimable]
     scores = model.coefficients[model.estimable] / errors
     method, sets = truncation_sets(search, choices, selected, model, sigma, _reach(scores, df))
-    alpha = (1 - level) * (1 - SCHEFFE_SHARE * (method == "order"))
+    alpha = (1 - level) * (1 - SCHEFFE_SHARE if method == "order" else 1)
     estimates = [TruncatedEstimate(*pair, df) for pair in zip(scores, sets, strict=True)]
     p_values = np.array([estimate.p_value() for estimate in estimates])
     bounds = [estimate.interval(1 - alpha) for estimate in progress(estimates, "intervals")]

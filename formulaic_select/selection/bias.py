@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..design.build import build_design
 from ..design.coding import Coding
 from ..design.columns import as_frame, column_positions
-from ..design.matrix import Design, build_design
-from ..design.parser import parse, term_name
+from ..design.matrix import Design
+from ..design.parser import parse
+from ..design.terms import term_name
 from ..errors import FormulaicSelectError
 from ..linalg.solution import Solution
 from .scope import no_full_model
@@ -104,30 +106,29 @@ class Shift:
         return pd.DataFrame(columns, self.coding.names)
 
 
-def stand_ins(
-    design: Design, own: Sequence[int], other: Sequence[int]
-) -> list[tuple[str, str | None, float]]:
-    """Each term that only `own` has, the most correlated term that only `other` has, and how much.
+def stand_ins(design: Design, own: Sequence[int], other: Sequence[int]) -> pd.DataFrame:
+    """For each term that only `own` has, the most correlated of those that only `other` has.
 
-    Between terms of several columns, that is the strongest correlation of any two columns.
+    Between terms of several columns, the correlation is the strongest of any two columns.
     """
     layout, summary = design.layout, design.rows.summary
-    rivals = [t for t in other if t not in own]
+    terms, rivals = [t for t in own if t not in other], [t for t in other if t not in own]
     owners = np.repeat(rivals, np.diff(layout.bounds)[rivals])
 
-    def directions(terms: Sequence[int]) -> Floats:
-        columns = layout.columns(terms)
+    def directions(chosen: Sequence[int]) -> Floats:
+        columns = layout.columns(chosen)
         return summary.root[:, columns] / np.sqrt(np.maximum(summary.squares[columns], 1e-300))
 
-    found: list[tuple[str, str | None, float]] = []
-    for term in (t for t in own if t not in other):
+    def nearest(term: int) -> tuple[str | None, float]:
         if not rivals:
-            found.append((layout.names[term], None, np.nan))
-            continue
+            return None, np.nan
         correlations = directions([term]).T @ directions(rivals)
         row, column = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
-        found.append((layout.names[term], layout.names[owners[column]], correlations[row, column]))
-    return found
+        return layout.names[owners[column]], correlations[row, column]
+
+    index = pd.Index([layout.names[t] for t in terms], name="term")
+    table = pd.DataFrame(map(nearest, terms), index, ["stand_in", "correlation"])
+    return table.astype({"stand_in": object, "correlation": float})
 
 
 def _nested_terms(short: str, design: Design, frame: pd.DataFrame) -> list[int]:

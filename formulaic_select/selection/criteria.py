@@ -156,9 +156,9 @@ def resolve_criterion(given: str | Criterion | None, rows: int, columns: int) ->
 
 def partial_f_log_p(rss: Floats, rank: Ints, current: tuple[float, int], rows: int) -> Floats:
     """The log p-value of the step from the current model to each smaller or larger one."""
-    kept = np.minimum(rss, current[0]) / np.maximum(rss, current[0])
     a, b = (rows - np.maximum(rank, current[1])) / 2, np.maximum(np.abs(rank - current[1]), 1) / 2
     with np.errstate(divide="ignore", invalid="ignore"):
+        kept = np.minimum(rss, current[0]) / np.maximum(rss, current[0])
         p_values = special.betainc(a, b, kept)
         # Where p underflows, the first term of its series still orders the candidates.
         tail = a * np.log(kept) + (b - 1) * np.log1p(-kept) - np.log(a) - special.betaln(a, b)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..design.coding import Layout
+from ..design.layout import Layout
 from ..linalg.changes import gains, losses, moments
 from ..linalg.folds import Fold
 from ..linalg.holdout import errors_after_adding, errors_after_dropping, held_out_error
@@ -49,6 +49,10 @@ class Rules:
         if self.direction != "stepwise":
             return [{"add" if self.direction == "forward" else "drop"}]
         return [{"drop"}, {"add"}] if self.criterion.drops_first else [{"drop", "add"}]
+
+    @property
+    def needs_full_model(self) -> bool:
+        return self.direction == "backward" or self.criterion.needs_full_model
 
     def on(self, summary: Summary, folds: Iterable[Fold]) -> "Search":
         """The search on these rows. `folds` are read only if the criterion needs them."""

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..design.matrix import Design, build_design
+from ..design.build import build_design
+from ..design.matrix import Design
 from ..errors import FormulaicSelectError
 from ..plans import ten_fold
 from .criteria import Criterion, CrossValidated

@@ -7,18 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ..errors import FormulaicSelectError, check_choice, check_share
-from ..models.least_squares import Fit, deviance, t_table
+from ..models.least_squares import Fit, t_table
 from ..render import plots
-from ..render.document import Cell, Row, Section, Table
+from ..render.document import Section
 from ..render.result import Sections, derived
-from ..render.style import Style, whole
-from . import criteria
+from ..render.style import Style
 from .adjustment import LABELS, METHODS, adjusted, by_splitting, obstacle
 from .bias import Shift
+from .path import coefficients_at, path_frame, path_section, steps
 from .scope import no_full_model
-from .search import STAY, Search, State
-
-MOST_STEPS_SHOWN, FIRST_STEPS, LAST_STEPS = 32, 8, 12
+from .search import Search, State
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,23 +34,12 @@ class Selection(Fit):
     @derived
     def path(self) -> pd.DataFrame:
         """The starting model, then one row a step. `df` is the model's rank after the step."""
-        names, steps = self._design.layout.names, []
-        last: State | None = None
-        for term, state in self._steps():
-            action = None if last is None else "add" if state.inside[term] else "drop"
-            value = self._value(state, last)
-            steps.append(
-                (action, action and names[term], self._search.rank(state), state.span.rss, value)
-            )
-            last = state
-        return pd.DataFrame(
-            steps, columns=["action", "term", "df", "rss", "criterion"]
-        ).rename_axis("step")
+        return path_frame(self._design, self._search, self._choices)
 
     @derived
     def coefficient_path(self) -> pd.DataFrame:
         """The coefficients after each step of `path`, with NaN where a model lacks one."""
-        fits = [self._coefficients_at(state) for _, state in self._steps()]
+        fits = [coefficients_at(self._design, state) for state in self._states()]
         return pd.DataFrame(fits).rename_axis("step")
 
     @derived
@@ -61,8 +48,7 @@ class Selection(Fit):
         design = self._design
         if reason := no_full_model(design):
             raise FormulaicSelectError(f"Shifts are measured from the full model, but {reason}.")
-        shifts = [Shift(design, state.terms) for _, state in self._steps()]
-        rows = [s.total for s in shifts]
+        rows = [Shift(design, state.terms).total for state in self._states()]
         return pd.DataFrame(rows).reindex_like(self.coefficient_path)
 
     def inference(
@@ -94,7 +80,7 @@ class Selection(Fit):
             tests = t_table(self.params.to_numpy(), self.bse.to_numpy(), self.df_resid, level)
             return _labelled(pd.DataFrame({"estimate": self.params, **tests}), method)
         if reason := self._no_stars():
-            split = ' Use inference(method="split").' * (self._design.sample.groups is None)
+            split = ' Use inference(method="split").' if self._design.sample.groups is None else ""
             raise FormulaicSelectError(f"There are no exact p-values, because {reason}.{split}")
         return self._tests() if level == 0.95 else self._adjusted(level)
 
@@ -115,58 +101,8 @@ class Selection(Fit):
         )
         return figure
 
-    def _steps(self) -> list[tuple[int, State]]:
-        """Each model on the path, after the term whose move led to it."""
-        visits = self._search.replay(self._choices)
-        moves = [STAY, *self._choices]
-        return [
-            (moves[i], state) for i, (state, _) in enumerate(visits) if i == 0 or moves[i] != STAY
-        ]
-
-    def _value(self, state: State, last: State | None) -> float:
-        search, design = self._search, self._design
-        criterion, facts, rss, rank = (
-            search.rules.criterion,
-            search.facts,
-            state.span.rss,
-            search.rank(state),
-        )
-        match criterion:
-            case criteria.Information():
-                return (
-                    deviance(design, rss) + float(criterion.penalty(rank, facts))
-                    if rss
-                    else -np.inf
-                )
-            case criteria.MallowsCp() if facts.full_variance:
-                return rss / facts.full_variance - facts.rows + 2 * rank
-            case criteria.AdjustedR2():
-                centred = design.layout.intercept or design.full.has_constant
-                response = design.rows.summary.rows(centred)[:, -1]
-                return 1 - rss / (facts.rows - rank) * (facts.rows - centred) / float(
-                    response @ response
-                )
-            case criteria.PValue() if last and search.rank(last) != rank and (rss or last.span.rss):
-                before = last.span.rss, search.rank(last)
-                return float(
-                    np.exp(
-                        criteria.partial_f_log_p(np.array(rss), np.array(rank), before, facts.rows)
-                    )
-                )
-            case criteria.CrossValidated():
-                return search.held_out_error(state)
-        return np.nan
-
-    def _coefficients_at(self, state: State) -> pd.Series:
-        design, span = self._design, state.span
-        coding = design.layout.coding(state.terms)
-        if coding.mix is not None or len(span.aliased):
-            return pd.Series(design.solve(coding).coefficients, coding.names)
-        slopes = np.zeros(len(span.problem.floors))
-        slopes[span.basis] = span.slopes
-        intercept = design.layout.intercept
-        constant = design.rows.summary.with_intercept(slopes, intercept)[:intercept]
-        return pd.Series(np.concatenate([constant, slopes[coding.columns]]), coding.names)
+    def _states(self) -> list[State]:
+        return [step.state for step in steps(self._search, self._choices)]
 
     def _adjusted(self, level: float) -> pd.DataFrame:
         selected = np.isin(self._design.all_terms, self._chosen)
@@ -201,33 +137,18 @@ class Selection(Fit):
     def _describe_rules(self, style: Style) -> str:
         rules, names = self._search.rules, self._design.layout.names
         line = f"Criterion: {rules.criterion.describe()}. Candidate terms: {len(names):,}."
-        kept = style.names(names[t] for t in np.flatnonzero(rules.keep))
-        line += f" Always kept: {kept}." * bool(kept)
-        return line + f" Most terms allowed: {rules.max_terms}." * (rules.max_terms < len(names))
+        if kept := style.names(names[t] for t in np.flatnonzero(rules.keep)):
+            line += f" Always kept: {kept}."
+        if rules.max_terms < len(names):
+            line += f" Most terms allowed: {rules.max_terms}."
+        return line
 
     def _sections(self) -> Sections:
         return {**super()._sections(), "path": self._path_section}
 
     def _path_section(self, style: Style) -> Section:
-        formats = {"p-value": style.p_value, "Adjusted R²": style.share, "CV error": style.number}
-        value = formats.get(self.criterion, style.score)
-        finer, rows = style.finer(), list[Row]()
-        for step in self.path.itertuples():
-            move: Cell = f"{step.action} {style.name(step.term)}" if step.Index else "start"
-            rows.append(
-                [
-                    whole(step.Index),
-                    move,
-                    whole(step.df),
-                    finer.number(step.rss),
-                    value(step.criterion),
-                ]
-            )
-        if len(rows) > MOST_STEPS_SHOWN:
-            skipped = len(rows) - FIRST_STEPS - LAST_STEPS
-            rows[FIRST_STEPS:-LAST_STEPS] = [["", f"({skipped:,} more steps)", "", "", ""]]
-        table = Table(["Step", "Move", "df", "RSS", self.criterion], [rows], stubs=2)
-        return Section(f"{self._search.rules.direction.capitalize()} path", table)
+        title = f"{self._search.rules.direction.capitalize()} path"
+        return path_section(title, self.path, self.criterion, style)
 
 
 def _labelled(table: pd.DataFrame, method: str) -> pd.DataFrame:

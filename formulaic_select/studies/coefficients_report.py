@@ -5,23 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..design.matrix import Design
-from ..errors import FormulaicSelectError, as_names, did_you_mean
+from ..errors import as_names, check_choice
 from ..render import plots
-from ..render.document import Row, Section, Table
+from ..render.document import Section
+from ..render.frames import Column, grouped, tabulated
 from ..render.result import Result, Sections, derived
 from ..render.style import Style, fixed, percent
+from .truth import Truth
 
 MOST_SHOWN = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SelectionStudy(Result):
-    _design: Design
+    _truth: Truth
     _coefficients: pd.DataFrame
     _models: pd.DataFrame
     _runs: int
-    _sigma: float
     _criterion: str
     _short: tuple[int, ...]
 
@@ -42,59 +42,46 @@ class SelectionStudy(Result):
 
     def plot(self) -> plots.Figure:
         """Each coefficient's bias and spread under each model, and how often it is selected."""
-        names, table = self._shown(Style()), self._coefficients
-        figure, panels = plots.new_figure(
-            [["bias", "selected"]], (11, 2.2 + 0.55 * len(names)), width_ratios=[3, 2]
-        )
-        own = {model.capitalize(): table.loc[model].loc[names] for model in self._models.index}
-        unit = np.sqrt(own["Full"]["variance"])  # so that columns in any units share the axis
-        bars = {
-            model: pd.DataFrame(
-                {
-                    "estimate": t["bias"],
-                    "lower": t["bias"] - np.sqrt(t["variance"]),
-                    "upper": t["bias"] + np.sqrt(t["variance"]),
-                }
-            )
-            for model, t in own.items()
+        shown = self._shown(Style())
+        bias, spread = shown["bias"].unstack("model"), np.sqrt(shown["variance"].unstack("model"))
+        names, unit = shown.index.unique("coefficient"), spread["full"]
+        size = 11, 2.2 + 0.55 * len(names)
+        figure, panels = plots.new_figure([["bias", "selected"]], size, width_ratios=[3, 2])
+        series = {
+            model.capitalize(): plots.bars(bias[model] / unit, spread[model] / unit).loc[names]
+            for model in self._models.index
         }
-        plots.dots(panels["bias"], {model: bar.div(unit, axis=0) for model, bar in bars.items()})
-        plots.titled(
-            panels["bias"],
-            "Bias and spread",
-            "Estimate minus truth, mean ± SD, in SDs of the full model's estimate",
-        )
-        plots.dots(
-            panels["selected"],
-            {m: own[m]["selected"].to_frame("estimate") for m in ("Forward", "Backward")},
-        )
-        panels["selected"].set_xlim(-0.03, 1.03)
+        plots.dots(panels["bias"], series)
+        label = "Estimate minus truth, mean ± SD, in SDs of the full model's estimate"
+        plots.titled(panels["bias"], "Bias and spread", label)
+        selected = shown["selected"].unstack("model").loc[names, ["forward", "backward"]]
+        plots.shares(panels["selected"], selected.rename(columns=str.capitalize))
         plots.titled(panels["selected"], "Selection", "Share of runs")
         return figure
 
-    def _shown(self, style: Style) -> list[str]:
-        truth = self._coefficients.loc["full"]
+    def _shown(self, style: Style) -> pd.DataFrame:
+        """The rows of the coefficients to print, each coefficient's models together."""
+        full = self._coefficients.loc["full"]
         if style.rows is None:
-            slopes = truth.drop("Intercept", errors="ignore") if len(truth) > 1 else truth
+            slopes = full.drop("Intercept", errors="ignore")
             strongest = (slopes["true"].abs() / slopes["rmse"]).nlargest(MOST_SHOWN).index
-            return list(slopes.index[slopes.index.isin(strongest)])
-        names = as_names(style.rows)
-        for name in set(names) - set(truth.index):
-            raise FormulaicSelectError(
-                f"rows names {name!r}, which is no coefficient.{did_you_mean(name, truth.index)}"
-            )
-        return names
+            names = [name for name in slopes.index if name in strongest]
+        else:
+            names = as_names(style.rows)
+            for name in names:
+                check_choice("Each of rows", name, full.index)
+        return self._coefficients.loc[[(m, name) for name in names for m in self._models.index]]
 
     def _title(self) -> str:
         return "What selection does to the coefficients"
 
     def _header(self, style: Style) -> list[str]:
-        design = self._design
+        design = self._truth.design
         short = style.names(design.layout.names[t] for t in self._short) or "no term"
         return [
             f"{self._runs:,} simulated responses on {len(design.rows.y):,} rows and "
             f"{design.width:,} columns, with noise of standard deviation "
-            f"{style.number(self._sigma)}.",
+            f"{style.number(self._truth.sigma)}.",
             f"Criterion: {self._criterion}. The fixed short model has {short}.",
         ]
 
@@ -106,79 +93,54 @@ class SelectionStudy(Result):
         }
 
     def _bias_section(self, style: Style) -> Section:
-        names, groups = self._shown(style), []
-        for name in names:
-            table = self._coefficients.xs(name, level="coefficient")
-            title = f"{style.name(name)} = {style.number(table['true'].iloc[0])}"
-            groups.append(
-                [
-                    [
-                        title * (row.Index == "full"),
-                        row.Index.capitalize(),
-                        style.number(row.bias),
-                        style.bracketed(row.bias_se),
-                        style.number(row.predicted_bias),
-                        style.number(row.variance),
-                        style.number(row.rmse),
-                    ]
-                    for row in table.itertuples()
-                ]
-            )
+        shown, truths = self._shown(style), self._coefficients.loc["full", "true"]
+
+        def with_truth(name: str) -> str:
+            return f"{style.name(name)} = {style.number(truths[name])}"
+
+        columns: list[Column] = [
+            ("Truth", "coefficient", with_truth),
+            ("Model", "model", str.capitalize),
+            ("Bias", "bias", style.number),
+            ("(SE)", "bias_se", style.bracketed),
+            ("Predicted", "predicted_bias", style.number),
+            ("Variance", "variance", style.number),
+            ("RMSE", "rmse", style.number),
+        ]
         notes = [
             "A coefficient that is left out counts as zero. SE is the Monte Carlo error. The "
             "predicted bias is that of the omitted-variable formula, which holds for a fixed model."
         ]
-        if hidden := len(set(self._design.coding.names) - {"Intercept", *names}):
-            notes.append(f"Coefficients not shown: {hidden:,}.")
-        header = ["Truth", "Model", "Bias", "(SE)", "Predicted", "Variance", "RMSE"]
-        return Section("Bias and variance", Table(header, groups, stubs=2), notes=notes)
+        if hidden := set(truths.index) - {"Intercept", *shown.index.unique("coefficient")}:
+            notes.append(f"Coefficients not shown: {len(hidden):,}.")
+        return Section("Bias and variance", grouped(shown, columns), notes=notes)
 
     def _coverage_section(self, style: Style) -> Section:
-        groups, rates = (
-            [],
-            ["selected", "covers_true", "covers_own", "covers_true_naive", "covers_own_naive"],
-        )
-        for name in self._shown(style):
-            table = self._coefficients.xs(name, level="coefficient").query("selected > 0")
-            groups.append(
-                [
-                    [
-                        style.name(name) * (model == "full"),
-                        model.capitalize(),
-                        *map(percent, row[rates]),
-                    ]
-                    for model, row in table.iterrows()
-                ]
-            )
-        header = [
-            "Coefficient",
-            "Model",
-            "Selected",
-            "Covers true",
-            "Covers own",
-            "Naive: true",
-            "Naive: own",
+        columns: list[Column] = [
+            ("Coefficient", "coefficient", style.name),
+            ("Model", "model", str.capitalize),
+            ("Selected", "selected", percent),
+            ("Covers true", "covers_true", percent),
+            ("Covers own", "covers_own", percent),
+            ("Naive: true", "covers_true_naive", percent),
+            ("Naive: own", "covers_own_naive", percent),
         ]
         note = (
             "How often 95% intervals, in the runs that selected the coefficient, hold the true "
             "value and the fitted model's own. Naive intervals ignore the search. The Monte "
-            f"Carlo error of a 95% rate is {fixed(100 * np.sqrt(0.0475 / self._runs), 1)} points, "
+            f"Carlo error of a 95% rate is {fixed(np.sqrt(95 * 5 / self._runs), 1)} points, "
             "and more where the coefficient is seldom selected."
         )
-        return Section("Selection and coverage", Table(header, groups, stubs=2), notes=[note])
+        table = grouped(self._shown(style).query("selected > 0"), columns)
+        return Section("Selection and coverage", table, notes=[note])
 
     def _error_section(self, style: Style) -> Section:
-        rows: list[Row] = [
-            [
-                row.Index.capitalize(),
-                style.number(row.mse),
-                style.bracketed(row.mse_se),
-                fixed(row.terms, 1),
-                percent(row.is_true),
-            ]
-            for row in self._models.itertuples()
+        columns: list[Column] = [
+            ("Model", "index", str.capitalize),
+            ("MSE", "mse", style.number),
+            ("(SE)", "mse_se", style.bracketed),
+            ("Mean terms", "terms", style.number),
+            ("Is the true model", "is_true", percent),
         ]
-        table = Table(["Model", "MSE", "(SE)", "Mean terms", "Is the true model"], [rows])
-        return Section(
-            "Prediction", table, notes=["The expected error on new responses at the same rows."]
-        )
+        note = "The expected error on new responses at the same rows."
+        return Section("Prediction", tabulated(self._models, columns), notes=[note])

@@ -15,6 +15,8 @@ from ..design.matrix import Design
 from ..errors import FormulaicSelectError, as_numbers, check_count, did_you_mean
 from ..selection.scope import no_full_model
 
+GENERATED_ROWS = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -72,7 +74,7 @@ class Truth:
 
 
 def generated_frame(
-    coefficients: Any, rows: int, correlation: Any, random: np.random.Generator
+    coefficients: Any, rows: int | None, correlation: Any, random: np.random.Generator
 ) -> pd.DataFrame:
     """Gaussian columns of unit variance, with exactly these correlations in the sample."""
     if np.ndim(coefficients) != 1 and not isinstance(coefficients, Mapping):
@@ -86,8 +88,9 @@ def generated_frame(
         else [f"x{j + 1}" for j in range(len(coefficients))]
     )
     names = [name for name in names if name != "Intercept"]
+    rows = GENERATED_ROWS if rows is None else rows
     check_count("rows", rows, len(names) + 2)
-    matrix = as_numbers("correlation", correlation)
+    matrix = as_numbers("correlation", 0 if correlation is None else correlation)
     if matrix.ndim == 0:
         matrix = matrix ** np.abs(np.subtract.outer(range(len(names)), range(len(names))))
     valid = bool(names) and matrix.shape == (len(names), len(names))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import formulaic_select as fs
-from formulaic_select.design.matrix import build_design
+from formulaic_select.design.build import build_design
 from tests.helpers import simulated
 
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import formulaic_select as fs
-from formulaic_select.studies.penalties import ResamplingStudy
+from formulaic_select.studies.penalties_report import ResamplingStudy
 from tests.helpers import simulated
 
 

@@ -6,32 +6,28 @@ from typing import Any
 
 import pandas as pd
 
-from .ceiling.estimation import FEWEST_ROWS, default_learnability
-from .ceiling.report import Learnability
-from .design.matrix import Design, build_design
+from ..ceiling.estimation import FEWEST_ROWS, default_learnability
+from ..ceiling.report import Learnability
+from ..design.build import build_design
+from ..design.matrix import Design
+from ..design.new_rows import held_out_summary
+from ..models.coefficient_table import Models, coefficient_frame, coefficient_section
+from ..models.least_squares import Fit
+from ..render import plots
+from ..render.document import Section
+from ..render.result import Result, Sections, derived
+from ..render.style import Style
+from ..resampling.tuned_ridge import Ridge, tune_ridge
+from ..resampling.validation import possible_models, validate
+from ..resampling.validation_report import CrossValidation
+from ..selection.bias import Shift, stand_ins
+from ..selection.criteria import Criterion
+from ..selection.scope import make_rules, no_full_model
+from ..selection.search import Rules
+from ..selection.searches import select
+from ..selection.selected import Selection
+from .figure import draw_comparison
 from .findings import bias_section, disagreement_section, headroom, selection_verdict
-from .models.coefficient_table import (
-    Models,
-    coefficient_frame,
-    coefficient_section,
-    draw_coefficients,
-    plot_height,
-)
-from .models.least_squares import Fit
-from .render import plots
-from .render.document import Section
-from .render.result import Result, Sections, derived
-from .render.style import Style
-from .resampling.tuned_ridge import Ridge, tune_ridge
-from .resampling.validation import CrossValidation, possible_models, validate
-from .selection.bias import Shift, stand_ins
-from .selection.criteria import Criterion
-from .selection.scope import make_rules, no_full_model
-from .selection.search import Rules
-from .selection.searches import select
-from .selection.selected import Selection
-
-LOWEST_R2_PLOTTED = -1.0
 
 
 def compare(
@@ -68,7 +64,7 @@ def compare(
         for name in ("forward", "backward")
         if name in models
     }
-    held_out = None if test is None else design.test_summary(test)
+    held_out = held_out_summary(design, test)
     return Comparison(
         design,
         full=Fit(design, design.all_terms) if "full" in models else None,
@@ -110,18 +106,12 @@ class Comparison(Result):
         """The terms that only one search selected: by which, and its `stand_in` in the other."""
         if self.backward is None:
             return None
-        pairs = {
-            "forward": (self.forward, self.backward),
-            "backward": (self.backward, self.forward),
-        }
-        rows = [
-            (term, name, *stand_in)
-            for name, (own, other) in pairs.items()
-            for term, *stand_in in stand_ins(self._design, own._chosen, other._chosen)
+        forward, backward = self.forward._chosen, self.backward._chosen
+        tables = [
+            stand_ins(self._design, forward, backward).assign(selected_by="forward"),
+            stand_ins(self._design, backward, forward).assign(selected_by="backward"),
         ]
-        return pd.DataFrame(
-            rows, columns=["term", "selected_by", "stand_in", "correlation"]
-        ).set_index("term")
+        return pd.concat(tables)[["selected_by", "stand_in", "correlation"]]
 
     @derived
     def bias(self) -> pd.DataFrame | None:
@@ -135,16 +125,7 @@ class Comparison(Result):
 
     def plot(self) -> plots.Figure:
         """The coefficients, both paths, and each model's R² under the learnability band."""
-        height = max(6.8, plot_height(self._models))
-        figure, panels = plots.new_figure(
-            [["coefficients", "paths"], ["coefficients", "errors"]],
-            (11.5, height),
-            gridspec_kw={"wspace": 0.05},
-        )
-        draw_coefficients(panels["coefficients"], self._models)
-        self._draw_paths(panels["paths"])
-        self._draw_errors(panels["errors"])
-        return figure
+        return draw_comparison(self._models, self._searches, self.cv.summary, self.learnability)
 
     @property
     def _searches(self) -> dict[str, Selection]:
@@ -160,51 +141,14 @@ class Comparison(Result):
         }
         return {name: model for name, model in models.items() if model}
 
-    def _draw_paths(self, axes: plots.Axes) -> None:
-        for name, search in self._searches.items():
-            path, look = search.path, plots.look(name)
-            ring = plots.look(name, size=11)
-            axes.plot(path["df"], path["criterion"], label=name.capitalize(), **look)
-            axes.plot(
-                *path[["df", "criterion"]].iloc[-1],
-                fillstyle="none",
-                **ring,
-            )
-        axes.legend(frameon=False, fontsize=9)
-        axes.locator_params(axis="x", integer=True)
-        plots.titled(
-            axes,
-            "The searches, and where they stop",
-            "Coefficients in the model",
-            self.forward.criterion,
-        )
-
-    def _draw_errors(self, axes: plots.Axes) -> None:
-        table = self.cv.summary
-        scores = table["r2"].drop("null")
-        errors = table["se"].drop("null").fillna(0.0) / table["mse"]["null"]
-        for position, name in enumerate(scores.index):
-            look, r2 = plots.look(name), scores[name]
-            if r2 < LOWEST_R2_PLOTTED:  # an arrow at the edge, so that it does not flatten the rest
-                axes.plot(position, LOWEST_R2_PLOTTED, "v", color=look["color"])
-            else:
-                axes.errorbar(position, r2, errors[name], **look)
-        names = [f"{name.capitalize()}\n{Style().share(r2)}" for name, r2 in scores.items()]
-        axes.set_xticks(range(len(scores)), names)
-        axes.set_xlim(-0.5, len(scores) - 0.5)
-        if self.learnability:
-            plots.legend_below(axes, *self.learnability._draw_ceiling(axes), gap=3.5)
-        low, high = axes.get_ylim()
-        axes.set_ylim(max(low, LOWEST_R2_PLOTTED - 0.05), min(high, 1.02))
-        plots.titled(axes, "Prediction of new rows", y="Cross-validated R² ± SE")
-
     def _title(self) -> str:
         return "Forward and backward selection compared"
 
     def _header(self, style: Style) -> list[str]:
-        reason = no_full_model(self._design)
-        missing = [f"There is no full model and no backward selection: {reason}."]
-        return self.forward._header(style) + missing * bool(reason)
+        lines = self.forward._header(style)
+        if reason := no_full_model(self._design):
+            lines.append(f"There is no full model and no backward selection: {reason}.")
+        return lines
 
     def _sections(self) -> Sections:
         return {

@@ -1,0 +1,1 @@
+"""compare(): every part of the package in one report."""

@@ -1,0 +1,32 @@
+"""A DataFrame as a table."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from .document import Cell, Row, Table
+
+# A heading, the frame's column or index level, and how to write a value of it.
+Column = tuple[str, str, Callable[[Any], Cell]]
+
+
+def tabulated(frame: pd.DataFrame, columns: Sequence[Column], stubs: int = 1) -> Table:
+    return Table([heading for heading, _, _ in columns], [_rows(frame, columns)], stubs)
+
+
+def grouped(frame: pd.DataFrame, columns: Sequence[Column]) -> Table:
+    """With one group of rows for each value of the first column, which is written once."""
+    groups = []
+    for _, part in frame.groupby(columns[0][1], sort=False):
+        first, *rest = _rows(part, columns)
+        groups.append([first, *(["", *row[1:]] for row in rest)])
+    return Table([heading for heading, _, _ in columns], groups, stubs=2)
+
+
+def _rows(frame: pd.DataFrame, columns: Sequence[Column]) -> list[Row]:
+    records = frame.reset_index().to_dict("records")
+    return [
+        ["" if pd.isna(record[key]) else write(record[key]) for _, key, write in columns]
+        for record in records
+    ]
