@@ -17,9 +17,8 @@ def discriminant_accuracy(r2: float, share: float) -> float:
         return 1.0 if r2 >= 1 else max(share, 1 - share)
     distance = np.sqrt(r2 / ((1 - r2) * share * (1 - share)))
     lean = special.logit(share) / distance
-    return float(
-        share * special.ndtr(distance / 2 + lean) + (1 - share) * special.ndtr(distance / 2 - lean)
-    )
+    ones, zeros = special.ndtr([distance / 2 + lean, distance / 2 - lean])
+    return float(share * ones + (1 - share) * zeros)
 
 
 def logistic_accuracy(r2: float, share: float) -> float:
@@ -35,10 +34,8 @@ def logistic_accuracy(r2: float, share: float) -> float:
 def measured_accuracy(design: Design) -> tuple[float, float]:
     """The accuracy of the best cut through the fitted values, and the reach of its 95% interval."""
     slopes = np.nan_to_num(design.full.coefficients[design.layout.intercept :])
-    scores, labels = (
-        design.coding.apply(design.rows.x) @ slopes,
-        design.rows.y == design.rows.y.max(),
-    )
+    scores = design.coding.apply(design.rows.x) @ slopes
+    labels = design.rows.y == design.rows.y.max()
     weights = np.ones(len(scores)) if design.rows.weights is None else design.rows.weights
     places = np.unique(np.round(scores / (np.ptp(scores) or 1), 9), return_inverse=True)[1]
     shares = weights / weights.sum()

@@ -19,9 +19,8 @@ def learning_curve(design: Design, seed: int) -> pd.DataFrame:
     # Each smaller training set is part of the larger ones, which keeps the curve smooth.
     orders = [random.permutation(np.unique(units[train])) for train, _ in splits]
     points = {}
-    for size in sorted(
-        {max(FEWEST_UNITS, round(share * max(map(len, orders)))) for share in SHARES}
-    ):
+    largest = max(map(len, orders))
+    for size in sorted({max(FEWEST_UNITS, round(share * largest)) for share in SHARES}):
         pairs = [
             (train[np.isin(units[train], order[:size])], test)
             for (train, test), order in zip(splits, orders, strict=True)

@@ -41,9 +41,8 @@ def classical(data: Spectral) -> Estimate:
     if not data.rss or not data.rank:
         return Estimate("classical", *[float(data.rank > 0)] * 4)
     noise = data.rss / data.free
-    found = data.unexplained(
-        np.array([*_no_penalty(data), _best_penalty(1 - noise), *FLOOR_PENALTIES])
-    )
+    penalties = [*_no_penalty(data), _best_penalty(1 - noise), *FLOOR_PENALTIES]
+    found = data.unexplained(np.array(penalties))
     spread, deviates = _classical_spread(data, found), np.array([Z95, Z_FLOOR])
     reach = np.minimum(spread * _student(data.free, deviates), 100)
     most, surely = noise * np.exp(reach) * found.imbalance[1]
@@ -89,9 +88,8 @@ def floor_of(data: Spectral) -> float:
 def _floor(data: Spectral, found: Unexplained) -> float:
     """From the floor's penalties, which come last."""
     shares, without, imbalance = (part[..., -len(FLOOR_PENALTIES) :] for part in found)
-    return float(
-        1 - np.min((shares + _student(data.m, Z_FLOOR) * jackknife_error(without)) * imbalance)
-    )
+    at_most = shares + _student(data.m, Z_FLOOR) * jackknife_error(without)
+    return float(1 - np.min(at_most * imbalance))
 
 
 def _student(df: int, deviate: Any) -> Any:
@@ -123,9 +121,8 @@ def _reml_fit(data: Spectral) -> float:
         signal, noise = special.expit(logit), special.expit(-logit)
         spreads = noise + signal * data.values
         scale = (np.sum(data.z**2 / spreads) + data.rss / noise) / data.m
-        return np.log(spreads).sum() + data.free * np.log(noise) + data.m * np.log(
-            scale
-        ), scale * noise
+        deviance = np.log(spreads).sum() + data.free * np.log(noise) + data.m * np.log(scale)
+        return deviance, scale * noise
 
     grid = np.arange(-14.0, 42.0)  # the likelihood can have several peaks
     start = grid[np.argmin([fit(logit)[0] for logit in grid])]

@@ -105,9 +105,8 @@ def _eigenvalue_range(data: Spectral) -> tuple[float, float]:
 def _trace_moments(data: Spectral, count: int) -> Floats:
     """tr(Σᵏ)/d for k from 1. Times d/m, they are the free cumulants of XXᵀ/m's spectrum."""
     ratio = data.d / data.m
-    series = np.array(
-        [1.0, *(np.sum((data.values * ratio) ** k) / data.m for k in range(1, count + 1))]
-    )
+    sample = [np.sum((data.values * ratio) ** k) / data.m for k in range(1, count + 1)]
+    series = np.array([1.0, *sample])
     rest, power, cumulants = series.copy(), np.ones(1), []
     for k in range(1, count + 1):  # M(z) = 1 + Σ κₖ zᵏ M(z)ᵏ
         power = np.convolve(power, series)

@@ -49,12 +49,8 @@ class Spectral:
             rank, rss = min(rank, solution.rank - 1), solution.span.rss
         else:
             rss = summary.weight * path.errors(summary, np.zeros(1))[0] if rank < m else 0.0
-        return cls(
-            rows,
-            path,
-            rank,
-            m * rss / summary.squares[-1] if rss > summary.floors[-1] ** 2 else 0.0,
-        )
+        perfect = rss <= summary.floors[-1] ** 2
+        return cls(rows, path, rank, 0.0 if perfect else m * rss / summary.squares[-1])
 
     @property
     def m(self) -> int:

@@ -37,16 +37,12 @@ def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
     scales = np.sqrt(matrix.diagonal())
     correlation = matrix / scales / scales[:, None]
     factor, failed = linalg.lapack.dpotrf(correlation, lower=True)
-    if (
-        failed
-        or not np.allclose(correlation, correlation.T)
-        or factor.diagonal().min(initial=1) < 1e-7
-    ):
+    singular = failed or factor.diagonal().min(initial=1) < 1e-7
+    if singular or not np.allclose(correlation, correlation.T):
         raise problem
     scaled = (rows.x - rows.summary.mean[:-1]) / scales
-    return replace(
-        rows, x=linalg.solve_triangular(factor, scaled.T, lower=True).T, rounding=ROUNDING
-    )
+    white = linalg.solve_triangular(factor, scaled.T, lower=True).T
+    return replace(rows, x=white, rounding=ROUNDING)
 
 
 def by_unlabeled_rows(rows: Rows, unlabeled: Floats) -> Rows:

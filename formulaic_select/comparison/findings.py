@@ -97,10 +97,7 @@ def bias_section(table: pd.DataFrame | None, design: Design, style: Style) -> Se
     if table is None:
         return None
     table = table.reset_index()
-    first, second = (
-        set(table["coefficient"][table["model"] == m]) for m in ("forward", "backward")
-    )
-    if first == second:
+    if table["coefficient"].duplicated(keep=False).all():  # the searches agree
         table = table[table["model"] == "backward"].assign(model="both")
     table = table[(table["coefficient"] != "Intercept") & table["main_cause"].notna()]
     if table.empty:

@@ -49,9 +49,8 @@ def check_levels(variable: Variable, levels: Sequence[Any], counts: Ints, catego
 
     def mostly(pattern: re.Pattern[str]) -> list[bool]:
         matches = np.array([len(text) < 60 and bool(pattern.fullmatch(text)) for text in texts])
-        return (
-            matches.tolist() if max(matches.mean(), matches @ counts / counts.sum()) > 0.5 else []
-        )
+        share = max(matches.mean(), matches @ counts / counts.sum())  # of the levels, or the rows
+        return matches.tolist() if share > 0.5 else []
 
     if not category or len(levels) > FEW_LEVELS:
         dates = [isinstance(level, TIMES) for level in levels]

@@ -5,6 +5,7 @@ import inspect
 import re
 from collections import ChainMap
 from collections.abc import Mapping
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -39,11 +40,7 @@ def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame)
     for name in variable.free_names:
         if name in caller and (name not in FUNCTIONS or _hides_ours(name, variable, caller)):
             value = caller[name]
-            if (
-                isinstance(value, ARRAYS)
-                and getattr(value, "shape", None) != ()
-                and len(value) == len(frame)
-            ):
+            if isinstance(value, ARRAYS) and length_hint(value) == len(frame):
                 raise FormulaicSelectError(
                     f"In {variable.name}, {name!r} is not a column, so its rows cannot be matched "
                     "to the data's. Name the column itself, or add the values to the DataFrame."

@@ -26,9 +26,8 @@ class Expression:
     def __init__(self, variable: Variable, names: dict[str, Any], training: Inputs) -> None:
         self.variable, self.names, self.training = variable, names, training
         self._learnt: Callable[[Inputs], Any] | None = None
-        self._witnesses = slice(
-            None, None, -max(2, len(training[variable.columns[0]]) // WITNESS_ROWS)
-        )
+        rows = len(training[variable.columns[0]])
+        self._witnesses = slice(None, None, -max(2, rows // WITNESS_ROWS))
         self._witnessed = np.empty(0)  # their values when the model was fitted
 
     def __getstate__(self) -> dict[str, Any]:

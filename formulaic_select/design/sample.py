@@ -66,12 +66,12 @@ def draw_sample(
     sample = Sample(
         complete,
         frame.index[complete],
-        None if row_weights is None else row_weights[complete],
-        None if labels is None else units_of(int(complete.sum()), labels[complete]),
-        int((~present).sum()),
-        int((present & ~complete).sum()),
-        tuple(unusable),
-        str(weights) if _is_name(weights) else None,
+        weights=None if row_weights is None else row_weights[complete],
+        groups=None if labels is None else units_of(int(complete.sum()), labels[complete]),
+        missing=int((~present).sum()),
+        weightless=int((present & ~complete).sum()),
+        unusable=tuple(unusable),
+        weights_column=str(weights) if _is_name(weights) else None,
     )
     return formula, columns, sample
 

@@ -98,11 +98,9 @@ def _b_splines(
 ) -> BSpline:
     if not 0 <= count + degree <= MOST_COLUMNS or count < 0:
         raise ValueError(f"a spline may have from its degree to {MOST_COLUMNS:,} columns")
-    inner = (
-        np.quantile(x, np.arange(1, count + 1) / (count + 1))
-        if knots is None
-        else np.sort(knots, None)
-    )
+    if knots is None:
+        knots = np.quantile(x, np.arange(1, count + 1) / (count + 1))
+    inner = np.sort(knots, axis=None)
     low, high = np.min(x) if low is None else low, np.max(x) if high is None else high
     if not low < high or ((inner <= low) | (inner >= high)).any():
         raise ValueError(f"its knots, {inner.tolist()}, must lie between {low:g} and {high:g}")

@@ -115,10 +115,8 @@ def _rows_to_show(frames: Frames, names: list[str], style: Style) -> tuple[list[
         largest = {"Intercept", *_by_size(frames)[:LARGEST_ROWS]}
         shown, rule = [name for name in names if name in largest], "the largest in standard units"
     rest = len(names) - len(shown)
-    return (
-        shown,
-        f"Only {rule} are shown: {counted(rest, 'more coefficient')} left off." if rest else "",
-    )
+    note = f"Only {rule} are shown: {counted(rest, 'more coefficient')} left off."
+    return shown, note if rest else ""
 
 
 def _asked_for(frames: Frames, asked: list[str]) -> list[str]:

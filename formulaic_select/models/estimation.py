@@ -51,12 +51,10 @@ def statsmodels_results(
 ) -> Any:
     """A results object in the data's units, around a fit that is already made."""
     if weights is None:
-        model, results = linear_model.OLS(y, x, hasconst=constant), linear_model.OLSResults
+        model = linear_model.OLS(y, x, hasconst=constant)
     else:
-        model, results = (
-            linear_model.WLS(y, x, weights, hasconst=constant),
-            linear_model.RegressionResults,
-        )
+        model = linear_model.WLS(y, x, weights, hasconst=constant)
+    results = linear_model.OLSResults if weights is None else linear_model.RegressionResults
     model.rank, model.normalized_cov_params = len(params), covariance
     model.pinv_wexog = covariance @ model.wexog.T  # for robust covariances and influence
     return linear_model.RegressionResultsWrapper(results(model, params, covariance))

@@ -66,20 +66,16 @@ class LinearModel(Result):
 
     @cached_property
     def _coding(self) -> Coding:
-        design = self._design
-        return (
-            design.coding
-            if self._chosen == design.all_terms
-            else design.layout.coding(self._chosen)
-        )
+        if self._chosen == self._design.all_terms:
+            return self._design.coding
+        return self._design.layout.coding(self._chosen)
 
     @cached_property
     def _standard_units(self) -> pd.Series:
         """What turns each slope into standard deviations of the response per one of its column."""
         spreads = np.sqrt(self._coding.summary(self._design.rows.summary).squares)
-        return pd.Series(
-            spreads[:-1] / spreads[-1], self._coding.names[self._design.layout.intercept :]
-        )
+        slopes = self._coding.names[self._design.layout.intercept :]
+        return pd.Series(spreads[:-1] / spreads[-1], slopes)
 
     @abstractmethod
     def _estimate(self) -> Floats: ...

@@ -21,11 +21,8 @@ class derived(Generic[Value]):
     """A property that is computed once. Callers get a copy, so that the result cannot change."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self.compute, self.key, self.__doc__ = (
-            compute,
-            f"_{compute.__name__}_value",
-            compute.__doc__,
-        )
+        self.compute, self.key = compute, f"_{compute.__name__}_value"
+        self.__doc__ = compute.__doc__
 
     def __get__(self, result: Any, owner: type | None = None) -> Value:
         if result is None:

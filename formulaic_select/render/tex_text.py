@@ -54,11 +54,8 @@ def _character(character: str) -> str:
     if character in COMMANDS or character.isascii():
         return COMMANDS.get(character, character)
     base, *marks = list(unicodedata.normalize("NFD", character))
-    if (
-        marks
-        and (base.isalpha() and (base.isascii() or base in COMMANDS))
-        and set(marks) <= set(ACCENTS)
-    ):
+    printable = base.isalpha() and (base.isascii() or base in COMMANDS)
+    if printable and marks and set(marks) <= set(ACCENTS):
         letter = r"\i" if base == "i" else _character(base)
         for mark in marks:
             letter = f"\\{ACCENTS[mark]}{{{letter}}}"

@@ -55,9 +55,8 @@ class Trial:
         path = tuner.path(self.train)
         penalties = path.grid()
         if len(penalties) > 1:
-            penalties = penalties[
-                [tuner.fold_errors(self.inner(), penalties).mean(axis=0).argmin()]
-            ]
+            curve = tuner.fold_errors(self.inner(), penalties).mean(axis=0)
+            penalties = penalties[[curve.argmin()]]
         return float(tuner.errors(path, self.test, penalties)[0])
 
     def _search(self, rules: Rules) -> tuple[float, tuple[int, ...]]:

@@ -16,8 +16,5 @@ def standard_error(errors: Floats, held_out_ratios: Sequence[float]) -> Floats:
     if len(errors) < 2:
         return np.full(errors.shape[1:], np.nan)
     unit = np.maximum(np.abs(errors).max(axis=0), np.finfo(float).tiny)  # or squares may overflow
-    return (
-        unit
-        * (errors / unit).std(axis=0, ddof=1)
-        * np.sqrt(1 / len(errors) + np.mean(held_out_ratios))
-    )
+    spread = unit * (errors / unit).std(axis=0, ddof=1)
+    return spread * np.sqrt(1 / len(errors) + np.mean(held_out_ratios))

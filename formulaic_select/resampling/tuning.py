@@ -56,10 +56,8 @@ class Tuner:
         if not isinstance(folds.scheme, LeaveOneOut) or self.design.sample.groups is not None:
             return False
         rows, columns = len(folds), self.design.width
-        small = (
-            rows <= MOST_RESCALED_ROWS
-            and rows * columns * min(rows, columns) ** 2 <= MOST_RESCALED_FLOPS
-        )
+        flops = rows * columns * min(rows, columns) ** 2
+        small = rows <= MOST_RESCALED_ROWS and flops <= MOST_RESCALED_FLOPS
         return not (self.standardize and small)
 
     def _closed_form(

@@ -107,9 +107,7 @@ def by_splitting(design: Design, rules: Rules, level: float, seed: int) -> pd.Da
         raise FormulaicSelectError(f"There are no true p-values, because {NO_STARS_IN_GROUPS}.")
     selecting, testing = next(MonteCarlo(train=0.5).splits(design.rows.units, seed))
     rows = design.rows.take(selecting)
-    first = design.layout.coding(
-        design.all_terms if rules.criterion.needs_full_model else rules.start
-    )
+    first = design.coding if rules.needs_full_model else design.layout.coding(rules.start)
     if Solution(first.summary(rows.summary), design.layout.intercept).df_resid:
         terms = rules.on(rows.summary, rows.folds(ten_fold(rows.units), seed)).run()[1].terms
         coding = design.layout.coding(terms)
@@ -139,8 +137,5 @@ def _with_scheffe(
     p_values = np.minimum(p_values / (1 - SCHEFFE_SHARE), simultaneous / SCHEFFE_SHARE).clip(max=1)
     lower, upper = np.maximum(lower, scores - radius), np.minimum(upper, scores + radius)
     disjoint = lower >= upper
-    return (
-        p_values,
-        np.where(disjoint, scores - radius, lower),
-        np.where(disjoint, scores + radius, upper),
-    )
+    lower[disjoint], upper[disjoint] = scores[disjoint] - radius, scores[disjoint] + radius
+    return p_values, lower, upper

@@ -32,10 +32,8 @@ class TruncatedEstimate:
         """`offsets` holds the intervals, measured from the estimate."""
         self.estimate, self.df = estimate, df
         offsets = np.vstack([offsets, [-SLIVER, SLIVER]])  # it was seen, whatever rounding says
-        below, above = (
-            np.minimum(offsets[offsets[:, 0] < 0], 0),
-            np.maximum(offsets[offsets[:, 1] > 0], 0),
-        )
+        below = np.minimum(offsets[offsets[:, 0] < 0], 0)
+        above = np.maximum(offsets[offsets[:, 1] > 0], 0)
         self.edges, self.below = np.vstack([below, above]).T + estimate, len(below)
 
     def p_value(self) -> float:
@@ -51,27 +49,23 @@ class TruncatedEstimate:
         """Of a smaller estimate against a larger one. They fall as the mean rises."""
         low, high = (self.edges[:, None, :] - mean) * _precisions(self.df)
         # Mirror each interval to the left of zero, where the tail keeps its digits.
-        near, far = (
-            special.log_ndtr(np.minimum(high, -low)),
-            special.log_ndtr(np.minimum(low, -high)),
-        )
-        masses = (
-            near + np.log(np.maximum(-np.expm1(far - near), 1e-300)) - DEVIATES[:, None] ** 2 / 2
-        )
-        by_interval = np.logaddexp.reduce(masses)
-        return np.logaddexp.reduce(by_interval[: self.below]) - np.logaddexp.reduce(
-            by_interval[self.below :]
-        )
+        near = special.log_ndtr(np.minimum(high, -low))
+        far = special.log_ndtr(np.minimum(low, -high))
+        masses = near + np.log(np.maximum(-np.expm1(far - near), 1e-300))
+        by_interval = np.logaddexp.reduce(masses - DEVIATES[:, None] ** 2 / 2)
+        smaller, larger = np.logaddexp.reduceat(by_interval, [0, self.below])
+        return smaller - larger
 
     def _mean_with(self, log_odds: float) -> float:
+        def excess(mean: float) -> float:
+            return self._log_odds(mean) - log_odds
+
         # Starting from zero makes the interval exclude it exactly when the p-value says so.
-        side = 1.0 if self._log_odds(0.0) > log_odds else -1.0
+        side = 1.0 if excess(0.0) > 0 else -1.0
         near, step = 0.0, 4.0
         while step < FARTHEST_BOUND:
             far = side * (max(side * self.estimate, 0.0) + step)
-            if side * (self._log_odds(far) - log_odds) < 0:
-                return optimize.brentq(
-                    lambda mean: self._log_odds(mean) - log_odds, near, far, xtol=1e-8, maxiter=500
-                )
+            if side * excess(far) < 0:
+                return optimize.brentq(excess, near, far, xtol=1e-8, maxiter=500)
             near, step = far, 4 * step
         return side * np.inf

@@ -181,9 +181,8 @@ class Search:
         if len(rss) == 1 or rss[rss.argmin()] <= zero:
             costs = np.where(rss <= zero, options.rank, self.facts.rows + 1.0)
         elif isinstance(criterion, Quadratic):
-            costs = criterion.costs(
-                rss, options.rank, (state.span.rss, self.rank(state)), self.facts
-            )
+            current = state.span.rss, self.rank(state)
+            costs = criterion.costs(rss, options.rank, current, self.facts)
         else:
             costs = self._held_out_errors(state, options.terms)
         return int(options.terms[first_best(costs)])

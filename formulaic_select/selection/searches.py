@@ -88,9 +88,8 @@ def stepwise(
     ones, or "." for all of them.
     """
     design = build_design(formula, data, weights, groups)
-    return select(
-        design, make_rules(design, "stepwise", criterion, keep, max_terms, start), cv, seed
-    )
+    rules = make_rules(design, "stepwise", criterion, keep, max_terms, start)
+    return select(design, rules, cv, seed)
 
 
 def select(design: Design, rules: Rules, cv: Any = None, seed: int = 0) -> Selection:

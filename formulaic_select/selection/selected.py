@@ -87,11 +87,10 @@ class Selection(Fit):
     def plot(self, ax: plots.Axes | None = None) -> plots.Figure:
         """The coefficients along the path, in standard units."""
         figure, axes = plots.one_panel(ax)
-        units = pd.concat(
-            [self._standard_units, Fit(self._design, self._design.all_terms)._standard_units]
-        )
+        full = Fit(self._design, self._design.all_terms)
+        units = self._standard_units.combine_first(full._standard_units)
         lines = self.coefficient_path.drop(columns="Intercept", errors="ignore")
-        lines = (lines * units[~units.index.duplicated()].reindex(lines.columns)).fillna(0.0)
+        lines = (lines * units.reindex(lines.columns)).fillna(0.0)
         if len(lines) == 1:
             lines = lines.iloc[[0, 0]].set_axis([0, 0.5])
         plots.labelled_lines(axes, lines, starts_too=self._search.rules.direction != "forward")

@@ -6,11 +6,11 @@ return, for each direction, the intervals of s as rows of (low, high).
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Mask
 from .criteria import Quadratic
 from .search import TIE, Options, Search, State, first_best
 
@@ -76,34 +76,26 @@ def _costs(search: Search, state: State, options: Options) -> tuple[Floats, Floa
 
 
 def _split(search: Search, state: State, pieces: list[Piece]) -> dict[int, list[Piece]]:
-    """The pieces of line on which each term is the best move."""
+    """The pieces of line on which each term is the best move.
+
+    This follows the least cost from left to right, a crossing at a time, on all pieces at once.
+    """
     options, won = search.options(state), defaultdict(list)
-    for winners, *parts in _envelope(
-        *_costs(search, state, options), *map(np.array, zip(*pieces, strict=True))
-    ):
-        for term, *piece in zip(
-            options.terms[winners].tolist(), *(p.tolist() for p in parts), strict=True
-        ):
-            won[term].append(tuple(piece))
-    return won
-
-
-def _envelope(
-    a: Floats, b: Floats, c: Floats, lines: Ints, low: Floats, high: Floats
-) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
-    """Follow the least cost from left to right, one crossing at a time, on all pieces at once."""
+    all_a, all_b, c = _costs(search, state, options)
+    lines, low, high = map(np.array, zip(*pieces, strict=True))
     while len(lines):
-        squared, linear, pieces = a[:, lines], b[:, lines], np.arange(len(lines))
+        a, b, each = all_a[:, lines], all_b[:, lines], np.arange(len(lines))
         probe = low + NUDGE * (1 + np.abs(low))
-        leader = ((squared * probe + linear) * probe + c).argmin(axis=0)
-        roots = _roots(
-            squared - squared[leader, pieces], linear - linear[leader, pieces], c - c[leader, 0]
-        )
+        leader = ((a * probe + b) * probe + c).argmin(axis=0)
+        roots = _roots(a - a[leader, each], b - b[leader, each], c - c[leader, 0])
         end = np.minimum(np.where(roots > probe, roots, np.inf).min(axis=(0, 1)), high)
         middle = (low + end) / 2
-        yield first_best((squared * middle + linear) * middle + c), lines, low, end
+        winners = options.terms[first_best((a * middle + b) * middle + c)]
+        for term, line, start, stop in zip(winners.tolist(), lines, low, end, strict=True):
+            won[term].append((line, start, stop))
         unfinished = end < high
         lines, low, high = lines[unfinished], end[unfinished], high[unfinished]
+    return won
 
 
 def _roots(a: Floats, b: Floats, c: Floats) -> Floats:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
 
 from ..arrays import Floats
 from ..design.matrix import Design
@@ -41,12 +40,9 @@ class Truth:
         sigma = np.sqrt(full.variance) if sigma is None else sigma
         if not isinstance(sigma, Real) or not 0 < float(sigma) < np.inf:
             raise FormulaicSelectError(f"sigma must be a positive number, not {sigma!r}.")
-        values = (
-            full.coefficients
-            if coefficients is None
-            else _read(coefficients, names, full.intercept)
-        )
-        return cls(design, values, float(sigma))
+        if coefficients is None:
+            return cls(design, full.coefficients, float(sigma))
+        return cls(design, _read(coefficients, names, full.intercept), float(sigma))
 
     @property
     def terms(self) -> tuple[int, ...]:
@@ -81,29 +77,22 @@ def generated_frame(
         raise FormulaicSelectError(
             "Give a formula and data or, for generated predictors, a list or dict of coefficients."
         )
-    named = isinstance(coefficients, Mapping | pd.Series)
-    names = (
-        [str(name) for name in dict(coefficients)]
-        if named
-        else [f"x{j + 1}" for j in range(len(coefficients))]
-    )
-    names = [name for name in names if name != "Intercept"]
+    names = [f"x{j + 1}" for j in range(len(coefficients))]
+    if isinstance(coefficients, Mapping | pd.Series):
+        names = [str(name) for name in dict(coefficients) if name != "Intercept"]
     rows = GENERATED_ROWS if rows is None else rows
     check_count("rows", rows, len(names) + 2)
     matrix = as_numbers("correlation", 0 if correlation is None else correlation)
     if matrix.ndim == 0:
         matrix = matrix ** np.abs(np.subtract.outer(range(len(names)), range(len(names))))
     valid = bool(names) and matrix.shape == (len(names), len(names))
-    factor, failed = (
-        lapack.dpotrf(matrix) if valid and np.allclose(matrix, matrix.T) else (None, True)
-    )
-    if failed:
+    if not valid or not np.allclose(matrix, matrix.T) or np.linalg.eigvalsh(matrix)[0] < 1e-12:
         raise FormulaicSelectError(
             f"correlation must be a number between -1 and 1, or a symmetric positive definite "
             f"matrix with one row for each of the {len(names)} coefficients."
         )
     noise = random.normal(size=(rows, len(names)))
-    x = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(rows) @ factor
+    x = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(rows) @ np.linalg.cholesky(matrix).T
     frame = pd.DataFrame(x, columns=names)
     frame.insert(0, "y" if "y" not in names else "response", random.normal(size=rows))
     return frame
