@@ -103,7 +103,7 @@ def legend_below(
     """A legend under the axis label, where it covers nothing."""
     legend = axes.legend(
         handles, [" "] * len(names), loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=gap,
-        ncols=4 if max(map(len, names)) < 14 else 2, frameon=False, fontsize=9, columnspacing=1.2,
+        ncols=5 if max(map(len, names)) < 14 else 2, frameon=False, fontsize=9, columnspacing=1.2,
     )  # fmt: skip
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(literal(name))  # set afterwards: legend() skips names that start with _
