@@ -22,7 +22,7 @@ from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 import formulaic_select as fs
-from formulaic_select import comparison
+from formulaic_select.comparison import report
 
 AMES = "log(Sale_Price) ~ . + Gr_Liv_Area:Neighborhood + Year_Built:Bldg_Type"
 
@@ -193,11 +193,10 @@ def stages(rows, columns):
 
         return run
 
-    with mock.patch.multiple(
-        comparison, **{n: clocked(s, getattr(comparison, n)) for n, s in names.items()}
-    ):
-        total, report = timed(lambda: fs.compare("y ~ .", data), budget=1e-9)
-    seconds["inference and printing"], _ = timed(lambda: str(report), budget=1e-9)
+    clocks = {name: clocked(stage, getattr(report, name)) for name, stage in names.items()}
+    with mock.patch.multiple(report, **clocks):
+        total, compared = timed(lambda: fs.compare("y ~ .", data), budget=1e-9)
+    seconds["inference and printing"], _ = timed(lambda: str(compared), budget=1e-9)
     return seconds | {"total": total + seconds["inference and printing"]}
 
 
