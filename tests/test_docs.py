@@ -13,7 +13,9 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_print_what_the_page_shows_and_links_lead_somewhere(page, capsys, monkeypatch, tmp_path):
+def test_examples_print_what_the_page_shows_and_links_lead_somewhere(
+    page, capsys, monkeypatch, tmp_path
+):
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text(encoding="utf-8"), {"__name__": "__docs__"}
     for code, shown in EXAMPLE.findall(text):

@@ -11,9 +11,9 @@ import numpy as np
 from scipy import optimize
 
 from ..arrays import Floats
+from ..linalg.centring import centre
 from ..linalg.folds import Rows
 from ..linalg.ridge_path import scaled_columns
-from ..linalg.summary import reflected
 from .estimators import Z95, Z_FLOOR, Estimate, floor_of, unless_refuted
 from .spectral import BLOCK_CELLS, Spectral, jackknife_error
 
@@ -55,12 +55,10 @@ def _independent_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
     """m rows of mean zero. Plain centring would correlate the rows, and bias every pair."""
     summary, m = rows.summary, len(rows.y) - 1
     used, scales = scaled_columns(summary, True, standardize)
-    block: Floats = np.ones((m + 1, len(used) + 2), order="F")
-    block[:, 1:-1], block[:, -1] = rows.x[:, used], rows.y
-    block[:, 1:] -= summary.mean[[*used, -1]]
-    if rows.weights is not None:
-        block *= np.sqrt(rows.weights)[:, None]
-    block = reflected(block)[1:, 1:]
+    block: Floats = np.empty((m + 1, len(used) + 1), order="F")
+    block[:, :-1], block[:, -1] = rows.x[:, used], rows.y
+    block -= summary.mean[[*used, -1]]
+    _, block = centre(block, np.ones(m + 1) if rows.weights is None else rows.weights)
     block[:, :-1] /= scales * np.sqrt(summary.weight / (m if standardize else m + 1))
     return block[:, :-1], block[:, -1] * np.sqrt(m / summary.squares[-1])
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..linalg.centring import reflect_back
 from ..linalg.folds import Rows
 from ..linalg.ridge_path import RidgePath
 from ..linalg.solution import Solution
-from ..linalg.summary import column_squares, reflected
+from ..linalg.summary import column_squares
 
 BLOCK_CELLS = 2**18
 
@@ -106,8 +107,7 @@ class Spectral:
         """The rows of U, in blocks."""
         path, spectrum, roots = self.path, self.path.spectrum, np.sqrt(weights)[:, None]
         if spectrum.wide:  # it holds U already, but for the reflection that centred the rows
-            padded = np.pad(spectrum.vectors[:, : self.rank], [(1, 0), (0, 0)])
-            yield slice(None), reflected(np.hstack([roots, padded]))[:, 1:]
+            yield slice(None), reflect_back(spectrum.vectors[:, : self.rank], weights)
             return
         step = max(BLOCK_CELLS // max(self.d, 1), self.rank)
         for start in range(0, len(weights), step):

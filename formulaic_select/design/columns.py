@@ -5,11 +5,12 @@ objects, categories, or dates.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from numbers import Real
 from typing import Any
 
@@ -39,9 +40,10 @@ def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
 
 def column_positions(frame: pd.DataFrame) -> dict[str, int]:
     """Where each name stands in the frame, or -1 if it stands in several places."""
-    positions: dict[str, int] = {}
-    for position, name in enumerate(map(str, frame.columns.tolist())):
-        positions[name] = -1 if name in positions else position
+    names = list(map(str, frame.columns.tolist()))
+    positions = dict(zip(names, count()))
+    if len(positions) < len(names):
+        positions.update((name, -1) for name, times in Counter(names).items() if times > 1)
     return positions
 
 
@@ -56,32 +58,24 @@ class Columns:
     def read(
         cls, frame: pd.DataFrame, names: Sequence[str], positions: dict[str, int]
     ) -> "Columns":
-        if repeated := [name for name in names if positions[name] < 0]:
+        sources = np.array([positions[name] for name in names], dtype=np.intp)
+        if (sources < 0).any():
             raise FormulaicSelectError(
-                f"More than one column is called {repeated[0]!r}. Rename or drop all but one."
+                f"More than one column is called {names[int(sources.argmin())]!r}. Rename or drop all "
+                "but one."
             )
-        dtypes = frame.dtypes.tolist()
-        native = {
-            dtype for dtype in set(dtypes) if isinstance(dtype, np.dtype) and dtype.kind in "fiu"
-        }
-        converted = {
-            name: plain(frame.iloc[:, positions[name]])
-            for name in names
-            if dtypes[positions[name]] not in native
-        }
+        codes, dtypes = pd.factorize(frame.dtypes.to_numpy()[sources])
+        native = np.array([_is_native(dtype) for dtype in dtypes], dtype=bool)[codes]
+        coarse = np.array([_is_coarse(dtype) for dtype in dtypes], dtype=bool)[codes]
+        converted = {n: plain(frame.iloc[:, positions[n]]) for n in compress(names, ~native)}
         others = {name: column for name, column in converted.items() if column.dtype != float}
-        places = {name: place for place, name in enumerate(n for n in names if n not in others)}
+        numeric = [name not in others for name in names]
+        places = dict(zip(compress(names, numeric), count()))
         numbers = np.empty((len(frame), len(places)), order="F")
-        sources = np.array([-2 if name in converted else positions[name] for name in places])
-        _copy_runs(frame, sources, numbers)
+        _copy_runs(frame, np.where(native, sources, -2)[numeric], numbers)
         for name in converted.keys() - others.keys():
             numbers[:, places[name]] = converted[name]
-        coarse = {
-            dtype
-            for dtype in set(dtypes)
-            if re.search("float(16|32)|^(half)?float\\[", str(dtype), re.I)
-        }
-        narrow = {name for name in places if dtypes[positions[name]] in coarse} if coarse else set()
+        narrow = set(compress(names, coarse)).difference(others)
         return cls(numbers, places, others, narrow)
 
     def __getitem__(self, name: str) -> pd.Series:
@@ -107,7 +101,7 @@ class Columns:
 
     def constant(self) -> set[str]:
         """The columns with at most one value, apart from missing ones."""
-        top = self.numbers[:8]
+        top = self.numbers[:8].copy()
         suspects = ~(np.fmax.reduce(top, initial=-np.inf) > np.fmin.reduce(top, initial=np.inf))
         names = list(self.places)
         candidates = [*(names[j] for j in suspects.nonzero()[0]), *self.others]
@@ -145,6 +139,14 @@ def least_numeric(column: pd.Series) -> Any:
     """A value to show in an error: one that is no number, if there is one."""
     odd = column[pd.to_numeric(column.astype(object), errors="coerce").isna()]
     return (odd if len(odd) else column).head(1).tolist()[0]
+
+
+def _is_native(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
+
+
+def _is_coarse(dtype: Any) -> bool:
+    return bool(re.search(r"float(16|32)|^(half)?float\[", str(dtype), re.I))
 
 
 def _is_blank(value: object) -> bool:

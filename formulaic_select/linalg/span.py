@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
 from ..arrays import Floats, Ints
 from .summary import Summary, column_squares
@@ -49,7 +48,7 @@ class Outlook(NamedTuple):
         loadings = axes @ problem.columns
         return Outlook(
             self.squares - sign * column_squares(loadings),
-            self.products - loadings.T @ (sign * axes @ problem.targets),
+            self.products - np.dot(loadings.T, sign * axes @ problem.targets),
         )
 
 
@@ -127,12 +126,8 @@ class Span:
 
         old = len(self.basis)
         room = max(1, min(len(columns), len(outside) - old))
-        packed, reflectors, _, _ = lapack.dgeqrf(outside[:, :room], lwork=64 * room)
-        dependent = np.abs(packed.diagonal()) <= floors[:room]
-        new = max(1, int(dependent.argmax())) if dependent.any() else room
-        axes = lapack.dorgqr(packed[:, :new], reflectors[:new], lwork=64 * new)[0].T
-        corner = packed[:new, :new]
-        corner = 1 / corner if new == 1 else lapack.dtrtri(np.triu(corner))[0]
+        axes, corner = _leading_axes(outside[:, :room], floors[:room])
+        new = len(axes)
         inverse = np.zeros((old + new, old + new))
         inverse[:old, :old], inverse[old:, old:] = self.inverse, corner
         inverse[:old, old:] = -self.inverse @ inside[:, :new] @ corner
@@ -164,6 +159,18 @@ class Span:
         )
 
 
+def _leading_axes(block: Floats, floors: Floats) -> tuple[Floats, Floats]:
+    """Q and W of a block's columns, up to the first that depends on earlier ones."""
+    if len(floors) == 1:
+        inverse = 1 / np.sqrt(block.T @ block)
+        return inverse * block.T, inverse
+    axes, triangle = np.linalg.qr(block)
+    dependent = np.abs(triangle.diagonal()) <= floors
+    count = max(1, int(dependent.argmax())) if dependent.any() else len(floors)
+    return axes.T[:count], np.linalg.inv(triangle[:count, :count])
+
+
 def _plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
-    # Twice as fast as NumPy's outer product, and this is the inner loop of backward selection.
-    return blas.dger(1.0, right, left, a=matrix.T).T if matrix.size else matrix
+    total = np.dot(left[:, None], right[None])
+    total += matrix
+    return total

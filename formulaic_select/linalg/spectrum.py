@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack, svd
+from scipy.linalg import svd
 
 from ..arrays import Floats
 from .summary import column_squares, triangular_factor
@@ -31,13 +31,11 @@ class Spectrum:
         wide = len(matrix) <= matrix.shape[1]
         if not matrix.any():
             return cls(matrix, np.empty(0), np.empty((min(matrix.shape), 0)))
-        values, vectors, _ = lapack.dsyevd(matrix @ matrix.T if wide else matrix.T @ matrix)
+        values, vectors = np.linalg.eigh(matrix @ matrix.T if wide else matrix.T @ matrix)
         if values[0] + cushion > TRUSTED * values[-1]:
             order = np.flatnonzero(values > np.finfo(float).eps * values[-1])[::-1]
             return cls(matrix, values[order], vectors[:, order])
-        square = triangular_factor(matrix.T if wide else matrix)
-        _, singular, turned = svd(square, lapack_driver="gesvd")
-        rank = _rank(matrix, singular)
+        singular, turned, rank = _careful_svd(matrix, wide)
         return cls(matrix, singular[:rank] ** 2, turned[:rank].T)
 
     @property
@@ -63,9 +61,15 @@ class Spectrum:
         return self.vectors / np.sqrt(self.values) @ weights
 
 
-def _rank(matrix: Floats, singular: Floats) -> int:
+def _careful_svd(matrix: Floats, wide: bool) -> tuple[Floats, Floats, int]:
+    """The singular values, the vectors on the shorter side in rows, and the rank."""
+    square = triangular_factor(matrix.T if wide else matrix)
     lengths = np.sqrt(column_squares(matrix))
     lengths = np.where(lengths > 0, lengths, lengths.max())
-    if lengths.max() > 2 * lengths.min():  # small units must not pass for a null direction
-        singular = svd(matrix / lengths, compute_uv=False, lapack_driver="gesvd")
-    return int(np.count_nonzero(singular > NULL * singular[0]))
+    if lengths.max() <= 2 * lengths.min():
+        _, singular, turned = np.linalg.svd(square)
+        evened = singular
+    else:  # small units need the slower driver, and must not pass for a null direction
+        _, singular, turned = svd(square, lapack_driver="gesvd")
+        evened = np.linalg.svd(matrix / lengths, compute_uv=False)
+    return singular, turned, int(np.count_nonzero(evened > NULL * evened[0]))

@@ -14,9 +14,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
+from .centring import centre
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 1e-14
@@ -49,9 +50,9 @@ class Summary:
             spreads + np.sqrt(self.weight) * np.abs(self.mean)
         )
 
-    def about(self, centre: Floats | float) -> Floats:
-        """A root of the cross-products about `centre`. Its first row carries the means."""
-        return np.vstack([np.sqrt(self.weight) * (self.mean - centre), self.root])
+    def about(self, origin: Floats | float) -> Floats:
+        """A root of the cross-products about `origin`. Its first row carries the means."""
+        return np.vstack([np.sqrt(self.weight) * (self.mean - origin), self.root])
 
     def rows(self, intercept: bool) -> Floats:
         """The rows to regress on. An intercept takes up the means, and needs no column."""
@@ -78,7 +79,7 @@ def column_squares(matrix: Floats) -> Floats:
 
 def triangular_factor(matrix: Floats) -> Floats:
     """The R of a QR."""
-    return np.triu(lapack.dgeqrf(matrix, lwork=64 * matrix.shape[1])[0][: matrix.shape[1]])
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def summarize(
@@ -96,7 +97,7 @@ def summarize(
     origin = sample[0] + (sample - sample[0]).mean(axis=0)
     step = max(BLOCK_CELLS // width, 4 * width)
 
-    def blocks() -> Iterator[Floats]:
+    def blocks(weighted: bool) -> Iterator[Floats]:
         buffer = np.empty((width, min(step, count)))
         for start in range(0, count, step):
             part = slice(start, start + step) if rows is None else rows[start : start + step]
@@ -104,12 +105,16 @@ def summarize(
             block[0], block[-1] = 1.0, y[part] - origin[-1]
             columns = x.T[:, part] if isinstance(part, slice) else x.T.take(part, axis=1)
             np.subtract(columns, origin[:-1, None], out=block[1:-1])
-            if weights is not None:
+            if weighted and weights is not None:
                 block *= np.sqrt(weights[part])
             yield block.T
 
+    if count <= width:
+        own = np.ones(count) if weights is None else weights if rows is None else weights[rows]
+        mean, root = centre(next(blocks(weighted=False))[:, 1:], own)
+        return Summary(count, own.sum(), origin + mean, root, rounding)
     # Once the column of ones is reduced to its first entry, the rows below it are centred.
-    root = _triangle(blocks, count, width) if count > width else reflected(next(blocks()))
+    root = _triangle(lambda: blocks(weighted=True), count, width)
     return Summary(
         count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
     )
@@ -120,26 +125,16 @@ def merge(parts: Sequence[Summary]) -> Summary:
     if len(parts) == 1:
         return parts[0]
     origin, weights = parts[0].mean, np.array([part.weight for part in parts])
-    means = np.ones((len(parts), len(origin) + 1))
-    means[:, 1:] = [part.mean - origin for part in parts]
-    between = reflected(means * np.sqrt(weights)[:, None])
-    stacked = np.concatenate([between[1:, 1:], *(part.root for part in parts)])
+    mean, between = centre(np.array([part.mean - origin for part in parts]), weights)
+    stacked = np.concatenate([between, *(part.root for part in parts)])
     count, width = stacked.shape
     return Summary(
         sum(part.count for part in parts),
         weights.sum(),
-        origin + between[0, 1:] / between[0, 0],
+        origin + mean,
         _triangle(lambda: [stacked], count, width) if count > width else stacked,
         parts[0].rounding,
     )
-
-
-def reflected(block: Floats) -> Floats:
-    """Reflect the rows, in place, so that a positive first column is zero below its top."""
-    length = np.linalg.norm(block[:, 0])
-    mirror = block[:, 0].copy()
-    mirror[0] += length
-    return blas.dger(-1 / (length * mirror[0]), mirror, mirror @ block, a=block, overwrite_a=True)
 
 
 def _triangle(blocks: Callable[[], Iterable[Floats]], count: int, width: int) -> Floats:
@@ -161,8 +156,9 @@ def _harmless_cholesky(products: Floats) -> Floats | None:
     scale = np.where(lengths > 0, lengths, 1.0)
     correlations = products / scale / scale[:, None]
     np.fill_diagonal(correlations, 1.0)
-    factor, failed = lapack.dpotrf(correlations)
-    if failed:
+    try:
+        factor = np.linalg.cholesky(correlations).T
+    except np.linalg.LinAlgError:
         return None
     reciprocal, _ = lapack.dpocon(factor, np.abs(correlations).sum(axis=0).max())
     return factor * lengths if reciprocal * HARMLESS_CONDITION > 1 else None

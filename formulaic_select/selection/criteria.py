@@ -61,7 +61,8 @@ class Information(Quadratic):
         return np.multiply(2.0 if self.name == "AIC" else math.log(rows * candidates**2), rank)
 
     def weights(self, rank: Ints, current: int, facts: Facts) -> tuple[Floats, float]:
-        return np.exp(np.minimum(self.penalty(rank, facts) / facts.rows, 200.0)), 0.0
+        penalties = self.penalty(np.arange(rank.max() + 1), facts)  # most options share a rank
+        return np.exp(np.minimum(penalties / facts.rows, 200.0))[rank], 0.0
 
     def describe(self) -> str:
         return (

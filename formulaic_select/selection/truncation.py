@@ -7,10 +7,12 @@ return, for each direction, the intervals of s as rows of (low, high).
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
 from ..arrays import Floats, Mask
+from ..progress import progress
 from .criteria import Quadratic
 from .search import TIE, Options, Search, State, first_best
 
@@ -48,7 +50,7 @@ def same_terms(search: Search, selected: Mask, reach: Floats) -> list[Floats]:
     frontier = {start.key: (start, [(line, -far, far) for line, far in enumerate(reach)])}
     can_return = search.rules.direction == "stepwise"
     arrived: list[Piece] = []
-    while frontier:
+    for _ in progress(count(), "inference"):
         following: dict[tuple[bytes, int], tuple[State, list[Piece]]] = {}
         for state, pieces in frontier.values():
             for term, won in _split(search, state, _joined(pieces)).items():
@@ -58,7 +60,8 @@ def same_terms(search: Search, selected: Mask, reach: Floats) -> list[Floats]:
                     following.setdefault(after.key, (after, []))[1].extend(won)
                 elif np.array_equal(state.inside, selected):
                     arrived += won
-        frontier = following
+        if not (frontier := following):
+            break
     pieces_found = np.array(_joined(arrived)).reshape(-1, 3)
     return [pieces_found[pieces_found[:, 0] == line, 1:] for line in range(len(reach))]
 

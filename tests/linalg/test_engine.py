@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from formulaic_select.linalg.centring import centre, reflect_back
 from formulaic_select.linalg.changes import gains, losses
 from formulaic_select.linalg.span import Problem, Span
 from formulaic_select.linalg.spectrum import Spectrum
@@ -30,6 +31,15 @@ def test_merged_summaries_hold_the_weighted_cross_products(seed, shape, collinea
             summary.root.T @ summary.root / scale, expected / scale, atol=1e-9
         )
         assert len(summary.root) <= min(len(z) - 1, shape[1])
+
+
+@given(seeds)
+def test_reflecting_back_gives_the_weighted_deviations(seed):
+    random = np.random.default_rng(seed)
+    points, weights = random.normal(size=(7, 3)), random.uniform(0.1, 5, 7)
+    deviations = (points - np.average(points, 0, weights)) * np.sqrt(weights)[:, None]
+    _, rows = centre(points, weights)
+    np.testing.assert_allclose(reflect_back(rows, weights), deviations, atol=1e-12)
 
 
 @given(seeds, st.lists(st.integers(0, 4), max_size=12))
