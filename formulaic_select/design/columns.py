@@ -61,8 +61,8 @@ class Columns:
         sources = np.array([positions[name] for name in names], dtype=np.intp)
         if (sources < 0).any():
             raise FormulaicSelectError(
-                f"More than one column is called {names[int(sources.argmin())]!r}. Rename or drop all "
-                "but one."
+                f"More than one column is called {names[int(sources.argmin())]!r}. Rename or drop "
+                "all but one."
             )
         codes, dtypes = pd.factorize(frame.dtypes.to_numpy()[sources])
         native = np.array([_is_native(dtype) for dtype in dtypes], dtype=bool)[codes]

@@ -4,7 +4,9 @@ From the tightest binding: ``^``, ``:``, ``%in%``, ``*`` and ``/``, ``+`` and ``
 in a loop, so a formula may write out any number of terms.
 """
 
-from collections.abc import Callable, Collection, Sequence
+import gc
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -51,8 +53,9 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
     excluded = {*reserved, *response.columns}
 
     def dot() -> Terms:
-        variables = map(Variable, (name for name in columns if name not in excluded))
-        return Terms({variable: (variable,) for variable in variables})
+        with _collector_paused():
+            variables = [Variable(name) for name in columns if name not in excluded]
+            return Terms(dict(zip(variables, zip(variables), strict=True)))
 
     reader = _Reader(tokens[tildes[0] + 1 :], columns, dot)
     found = reader.read()
@@ -79,6 +82,18 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
 def parse_terms(text: str, columns: Collection[str], dot: Sequence[Term]) -> list[Term]:
     """Read the right side of a formula."""
     return list(_Reader(tokenize(text), columns, lambda: Terms.of(dot)).read().terms.values())
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Thousands of new terms would set off a sweep of the caller's whole heap, and free nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class _Reader:

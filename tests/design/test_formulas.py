@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import patsy
@@ -175,3 +177,13 @@ def test_refusal_names_the_cause(shop, right, cause):
 def test_too_large_a_design_is_refused(right, cause):
     with pytest.raises(fs.FormulaicSelectError, match=cause):
         fs.ols(f"y ~ {right}", simulated(0, 100, np.ones(100)))
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_expanding_the_dot_leaves_the_garbage_collector_as_it_was(cars, collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        fs.ols("mpg ~ .", cars)
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()
