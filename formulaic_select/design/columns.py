@@ -27,7 +27,14 @@ COPY_CELLS = 2**20
 def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
-    if not hasattr(data, "to_pandas") or not isinstance(frame := data.to_pandas(), pd.DataFrame):
+    try:
+        frame = data.to_pandas() if hasattr(data, "to_pandas") else None
+    except ValueError as error:
+        raise FormulaicSelectError(
+            f"{argument} has a column type that pandas cannot hold, such as Int128. Cast that "
+            f"column to Float64. The conversion said: {error}"
+        ) from error
+    if not isinstance(frame, pd.DataFrame):
         raise FormulaicSelectError(
             f"{argument} must be a pandas or Polars DataFrame, not a {type(data).__name__}."
         )
@@ -131,7 +138,12 @@ def plain(column: pd.Series) -> pd.Series:
         values[[_is_blank(value) for value in values]] = None
         kinds = set(map(type, values)) - {type(None)}
     if all(issubclass(kind, Real | Decimal) for kind in kinds) and kinds != {bool}:
-        return pd.Series(values.astype(float))
+        try:
+            return pd.Series(values.astype(float))
+        except OverflowError:
+            raise FormulaicSelectError(
+                f"{column.name!r} holds a number beyond 1e308. Change its units."
+            ) from None
     return _narrowed(pd.Series(values, dtype=object))
 
 

@@ -180,10 +180,10 @@ def test_too_large_a_design_is_refused(right, cause):
 
 
 @pytest.mark.parametrize("collecting", [True, False])
-def test_expanding_the_dot_leaves_the_garbage_collector_as_it_was(cars, collecting):
+def test_expanding_the_dot_leaves_the_garbage_collector_as_it_was(mtcars, collecting):
     (gc.enable if collecting else gc.disable)()
     try:
-        fs.ols("mpg ~ .", cars)
+        fs.ols("mpg ~ .", mtcars)
         assert gc.isenabled() == collecting
     finally:
         gc.enable()

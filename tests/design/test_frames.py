@@ -172,3 +172,12 @@ def test_weights_in_a_series_follow_its_index(shop):
 def test_bad_weights_are_refused(shop, weights, cause):
     with pytest.raises(fs.FormulaicSelectError, match=f"weights.*{cause}"):
         fs.ols("sales ~ price", shop, weights=weights)
+
+
+def test_integers_that_no_float_or_frame_can_hold_are_refused(mtcars):
+    huge = mtcars.assign(hp=pd.Series([10**400, *range(31)], mtcars.index, dtype=object))
+    with pytest.raises(fs.FormulaicSelectError, match=r"'hp' holds a number beyond"):
+        fs.ols("mpg ~ hp", huge)
+    wide = pl.from_pandas(mtcars).with_columns(pl.col("hp").cast(pl.Int128))
+    with pytest.raises(fs.FormulaicSelectError, match="Cast that column to Float64"):
+        fs.ols("mpg ~ hp", wide)
