@@ -123,7 +123,7 @@ class Columns:
 
 def plain(column: pd.Series) -> pd.Series:
     """A copy as floats, booleans, categories, dates or objects. Blank text is missing."""
-    column = column.reset_index(drop=True)
+    column = column.set_axis(range(len(column)))
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if isinstance(column.dtype, pd.CategoricalDtype):
