@@ -48,6 +48,11 @@ def timed(work, budget=3.0):
     return float(np.median(times)), result
 
 
+def in_turns(*works):
+    """The median time of each work over 25 turns, so that a busy spell slows them alike."""
+    return np.median([[timed(work, budget=1e-9)[0] for work in works] for _ in range(25)], axis=0)
+
+
 def peak_bytes(work):
     tracemalloc.start()
     work()
@@ -109,7 +114,8 @@ def against_leaps(threads):
     if peer := in_r("leaps", data, threads):
         same = agreed(set(found.terms) == set(peer[1]), "same terms")
         yield race(work, ours, "leaps::regsubsets", peer[0], same)
-    yield race(work, ours, "one XᵀX", timed(lambda: x.T @ x)[0], "")
+    ours, floor = in_turns(search, lambda: x.T @ x)
+    yield race(work, ours, "one XᵀX", floor, "")
     peak, size = peak_bytes(search), data.memory_usage().sum()
     sizes = f"{peak / 1e6:.0f} MB", "the frame", f"{size / 1e6:.0f} MB"
     yield ["its peak extra memory", *sizes, f"{peak / size:.2f}× its size", ""]
@@ -133,11 +139,10 @@ def against_ridges(threads):
 def against_matching_pursuit(threads):
     data = simulated(500, 20_000)
     x, y = arrays(data)
-    ours, found = timed(lambda: fs.forward("y ~ .", data, criterion="aic", max_terms=30))
-    theirs, _ = timed(lambda: orthogonal_mp(x, y, n_nonzero_coefs=30))
-    yield race(
-        f"forward, {len(found.terms)} terms, 500 × 20,000", ours, "orthogonal_mp", theirs, ""
-    )
+    search = partial(fs.forward, "y ~ .", data, criterion="aic", max_terms=30)
+    ours, theirs = in_turns(search, partial(orthogonal_mp, x, y, n_nonzero_coefs=30))
+    work = f"forward, {len(search().terms)} terms, 500 × 20,000"
+    yield race(work, ours, "orthogonal_mp", theirs, "")
 
 
 def against_sequential_selector(threads):
