@@ -36,7 +36,7 @@ def measured_accuracy(design: Design) -> tuple[float, float]:
     slopes = np.nan_to_num(design.full.coefficients[design.layout.intercept :])
     scores = design.coding.apply(design.rows.x) @ slopes
     labels = design.rows.y == design.rows.y.max()
-    weights = np.ones(len(scores)) if design.rows.weights is None else design.rows.weights
+    weights = design.rows.weights_or_ones
     places = np.unique(np.round(scores / (np.ptp(scores) or 1), 9), return_inverse=True)[1]
     shares = weights / weights.sum()
     gains = np.cumsum(np.bincount(places, np.where(labels, -shares, shares)))

@@ -80,7 +80,7 @@ class Spectral:
         summary, m = self.rows.summary, self.m
         lost = penalties / (self.values[:, None] + penalties)
         top, bottom = self.rss + self.z**2 @ lost, self.free + lost.sum(axis=0)
-        weights = np.ones(m + 1) if self.rows.weights is None else self.rows.weights
+        weights = self.rows.weights_or_ones
         y = (self.rows.y - summary.mean[-1]) * np.sqrt(weights * m / summary.squares[-1])
         without, sums = np.empty((m + 1, len(penalties))), np.zeros((4, len(penalties)))
         for part, u in self._left_vectors(weights):

@@ -108,7 +108,7 @@ class Columns:
 
     def constant(self) -> set[str]:
         """The columns with at most one value, apart from missing ones."""
-        top = self.numbers[:8].copy()
+        top = self.numbers[:8].copy()  # scattered through memory, and read twice below
         suspects = ~(np.fmax.reduce(top, initial=-np.inf) > np.fmin.reduce(top, initial=np.inf))
         names = list(self.places)
         candidates = [*(names[j] for j in suspects.nonzero()[0]), *self.others]
@@ -123,7 +123,7 @@ class Columns:
 
 def plain(column: pd.Series) -> pd.Series:
     """A copy as floats, booleans, categories, dates or objects. Blank text is missing."""
-    column = column.set_axis(range(len(column)))
+    column = column.set_axis(range(len(column)))  # pandas 2.0's reset_index infers a new dtype
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if isinstance(column.dtype, pd.CategoricalDtype):

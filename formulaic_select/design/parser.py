@@ -55,7 +55,7 @@ def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -
     def dot() -> Terms:
         with _collector_paused():
             variables = [Variable(name) for name in columns if name not in excluded]
-            return Terms(dict(zip(variables, zip(variables), strict=True)))
+            return Terms({variable: (variable,) for variable in variables})
 
     reader = _Reader(tokens[tildes[0] + 1 :], columns, dot)
     found = reader.read()

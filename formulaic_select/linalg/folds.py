@@ -35,6 +35,10 @@ class Rows:
         return summarize(self.x, self.y, self.weights, None, self.rounding)
 
     @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @property
     def unit_count(self) -> int:
         return int(self.units.max()) + 1
 

@@ -46,6 +46,7 @@ class Outlook(NamedTuple):
     def moved(self, problem: Problem, axes: Floats, sign: int) -> "Outlook":
         """After these axes join the space, or with sign −1 leave it."""
         loadings = axes @ problem.columns
+        # For a single axis this is an outer product, at which np.dot is faster than @.
         return Outlook(
             self.squares - sign * column_squares(loadings),
             self.products - np.dot(loadings.T, sign * axes @ problem.targets),
@@ -171,6 +172,7 @@ def _leading_axes(block: Floats, floors: Floats) -> tuple[Floats, Floats]:
 
 
 def _plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
+    # The inner loop of backward selection: np.dot beats broadcasting, and += spares an array.
     total = np.dot(left[:, None], right[None])
     total += matrix
     return total

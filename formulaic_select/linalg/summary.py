@@ -96,8 +96,10 @@ def summarize(
     sample = np.column_stack([x[few], y[few]])
     origin = sample[0] + (sample - sample[0]).mean(axis=0)
     step = max(BLOCK_CELLS // width, 4 * width)
+    if weights is not None and rows is not None:
+        weights = weights[rows]
 
-    def blocks(weighted: bool) -> Iterator[Floats]:
+    def blocks(weights: Floats | None) -> Iterator[Floats]:
         buffer = np.empty((width, min(step, count)))
         for start in range(0, count, step):
             part = slice(start, start + step) if rows is None else rows[start : start + step]
@@ -105,16 +107,16 @@ def summarize(
             block[0], block[-1] = 1.0, y[part] - origin[-1]
             columns = x.T[:, part] if isinstance(part, slice) else x.T.take(part, axis=1)
             np.subtract(columns, origin[:-1, None], out=block[1:-1])
-            if weighted and weights is not None:
-                block *= np.sqrt(weights[part])
+            if weights is not None:
+                block *= np.sqrt(weights[start : start + step])
             yield block.T
 
     if count <= width:
-        own = np.ones(count) if weights is None else weights if rows is None else weights[rows]
-        mean, root = centre(next(blocks(weighted=False))[:, 1:], own)
-        return Summary(count, own.sum(), origin + mean, root, rounding)
+        weights = np.ones(count) if weights is None else weights
+        mean, root = centre(next(blocks(weights=None))[:, 1:], weights)
+        return Summary(count, weights.sum(), origin + mean, root, rounding)
     # Once the column of ones is reduced to its first entry, the rows below it are centred.
-    root = _triangle(lambda: blocks(weighted=True), count, width)
+    root = _triangle(lambda: blocks(weights), count, width)
     return Summary(
         count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
     )

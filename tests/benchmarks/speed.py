@@ -38,19 +38,24 @@ def arrays(data):
     return data.drop(columns="y").to_numpy(), data["y"].to_numpy()
 
 
-def timed(work, budget=3.0):
-    """The median of as many runs as fit the budget, up to 25, and the work's result."""
+def timed_once(work):
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def timed(work):
+    """The median of as many runs as fit 3 seconds, up to 25, and the work's result."""
     times = []
-    while sum(times) < budget and len(times) < 25:
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
+    while sum(times) < 3 and len(times) < 25:
+        seconds, result = timed_once(work)
+        times.append(seconds)
     return float(np.median(times)), result
 
 
 def in_turns(*works):
     """The median time of each work over 25 turns, so that a busy spell slows them alike."""
-    return np.median([[timed(work, budget=1e-9)[0] for work in works] for _ in range(25)], axis=0)
+    return np.median([[timed_once(work)[0] for work in works] for _ in range(25)], axis=0)
 
 
 def peak_bytes(work):
@@ -192,7 +197,7 @@ def stages(rows, columns):
 
     def clocked(stage, function):
         def run(*arguments, **options):
-            taken, result = timed(lambda: function(*arguments, **options), budget=1e-9)
+            taken, result = timed_once(lambda: function(*arguments, **options))
             seconds[stage] = seconds.get(stage, 0.0) + taken
             return result
 
@@ -200,8 +205,8 @@ def stages(rows, columns):
 
     clocks = {name: clocked(stage, getattr(report, name)) for name, stage in names.items()}
     with mock.patch.multiple(report, **clocks):
-        total, compared = timed(lambda: fs.compare("y ~ .", data), budget=1e-9)
-    seconds["inference and printing"], _ = timed(lambda: str(compared), budget=1e-9)
+        total, compared = timed_once(lambda: fs.compare("y ~ .", data))
+    seconds["inference and printing"], _ = timed_once(lambda: str(compared))
     return seconds | {"total": total + seconds["inference and printing"]}
 
 
