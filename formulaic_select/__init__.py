@@ -1,14 +1,14 @@
 """Forward and backward selection from R-style formulas, with honest p-values and errors."""
 
-from .ceiling.estimation import learnability
 from .comparison.report import compare
+from .data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo
 from .errors import FormulaicSelectError
+from .evaluation.ceiling.estimation import learnability
 from .examples import load_dataset
 from .models.least_squares import ols
 from .models.side_by_side import table
 from .resampling.tuned_ridge import ridge
 from .resampling.validation import cross_validate
-from .schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo
 from .selection.bias import omitted_variable_bias
 from .selection.criteria import PValue
 from .selection.searches import backward, forward, stepwise

@@ -6,11 +6,11 @@ import formulaic_select as fs
 from tests.helpers import ROOT
 
 LAYERS = [
-    "arrays", "errors", "progress", "examples", "schemes", "plans", "linalg", "render", "design",
-    "models", "selection", "resampling", "ceiling", "studies", "comparison", "__init__",
+    "arrays", "errors", "progress", "examples", "families", "linalg", "render", "formula", "data",
+    "models", "selection", "resampling", "evaluation", "studies", "comparison", "__init__",
 ]  # fmt: skip
 ONLY_IMPORTERS = {
-    "patsy": "design",
+    "patsy": "formula",
     "statsmodels": "models",
     "matplotlib": "render",
     "tabulate": "render",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..ceiling.report import Learnability
+from ..evaluation.ceiling.report import Learnability
 from ..models.coefficient_table import Models, draw_coefficients, plot_height
 from ..render import plots
 from ..render.style import Style

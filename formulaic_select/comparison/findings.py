@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from ..ceiling.report import Learnability
-from ..design.matrix import Design
+from ..data.design import Design
 from ..errors import counted
+from ..evaluation.ceiling.report import Learnability
 from ..render.document import Section
 from ..render.frames import Column, grouped, tabulated
 from ..render.style import Style

@@ -6,11 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..ceiling.estimation import FEWEST_ROWS, default_learnability
-from ..ceiling.report import Learnability
-from ..design.build import build_design
-from ..design.matrix import Design
-from ..design.new_rows import held_out_summary
+from ..data.design import Design, build_design, held_out_summary
+from ..evaluation.ceiling.estimation import FEWEST_ROWS, default_learnability
+from ..evaluation.ceiling.report import Learnability
 from ..models.coefficient_table import Models, coefficient_frame, coefficient_section
 from ..models.least_squares import Fit
 from ..render import plots
@@ -67,7 +65,7 @@ def compare(
     held_out = held_out_summary(design, test)
     return Comparison(
         design,
-        full=Fit(design, design.all_terms) if "full" in models else None,
+        full=Fit(design, design.spec.all_terms) if "full" in models else None,
         forward=select(design, searches["forward"], seed=seed),
         backward=select(design, searches["backward"], seed=seed) if "backward" in models else None,
         ridge=tune_ridge(design, folds),

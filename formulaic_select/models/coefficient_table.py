@@ -80,7 +80,7 @@ def plot_height(models: Models) -> float:
 
 
 def _details(model: LinearModel) -> pd.DataFrame:
-    layout = model._design.layout
+    layout = model._design.spec.layout
     terms = ["Intercept"] * layout.intercept + [layout.names[t] for t in model._coding.owners]
     return model._uncertainty().assign(
         estimate=model.params, unit=model._standard_units, term=terms, selected=model._is_selected

@@ -9,8 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Floats
-from ..design.build import build_design
-from ..design.matrix import Design
+from ..data.design import Design, build_design
 from ..errors import FormulaicSelectError
 from ..linalg.solution import Solution
 from ..render import plots
@@ -37,7 +36,7 @@ def ols(formula: str, data: Any, *, weights: Any = None) -> "Fit":
         Precision weights: a column's name, or one number a row.
     """
     design = build_design(formula, data, weights)
-    return Fit(design, design.all_terms)
+    return Fit(design, design.spec.all_terms)
 
 
 def deviance(design: Design, rss: float) -> float:
@@ -98,10 +97,10 @@ class Fit(LinearModel):
         x = pd.DataFrame(
             self._coding.apply(design.rows.x)[:, solution.span.basis], design.sample.index
         )
-        if design.layout.intercept:
+        if design.spec.layout.intercept:
             x.insert(0, "Intercept", 1.0)
         x.columns = params.index
-        y = pd.Series(design.rows.y, x.index, name=design.response.variable.name, copy=True)
+        y = pd.Series(design.rows.y, x.index, name=design.spec.response.variable.name, copy=True)
         covariance = solution.estimator @ solution.estimator.T
         weights = None if design.rows.weights is None else design.rows.weights.copy()
         return statsmodels_results(
@@ -117,7 +116,7 @@ class Fit(LinearModel):
     @cached_property
     def _solution(self) -> Solution:
         design = self._design
-        return design.full if self._coding is design.coding else design.solve(self._coding)
+        return design.full if self._coding is design.spec.coding else design.solve(self._coding)
 
     def _estimate(self) -> Floats:
         return least_squares_coefficients(self._solution)

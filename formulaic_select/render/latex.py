@@ -4,7 +4,7 @@ import re
 
 from ..errors import FormulaicSelectError
 from .document import Cell, Document, Number, Row, Section, Table
-from .layout import Page
+from .page import Page
 from .tex_text import escape, width
 
 PACKAGES = r"\usepackage{booktabs, longtable}"

@@ -5,7 +5,7 @@ import re
 from tabulate import tabulate
 
 from .document import Document, Table
-from .layout import one_line
+from .page import one_line
 
 ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # An underscore inside a word is no emphasis. At a line's start, a dash or a number opens a list.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .layout import one_line
+from .page import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

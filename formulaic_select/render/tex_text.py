@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .layout import one_line
+from .page import one_line
 
 WIDEST_UNBROKEN = 13  # ems
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tabulate import DataRow, TableFormat, tabulate
 
 from .document import MINUS, Cell, Document, Number, Table
-from .layout import Page
+from .page import Page
 
 WIDTH = 100
 ROWS = TableFormat(None, None, None, None, None, DataRow("", "   ", ""), 0, None)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..design.coding import Coding
-from ..design.matrix import Design
-from ..linalg.folds import Fold
+from ..data.design import Design
+from ..data.folds import Fold
+from ..formula.coding import Coding
 from ..linalg.holdout import held_out_error
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
@@ -48,7 +48,7 @@ class Trial:
         return float(np.sum(self.test.held_out_from(self.train, intercept=True)[:, -1] ** 2))
 
     def _full_error(self) -> float:
-        return np.nan if self._saturated else self._refitted_error(self.design.coding)
+        return np.nan if self._saturated else self._refitted_error(self.design.spec.coding)
 
     def _ridge_error(self) -> float:
         tuner = Tuner(self.design)
@@ -64,18 +64,18 @@ class Trial:
             return np.nan, ()
         _, last = rules.on(self.train, self.inner()).run()
         if len(last.span.aliased):  # which column gives way must not depend on the path
-            return self._refitted_error(self.design.layout.coding(last.terms)), last.terms
-        rows = self.test.held_out_from(self.train, self.design.layout.intercept)
+            return self._refitted_error(self.design.spec.layout.coding(last.terms)), last.terms
+        rows = self.test.held_out_from(self.train, self.design.spec.layout.intercept)
         return held_out_error(last.span, rows), last.terms
 
     def _refitted_error(self, coding: Coding) -> float:
-        model = Solution(coding.summary(self.train), self.design.layout.intercept)
+        model = Solution(coding.summary(self.train), self.design.spec.layout.intercept)
         rows = coding.summary(self.test).held_out_from(model.summary, model.intercept)
         return held_out_error(model.span, rows)
 
     @cached_property
     def _saturated(self) -> bool:
         """Whether the full model passes through every training row."""
-        if self.design.width + 1 < self.distinct:
+        if self.design.spec.width + 1 < self.distinct:
             return False
-        return Solution(self.train, self.design.layout.intercept).rank >= self.distinct
+        return Solution(self.train, self.design.spec.layout.intercept).rank >= self.distinct

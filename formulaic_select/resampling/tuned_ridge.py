@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..design.build import build_design
-from ..design.matrix import Design
+from ..data.design import Design, build_design
+from ..data.folds import Folds
 from ..errors import FormulaicSelectError, as_numbers, check_choice
-from ..linalg.folds import Folds
 from ..linalg.ridge_path import RidgePath
 from ..models.coefficient_table import coefficient_section
 from ..models.estimation import ridge_coefficients
@@ -76,8 +75,8 @@ def tune_ridge(
     check_choice("rule", rule, RULES)
     if not isinstance(standardize, bool | np.bool_):
         raise FormulaicSelectError(f"standardize must be True or False, not {standardize!r}.")
-    fit = Ridge(design, design.all_terms, Tuner(design, standardize), penalties, folds, rule)
-    if fit.penalty == 0 and design.full.rank < len(design.coding.names):
+    fit = Ridge(design, design.spec.all_terms, Tuner(design, standardize), penalties, folds, rule)
+    if fit.penalty == 0 and design.full.rank < len(design.spec.coding.names):
         raise FormulaicSelectError(
             "With penalty 0 these columns have no single solution, because some are aliased or "
             "they outnumber the rows. Use positive penalties."
@@ -169,7 +168,7 @@ class Ridge(LinearModel):
 
     def _estimate(self) -> Floats:
         summary = self._coding.summary(self._design.rows.summary)
-        intercept = self._design.layout.intercept
+        intercept = self._design.spec.layout.intercept
         return ridge_coefficients(summary, intercept, self._tuner.standardize, self.penalty)
 
     def _uncertainty(self) -> pd.DataFrame:

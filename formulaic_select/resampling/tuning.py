@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..design.matrix import Design
-from ..linalg.folds import Fold, Folds, Rows
+from ..data.design import Design
+from ..data.folds import Fold, Folds, Rows
+from ..data.schemes import LeaveOneOut
 from ..linalg.ridge_path import RidgePath
 from ..linalg.summary import Summary
 from ..progress import progress
-from ..schemes import LeaveOneOut
 from .error_bars import standard_error
 
 CLOSED_FORM_CELLS = 2**21
@@ -26,11 +26,11 @@ class Tuner:
     standardize: bool = True
 
     def path(self, summary: Summary, least: float = 0.0) -> RidgePath:
-        coded = self.design.coding.summary(summary)
-        return RidgePath.of(coded, self.design.layout.intercept, self.standardize, least)
+        coded = self.design.spec.coding.summary(summary)
+        return RidgePath.of(coded, self.design.spec.layout.intercept, self.standardize, least)
 
     def errors(self, path: RidgePath, test: Summary, penalties: Floats) -> Floats:
-        return path.errors(self.design.coding.summary(test), penalties)
+        return path.errors(self.design.spec.coding.summary(test), penalties)
 
     def fold_errors(self, folds: Iterable[Fold], penalties: Floats) -> Floats:
         """One row a fold, and one column a penalty."""
@@ -55,7 +55,7 @@ class Tuner:
             return True
         if not isinstance(folds.scheme, LeaveOneOut) or self.design.sample.groups is not None:
             return False
-        rows, columns = len(folds), self.design.width
+        rows, columns = len(folds), self.design.spec.width
         flops = rows * columns * min(rows, columns) ** 2
         small = rows <= MOST_RESCALED_ROWS and flops <= MOST_RESCALED_FLOPS
         return not (self.standardize and small)
@@ -64,7 +64,7 @@ class Tuner:
         self, rows: Rows, penalties: Floats, generalized: bool
     ) -> tuple[Floats, Floats]:
         path, count = self.path(rows.summary), len(rows.y)
-        x, weights = self.design.coding.apply(rows.x), rows.weights
+        x, weights = self.design.spec.coding.apply(rows.x), rows.weights
         errors = np.empty((count, len(penalties)))
         step = max(1, CLOSED_FORM_CELLS // (len(penalties) + x.shape[1]))
         for start in range(0, count, step):

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ..design.build import build_design
-from ..design.matrix import Design
-from ..design.new_rows import held_out_summary
+from ..data.design import Design, build_design, held_out_summary
+from ..data.folds import Folds
+from ..data.plans import REPEATS, ten_fold
 from ..errors import FormulaicSelectError, as_names, check_choice, listed
-from ..linalg.folds import Folds
 from ..linalg.summary import Summary
-from ..plans import REPEATS, ten_fold
 from ..progress import progress
 from ..selection.criteria import Criterion
 from ..selection.scope import make_rules, no_full_model
@@ -69,7 +67,7 @@ def cross_validate(
     )
     if impossible := [name for name in asked or [] if name not in result.errors]:
         raise FormulaicSelectError(
-            f"{listed(impossible)} cannot be cross-validated: the full model's {design.width} "
+            f"{listed(impossible)} cannot be cross-validated: the full model's {design.spec.width} "
             "columns leave no residual degree of freedom in some training sets. Use more folds "
             "or fewer terms."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..design.matrix import Design
+from ..data.design import Design
 from ..errors import counted, listed
 from ..models.linear import describe_sample
 from ..render import plots
@@ -59,7 +59,7 @@ class CrossValidation(Result):
     @derived
     def selection_frequency(self) -> pd.DataFrame:
         """The share of splits in which each search selected each term."""
-        names, shares = self._design.layout.names, {}
+        names, shares = self._design.spec.layout.names, {}
         for search in (name for name in self._criteria if name in self.errors):
             chosen = [term for split in self._splits for term in split.terms[search]]
             counts = np.bincount(np.array(chosen, dtype=np.intp), minlength=len(names))

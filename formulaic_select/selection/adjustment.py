@@ -9,13 +9,13 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Floats, Mask
-from ..design.matrix import Design
+from ..data.design import Design
+from ..data.plans import ten_fold
+from ..data.schemes import MonteCarlo
 from ..errors import FormulaicSelectError
 from ..linalg.solution import Solution
 from ..models.least_squares import NO_STARS_IN_GROUPS, t_table
-from ..plans import ten_fold
 from ..progress import progress
-from ..schemes import MonteCarlo
 from .criteria import PValue, Quadratic
 from .pivot import TruncatedEstimate
 from .scope import no_full_model
@@ -107,11 +107,13 @@ def by_splitting(design: Design, rules: Rules, level: float, seed: int) -> pd.Da
         raise FormulaicSelectError(f"There are no true p-values, because {NO_STARS_IN_GROUPS}.")
     selecting, testing = next(MonteCarlo(train=0.5).splits(design.rows.units, seed))
     rows = design.rows.take(selecting)
-    first = design.coding if rules.needs_full_model else design.layout.coding(rules.start)
-    if Solution(first.summary(rows.summary), design.layout.intercept).df_resid:
+    first = design.spec.coding if rules.needs_full_model else design.spec.layout.coding(rules.start)
+    if Solution(first.summary(rows.summary), design.spec.layout.intercept).df_resid:
         terms = rules.on(rows.summary, rows.folds(ten_fold(rows.units), seed)).run()[1].terms
-        coding = design.layout.coding(terms)
-        model = Solution(coding.summary(design.rows.summary_of(testing)), design.layout.intercept)
+        coding = design.spec.layout.coding(terms)
+        model = Solution(
+            coding.summary(design.rows.summary_of(testing)), design.spec.layout.intercept
+        )
         if model.df_resid:
             errors = np.sqrt(model.variance) * model.unit_errors
             table = t_table(model.coefficients, errors, model.df_resid, level)

@@ -13,13 +13,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..design.build import build_design
-from ..design.coding import Coding
-from ..design.columns import as_frame, column_positions
-from ..design.matrix import Design
-from ..design.parser import parse
-from ..design.terms import term_name
+from ..data.design import Design, build_design
 from ..errors import FormulaicSelectError
+from ..formula.coding import Coding
+from ..formula.columns import as_frame, column_positions
+from ..formula.parser import parse
+from ..formula.terms import term_name
 from ..linalg.solution import Solution
 from .scope import no_full_model
 
@@ -53,7 +52,7 @@ class Shift:
 
     @cached_property
     def coding(self) -> Coding:
-        return self.design.layout.coding(self.terms)
+        return self.design.spec.layout.coding(self.terms)
 
     @cached_property
     def short(self) -> Solution:
@@ -63,7 +62,7 @@ class Shift:
     def omitted(self) -> Ints:
         """The full model's estimable columns that the short one lacks."""
         basis = self.design.full.span.basis
-        return basis[~np.isin(self.design.coding.owners[basis], self.terms)]
+        return basis[~np.isin(self.design.spec.coding.owners[basis], self.terms)]
 
     @cached_property
     def leakage(self) -> Floats:
@@ -74,18 +73,20 @@ class Shift:
     @property
     def total(self) -> pd.Series:
         """NaN where the full model has no such coefficient: it is aliased, or coded otherwise."""
-        full = pd.Series(self.design.full.coefficients, self.design.coding.names)
+        full = pd.Series(self.design.full.coefficients, self.design.spec.coding.names)
         shift = self.leakage @ full.to_numpy()[self.omitted + self.short.intercept]
         shared = full.reindex(self.coding.names).notna() & ~np.isnan(self.short.unit_errors)
         return pd.Series(shift, self.coding.names).where(shared)
 
     @property
     def parts(self) -> pd.DataFrame:
-        design, owners = self.design, self.design.coding.owners[self.omitted]
+        design, owners = self.design, self.design.spec.coding.owners[self.omitted]
         by_column = self.leakage * design.full.coefficients[self.omitted + self.short.intercept]
-        terms = np.setdiff1d(design.all_terms, self.terms).astype(np.intp)
+        terms = np.setdiff1d(design.spec.all_terms, self.terms).astype(np.intp)
         by_term = by_column @ (owners[:, None] == terms)
-        return pd.DataFrame(by_term, self.coding.names, [design.layout.names[t] for t in terms])
+        return pd.DataFrame(
+            by_term, self.coding.names, [design.spec.layout.names[t] for t in terms]
+        )
 
     def table(self) -> pd.DataFrame:
         full, estimates, parts = self.design.full, self.short.coefficients, self.parts
@@ -111,7 +112,7 @@ def stand_ins(design: Design, own: Sequence[int], other: Sequence[int]) -> pd.Da
 
     Between terms of several columns, the correlation is the strongest of any two columns.
     """
-    layout, summary = design.layout, design.rows.summary
+    layout, summary = design.spec.layout, design.rows.summary
     terms, rivals = [t for t in own if t not in other], [t for t in other if t not in own]
     owners = np.repeat(rivals, np.diff(layout.bounds)[rivals])
 
@@ -132,16 +133,16 @@ def stand_ins(design: Design, own: Sequence[int], other: Sequence[int]) -> pd.Da
 
 
 def _nested_terms(short: str, design: Design, frame: pd.DataFrame) -> list[int]:
-    layout, sample = design.layout, design.sample
+    layout, sample = design.spec.layout, design.sample
     parsed = parse(short, column_positions(frame), [*sample.unusable, sample.weights_column or ""])
     indices = [layout.index(term) for term in parsed.terms]
-    response = design.response.variable
+    response = design.spec.response.variable
     differences = {
         "their responses differ": (parsed.response.code, parsed.response.columns)
         != (response.code, response.columns),
         "only one has an intercept": parsed.intercept != layout.intercept,
         "their offsets differ": {v.code for v in parsed.offsets}
-        != {o.variable.code for o in design.offsets},
+        != {o.variable.code for o in design.spec.offsets},
     }
     for term, index in zip(parsed.terms, indices, strict=True):
         differences[f"the long one lacks {term_name(term)}"] = index is None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..design.matrix import Design
+from ..data.design import Design
 from ..models.least_squares import deviance
 from ..render.document import Section
 from ..render.frames import Column, tabulated
@@ -35,7 +35,7 @@ def path_frame(design: Design, search: Search, choices: Sequence[int]) -> pd.Dat
     rows = [
         {
             "action": step.before and ("add" if step.state.inside[step.term] else "drop"),
-            "term": step.before and design.layout.names[step.term],
+            "term": step.before and design.spec.layout.names[step.term],
             "df": search.rank(step.state),
             "rss": step.state.span.rss,
             "criterion": _criterion_at(design, search, step),
@@ -46,10 +46,10 @@ def path_frame(design: Design, search: Search, choices: Sequence[int]) -> pd.Dat
 
 
 def coefficients_at(design: Design, state: State) -> pd.Series:
-    span, coding = state.span, design.layout.coding(state.terms)
+    span, coding = state.span, design.spec.layout.coding(state.terms)
     if coding.mix is not None or len(span.aliased):  # the search's basis is not the model's own
         return pd.Series(design.solve(coding).coefficients, coding.names)
-    slopes, intercept = np.zeros(len(span.problem.floors)), design.layout.intercept
+    slopes, intercept = np.zeros(len(span.problem.floors)), design.spec.layout.intercept
     slopes[span.basis] = span.slopes
     constant = design.rows.summary.with_intercept(slopes, intercept)[:intercept]
     return pd.Series(np.concatenate([constant, slopes[coding.columns]]), coding.names)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..design.layout import Layout
+from ..data.folds import Fold
+from ..formula.layout import Layout
 from ..linalg.changes import gains, losses, moments
-from ..linalg.folds import Fold
 from ..linalg.holdout import errors_after_adding, errors_after_dropping, held_out_error
 from ..linalg.solution import Solution
 from ..linalg.span import Problem, Span

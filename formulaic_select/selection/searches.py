@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ..design.build import build_design
-from ..design.matrix import Design
+from ..data.design import Design, build_design
+from ..data.plans import ten_fold
 from ..errors import FormulaicSelectError
-from ..plans import ten_fold
 from .criteria import Criterion, CrossValidated
 from .scope import make_rules
 from .search import Rules

@@ -87,7 +87,7 @@ class Selection(Fit):
     def plot(self, ax: plots.Axes | None = None) -> plots.Figure:
         """The coefficients along the path, in standard units."""
         figure, axes = plots.one_panel(ax)
-        full = Fit(self._design, self._design.all_terms)
+        full = Fit(self._design, self._design.spec.all_terms)
         units = self._standard_units.combine_first(full._standard_units)
         lines = self.coefficient_path.drop(columns="Intercept", errors="ignore")
         lines = (lines * units.reindex(lines.columns)).fillna(0.0)
@@ -104,7 +104,7 @@ class Selection(Fit):
         return [step.state for step in steps(self._search, self._choices)]
 
     def _adjusted(self, level: float) -> pd.DataFrame:
-        selected = np.isin(self._design.all_terms, self._chosen)
+        selected = np.isin(self._design.spec.all_terms, self._chosen)
         tests = adjusted(self._design, self._search, self._choices, selected, self._solution, level)
         return _labelled(pd.DataFrame({"estimate": self.params, **tests.columns}), tests.method)
 
@@ -134,7 +134,7 @@ class Selection(Fit):
         return [*super()._header(style), self._describe_rules(style)]
 
     def _describe_rules(self, style: Style) -> str:
-        rules, names = self._search.rules, self._design.layout.names
+        rules, names = self._search.rules, self._design.spec.layout.names
         line = f"Criterion: {rules.criterion.describe()}. Candidate terms: {len(names):,}."
         if kept := style.names(names[t] for t in np.flatnonzero(rules.keep)):
             line += f" Always kept: {kept}."

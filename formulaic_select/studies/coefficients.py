@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..design.build import build_design
-from ..design.tokens import quote
+from ..data.design import build_design
+from ..data.schemes import generator
 from ..errors import FormulaicSelectError, check_count
+from ..formula.tokens import quote
 from ..models.least_squares import Fit
 from ..progress import progress
-from ..schemes import generator
 from ..selection.criteria import Criterion
 from ..selection.scope import make_rules
 from ..selection.searches import select
@@ -67,14 +67,14 @@ def selection_study(
     design = build_design(formula, data, weights)
     truth = Truth.on(design, coefficients, sigma)
     searches = {name: make_rules(design, name, criterion, keep) for name in ("forward", "backward")}
-    short_terms = design.layout.with_margins(design.find("short", short))
+    short_terms = design.spec.layout.with_margins(design.spec.find("short", short))
     if short is None:
         short_terms = _without_weakest(truth)
     outcomes: dict[str, list[Outcome]] = {}
     for _ in progress(range(runs), "selection study"):
         drawn = truth.draw(random)
         fits = {
-            "full": Fit(drawn, design.all_terms),
+            "full": Fit(drawn, design.spec.all_terms),
             **{name: select(drawn, rules) for name, rules in searches.items()},
             "true": Fit(drawn, truth.terms),
             "short": Fit(drawn, short_terms),
@@ -92,7 +92,7 @@ def selection_study(
 
 def _without_weakest(truth: Truth) -> tuple[int, ...]:
     design, terms = truth.design, truth.terms
-    inner, outer = design.layout.margins
+    inner, outer = design.spec.layout.margins
     removable = set(terms) - set(inner[np.isin(outer, terms)].tolist())
     options = [tuple(t for t in terms if t != weakest) for weakest in sorted(removable)]
     return min(options, key=lambda own: Fit(truth.noiseless, own).rss, default=())

@@ -77,10 +77,10 @@ class SelectionStudy(Result):
 
     def _header(self, style: Style) -> list[str]:
         design = self._truth.design
-        short = style.names(design.layout.names[t] for t in self._short) or "no term"
+        short = style.names(design.spec.layout.names[t] for t in self._short) or "no term"
         return [
             f"{self._runs:,} simulated responses on {len(design.rows.y):,} rows and "
-            f"{design.width:,} columns, with noise of standard deviation "
+            f"{design.spec.width:,} columns, with noise of standard deviation "
             f"{style.number(self._truth.sigma)}.",
             f"Criterion: {self._criterion}. The fixed short model has {short}.",
         ]

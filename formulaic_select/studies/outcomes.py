@@ -27,8 +27,8 @@ class Outcome:
         design, estimates = fit._design, in_full_terms(fit)
         miss = design.full.fitted(estimates - truth.coefficients)
         error = (miss @ miss + fit.nobs * truth.sigma**2) / design.rows.summary.weight
-        selected = [True] * design.layout.intercept + [
-            t in fit._chosen for t in design.coding.owners
+        selected = [True] * design.spec.layout.intercept + [
+            t in fit._chosen for t in design.spec.coding.owners
         ]
         rates = {"selected": np.array(selected, dtype=float), **_coverage(fit, truth)}
         return cls(fit._chosen, estimates, rates, float(error))
@@ -37,7 +37,7 @@ class Outcome:
 def in_full_terms(fit: Fit) -> Floats:
     """A sub-model's fit as coefficients of the full model: zero for what it leaves out."""
     design, model = fit._design, fit._solution
-    if fit._coding.mix is None and design.coding.mix is None:
+    if fit._coding.mix is None and design.spec.coding.mix is None:
         return np.nan_to_num(_placed(fit, model.coefficients))
     return design.full.estimator @ model.fitted(model.coefficients)
 
@@ -45,7 +45,7 @@ def in_full_terms(fit: Fit) -> Floats:
 def _placed(fit: Fit, values: Any) -> Floats:
     """Values for a sub-model's coefficients, at their places in the full model."""
     by_name = dict(zip(fit._coding.names, values, strict=True))
-    return np.array([by_name.get(name, np.nan) for name in fit._design.coding.names])
+    return np.array([by_name.get(name, np.nan) for name in fit._design.spec.coding.names])
 
 
 def _coverage(fit: Fit, truth: Truth) -> dict[str, Floats]:
@@ -64,7 +64,7 @@ def _coverage(fit: Fit, truth: Truth) -> dict[str, Floats]:
 
 
 def coefficient_table(outcomes: list[Outcome], truth: Truth) -> pd.DataFrame:
-    names = truth.design.coding.names
+    names = truth.design.spec.coding.names
     misses = pd.DataFrame([o.estimates for o in outcomes], columns=names) - truth.coefficients
     rmse = np.sqrt((misses**2).mean())
     columns = {

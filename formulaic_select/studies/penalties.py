@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..design.build import build_design
+from ..data.design import build_design
+from ..data.folds import Rows
+from ..data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo, generator
 from ..errors import FormulaicSelectError, check_count, check_share
-from ..linalg.folds import Rows
 from ..progress import progress
 from ..resampling.tuning import Tuner
-from ..schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo, generator
 from .penalties_report import ResamplingStudy
 
 FEWEST_TRAINING_UNITS, DEFAULT_TRAINING_UNITS = 20, 100

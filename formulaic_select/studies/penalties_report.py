@@ -6,7 +6,7 @@ from itertools import combinations
 import pandas as pd
 from scipy import special
 
-from ..design.matrix import Design
+from ..data.design import Design
 from ..errors import listed
 from ..models.linear import describe_sample
 from ..render import plots

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..design.matrix import Design
+from ..data.design import Design
 from ..errors import FormulaicSelectError, as_numbers, check_count, did_you_mean
 from ..selection.scope import no_full_model
 
@@ -28,8 +28,8 @@ class Truth:
         """What is not given is taken from the full fit."""
         if reason := no_full_model(design):
             raise FormulaicSelectError(f"The study needs the full model, but {reason}.")
-        names, full = design.coding.names, design.full
-        if not design.width:
+        names, full = design.spec.coding.names, design.full
+        if not design.spec.width:
             raise FormulaicSelectError("The study needs a formula with terms to select from.")
         if aliased := [
             name for name, value in zip(names, full.coefficients, strict=True) if np.isnan(value)
@@ -47,13 +47,15 @@ class Truth:
     @property
     def terms(self) -> tuple[int, ...]:
         """The terms that have an effect, with their margins."""
-        owners = self.design.coding.owners[self.coefficients[self.design.layout.intercept :] != 0]
-        return self.design.layout.with_margins(owners.tolist())
+        owners = self.design.spec.coding.owners[
+            self.coefficients[self.design.spec.layout.intercept :] != 0
+        ]
+        return self.design.spec.layout.with_margins(owners.tolist())
 
     @cached_property
     def mean(self) -> Floats:
-        intercept = self.design.layout.intercept
-        x = self.design.coding.apply(self.design.rows.x)
+        intercept = self.design.spec.layout.intercept
+        x = self.design.spec.coding.apply(self.design.rows.x)
         return self.coefficients[:intercept].sum() + x @ self.coefficients[intercept:]
 
     @cached_property

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import formulaic_select as fs
-from formulaic_select.ceiling import accuracy, kong_valiant
-from formulaic_select.ceiling.spectral import Spectral
-from formulaic_select.linalg.folds import Rows
+from formulaic_select.data.folds import Rows
+from formulaic_select.evaluation.ceiling import accuracy, kong_valiant
+from formulaic_select.evaluation.ceiling.spectral import Spectral
 from tests.helpers import arrays, simulated
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import formulaic_select as fs
 from formulaic_select import progress
-from formulaic_select.linalg.folds import Rows
+from formulaic_select.data.folds import Rows
 from tests.helpers import simulated
 
 FORMULA = "sales ~ price * region + size + promo + offset(stock / 100)"

@@ -32,7 +32,7 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
     formula, options = CASES[case]
     found = getattr(fs, direction)(formula, shop, **options)
     design, model = found._design, found._solution
-    selected, reach = np.isin(design.all_terms, found._chosen), np.full(model.rank, 12.0)
+    selected, reach = np.isin(design.spec.all_terms, found._chosen), np.full(model.rank, 12.0)
     method, sets = adjustment.truncation_sets(
         found._search, found._choices, selected, model, 2.0, reach
     )

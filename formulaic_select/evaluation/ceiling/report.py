@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..design.matrix import Design
-from ..errors import counted
-from ..models.linear import describe_sample
-from ..render import plots
-from ..render.document import Cell, Number, Section, Table
-from ..render.result import Result, Sections, derived
-from ..render.style import Style
+from ...data.design import Design
+from ...errors import counted
+from ...models.linear import describe_sample
+from ...render import plots
+from ...render.document import Cell, Number, Section, Table
+from ...render.result import Result, Sections, derived
+from ...render.style import Style
 from .accuracy import accuracy_range, discriminant_accuracy, measured_accuracy
 from .curve import learning_curve
 from .estimators import Estimate
@@ -128,7 +128,7 @@ class Learnability(Result):
 
     @property
     def _measurable(self) -> bool:
-        enough = MEASURABLE_ROWS_PER_COLUMN * (self._design.width + 1)
+        enough = MEASURABLE_ROWS_PER_COLUMN * (self._design.spec.width + 1)
         return self._design.sample.groups is None and self._rows >= enough
 
     @property
@@ -186,7 +186,7 @@ class Learnability(Result):
         )
         sentences = [
             f"Learnability is the ceiling on {measure} for a {best} of these columns.",
-            f"Method: {METHODS[self.method]}, from {rows} and {counted(design.width, 'column')}.",
+            f"Method: {METHODS[self.method]}, from {rows} and {counted(design.spec.width, 'column')}.",
         ]
         if self.method != "classical":
             sentences.append(GIVEN_COVARIANCE if self._knows_covariance else NO_HIDDEN_SIGNAL)

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..design.build import build_design
-from ..design.columns import as_frame
-from ..design.matrix import Design
-from ..design.new_rows import encode
-from ..errors import FormulaicSelectError, as_numbers, check_choice, check_count
-from ..linalg.folds import Rows
-from ..schemes import generator
+from ...data.design import Design, build_design
+from ...data.folds import Rows
+from ...data.schemes import generator
+from ...errors import FormulaicSelectError, as_numbers, check_choice, check_count
+from ...formula.columns import as_frame
+from ...formula.new_rows import encode
 from . import kong_valiant
 from .estimators import Estimate, by_default, classical, floor_of, reml
 from .report import Learnability
@@ -92,8 +91,10 @@ def default_learnability(design: Design, seed: int) -> Learnability | None:
 def independent_rows(design: Design, seed: int) -> Rows:
     """The full model's columns, on one row of each group."""
     rows, random = design.rows, generator(seed)
-    if design.coding.mix is not None:
-        rows = replace(rows, x=design.coding.apply(rows.x), rounding=design.full.summary.rounding)
+    if design.spec.coding.mix is not None:
+        rows = replace(
+            rows, x=design.spec.coding.apply(rows.x), rounding=design.full.summary.rounding
+        )
     if design.sample.groups is not None:
         shuffled = random.permutation(len(rows.y))
         rows = rows.take(shuffled[np.unique(rows.units[shuffled], return_index=True)[1]])
@@ -111,12 +112,12 @@ def independent_rows(design: Design, seed: int) -> Rows:
 
 def _metric(design: Design, given: str | None) -> str:
     if given is None:
-        return "accuracy" if design.response.classes and not design.offsets else "r2"
+        return "accuracy" if design.spec.response.classes and not design.spec.offsets else "r2"
     check_choice("metric", given, ("r2", "accuracy"))
     if given == "accuracy" and (values := len(np.unique(design.rows.y))) != 2:
         raise FormulaicSelectError(
             "metric='accuracy' needs a response of two classes, and "
-            f"{design.response.variable.name!r} has {values:,} values. Use metric='r2'."
+            f"{design.spec.response.variable.name!r} has {values:,} values. Use metric='r2'."
         )
     return given
 
@@ -136,7 +137,7 @@ def _check_together(method: str, given: set[str]) -> None:
 
 def _with_covariance(design: Design, rows: Rows, method: str, covariance: Any) -> Estimate:
     if not isinstance(covariance, str):
-        names = design.coding.names[design.layout.intercept :]
+        names = design.spec.coding.names[design.spec.layout.intercept :]
         return _whitened(rows, by_known_covariance(rows, covariance, names), method, surviving=1.0)
     check_choice("covariance", covariance, ["identity"])
     if method == "kong_valiant":
@@ -145,8 +146,10 @@ def _with_covariance(design: Design, rows: Rows, method: str, covariance: Any) -
 
 
 def _with_unlabeled(design: Design, rows: Rows, method: str, unlabeled: Any) -> Estimate:
-    extra = encode(design, as_frame(unlabeled, "unlabeled"), design.all_terms, skip_unseen=True).x
-    white = by_unlabeled_rows(rows, design.coding.apply(extra))
+    extra = encode(
+        design.spec, as_frame(unlabeled, "unlabeled"), design.spec.all_terms, skip_unseen=True
+    ).x
+    white = by_unlabeled_rows(rows, design.spec.coding.apply(extra))
     # Whitening by rows that include the labeled ones pulls those apart, by this much.
     surviving = 1 - white.x.shape[1] / (len(rows.y) + len(extra) - 1)
     return _whitened(rows, white, method, surviving)

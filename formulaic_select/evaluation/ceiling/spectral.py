@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..linalg.centring import reflect_back
-from ..linalg.folds import Rows
-from ..linalg.ridge_path import RidgePath
-from ..linalg.solution import Solution
-from ..linalg.summary import column_squares
+from ...arrays import Floats
+from ...data.folds import Rows
+from ...linalg.centring import reflect_back
+from ...linalg.ridge_path import RidgePath
+from ...linalg.solution import Solution
+from ...linalg.summary import column_squares
 
 BLOCK_CELLS = 2**18
 

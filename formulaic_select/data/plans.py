@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
-from .errors import FormulaicSelectError
+from ..arrays import Floats, Ints, Mask
+from ..errors import FormulaicSelectError
 from .schemes import KFold, Scheme, Split
 
 FOLDS, REPEATS = 10, 5

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ..design.matrix import Design
+from ...data.design import Design
 from .estimators import Z95
 
 SCORES = np.linspace(-6, 6, 601)
@@ -33,8 +33,8 @@ def logistic_accuracy(r2: float, share: float) -> float:
 
 def measured_accuracy(design: Design) -> tuple[float, float]:
     """The accuracy of the best cut through the fitted values, and the reach of its 95% interval."""
-    slopes = np.nan_to_num(design.full.coefficients[design.layout.intercept :])
-    scores = design.coding.apply(design.rows.x) @ slopes
+    slopes = np.nan_to_num(design.full.coefficients[design.spec.layout.intercept :])
+    scores = design.spec.coding.apply(design.rows.x) @ slopes
     labels = design.rows.y == design.rows.y.max()
     weights = design.rows.weights_or_ones
     places = np.unique(np.round(scores / (np.ptp(scores) or 1), 9), return_inverse=True)[1]

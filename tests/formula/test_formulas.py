@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import formulaic_select as fs
-from formulaic_select.design.build import build_design
+from formulaic_select.data.design import build_design
 from tests.helpers import simulated
 
 
 def matrix(formula, data):
     design = build_design(formula, data)
-    names = design.coding.names[design.layout.intercept :]
-    return pd.DataFrame(design.coding.apply(design.rows.x), columns=names)
+    names = design.spec.coding.names[design.spec.layout.intercept :]
+    return pd.DataFrame(design.spec.coding.apply(design.rows.x), columns=names)
 
 
 @pytest.mark.parametrize(

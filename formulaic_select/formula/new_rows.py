@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..arrays import Floats, Mask
 from ..errors import FormulaicSelectError, did_you_mean
-from ..linalg.summary import Summary, summarize
 from .columns import Columns, as_frame, column_positions, least_numeric
 from .encoders import Factor
-from .matrix import Design, assemble
+from .matrix import assemble
 from .sample import check_finite, complete_rows, read_weights
+from .spec import Spec
 
 
 class NewRows(NamedTuple):
@@ -22,18 +22,25 @@ class NewRows(NamedTuple):
     columns: Columns
 
 
+class LabelledRows(NamedTuple):
+    x: Floats
+    y: Floats
+    offset: Floats
+    weights: Floats
+
+
 def encode(
-    design: Design,
+    spec: Spec,
     frame: pd.DataFrame,
     terms: Sequence[int],
     also: Sequence[str] = (),
     skip_unseen: bool = False,
 ) -> NewRows:
     """Encode the rows that are complete in these terms, and in the columns `also`."""
-    layout = design.layout
+    layout = spec.layout
     variables = list(dict.fromkeys(v for t in terms for v in layout.terms[t]))
-    needed = [*variables, *(offset.variable for offset in design.offsets)]
-    columns, complete = _read(design, frame, [*(name for v in needed for name in v.columns), *also])
+    needed = [*variables, *(offset.variable for offset in spec.offsets)]
+    columns, complete = _read(spec, frame, [*(name for v in needed for name in v.columns), *also])
     if not complete.any():
         return NewRows(np.empty((0, len(layout.columns(terms)))), np.empty(0), complete, columns)
     values, seen = {}, np.ones(complete.sum(), dtype=bool)
@@ -45,27 +52,25 @@ def encode(
                 raise encoder.unseen(encoder.values(columns).iloc[unseen.argmax()])
             seen &= ~unseen
     x = assemble(layout, terms, columns, values)
-    offset = sum((offset.encode(columns)[:, 0] for offset in design.offsets), np.zeros(len(x)))
+    offset = sum((offset.encode(columns)[:, 0] for offset in spec.offsets), np.zeros(len(x)))
     complete[complete] = seen
     rows = slice(None) if seen.all() else seen
     return NewRows(x[rows], offset[rows], complete, columns.take(seen))
 
 
-def held_out_summary(design: Design, test: Any) -> Summary | None:
-    """The complete rows of a held-out frame, if there is one, with the same column of weights."""
-    if test is None:
-        return None
+def encode_labelled(spec: Spec, test: Any, weights_column: str | None) -> LabelledRows:
+    """The complete rows of a held-out frame, with the training rows' column of weights."""
     frame = as_frame(test, "test")
-    new = encode(design, frame, design.all_terms, also=design.response.variable.columns)
-    weights = read_weights(design.sample.weights_column, frame)
+    new = encode(spec, frame, spec.all_terms, also=spec.response.variable.columns)
+    weights = read_weights(weights_column, frame)
     weights = np.ones(len(new.x)) if weights is None else weights[new.complete]
-    if not (weights > 0).any():
+    if not (used := weights > 0).any():
         raise FormulaicSelectError("test has no complete row of positive weight.")
-    y = design.response.encode(new.columns) - new.offset
-    return summarize(new.x, y, weights, np.flatnonzero(weights > 0))
+    y = spec.response.encode(new.columns)
+    return LabelledRows(new.x[used], y[used], new.offset[used], weights[used])
 
 
-def _read(design: Design, frame: pd.DataFrame, names: list[str]) -> tuple[Columns, Mask]:
+def _read(spec: Spec, frame: pd.DataFrame, names: list[str]) -> tuple[Columns, Mask]:
     positions, names = column_positions(frame), list(dict.fromkeys(names))
     if missing := [name for name in names if name not in positions]:
         advice = did_you_mean(missing[0], positions.keys() - set(names))
@@ -75,7 +80,7 @@ def _read(design: Design, frame: pd.DataFrame, names: list[str]) -> tuple[Column
     columns = columns.take(complete)
     if complete.any():
         check_finite(columns, set(names))
-        if changed := [name for name in columns.others if name in design.numeric_columns]:
+        if changed := [name for name in columns.others if name in spec.numeric_columns]:
             column = columns[changed[0]]
             raise FormulaicSelectError(
                 f"{changed[0]!r} was numeric in the training rows, but now has the dtype "

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from ..arrays import Floats
+from ...arrays import Floats
 from .spectral import Spectral, Unexplained, jackknife_error
 
 Z95, Z_FLOOR, Z_DISAGREE = 1.96, 2.24, 2.58

@@ -5,19 +5,22 @@ merge of the other folds'.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError
-from ..plans import FOLDS, ten_fold
-from ..schemes import Partitioning, Scheme, units_of
-from .summary import ROUNDING, Summary, merge, summarize
+from ..linalg.summary import ROUNDING, Summary, merge, summarize
+from .plans import FOLDS, ten_fold
+from .schemes import Partitioning, Scheme, units_of
 
 FEWEST_INNER_FOLDS = 4
+
+Sums = tuple[Any, ...]  # numbers or arrays, whose shapes do not depend on the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,13 @@ class Rows:
         weights = None if self.weights is None else self.weights[rows]
         units = units_of(len(rows), self.units[rows])
         return Rows(self.x.T.take(rows, axis=1).T, self.y[rows], weights, units, self.rounding)
+
+    def total(self, measure: Callable[["Rows"], Sums]) -> Callable[[], Sums]:
+        """Ask for the sums of a measure over blocks of the rows. Calling the result reads them."""
+        step = max(2**18 // max(self.x.shape[1], 1), self.x.shape[1])
+        rows = np.arange(len(self.y))
+        blocks = (self.take(rows[start : start + step]) for start in rows[::step])
+        return cache(lambda: tuple(map(sum, zip(*map(measure, blocks), strict=True))))
 
     def folds(self, scheme: Scheme, seed: int) -> "Folds":
         return Folds(self, scheme, seed)

@@ -1,24 +1,32 @@
-"""From a formula and a DataFrame to a design."""
+"""From a formula and a DataFrame to a Spec, and the rows that it was learnt from."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
-from ..linalg.folds import Rows
 from ..linalg.summary import ROUNDING
 from .caller import borrowed, callers_names
 from .columns import Columns, as_frame
 from .encoders import Numeric, learn
 from .layout import Layout
-from .matrix import Design, assemble
+from .matrix import assemble
 from .response import learn_response
-from .sample import check_size, draw_sample
+from .sample import Sample, check_size, draw_sample
+from .spec import Spec
 from .translate import Variable
 
 
-def build_design(
+class Learnt(NamedTuple):
+    spec: Spec
+    sample: Sample
+    x: Floats
+    y: Floats
+    offset: Floats | None
+
+
+def learn_spec(
     formula: str,
     data: Any,
     weights: Any = None,
@@ -26,7 +34,7 @@ def build_design(
     *,
     allow_classes: bool = False,
     hierarchical: bool = True,
-) -> Design:
+) -> Learnt:
     """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`."""
     if not isinstance(formula, str):
         raise FormulaicSelectError(
@@ -44,24 +52,22 @@ def build_design(
     # A numeric column as it stands needs no encoder: it goes to the engine directly.
     variables = [v for term in parsed.terms for v in term if v.code or v.name in columns.others]
     learnt = {v: learn(v, columns, names(v)) for v in dict.fromkeys([*variables, *parsed.offsets])}
-    offsets = []
+    offsets, offset = [], np.zeros(len(y))
     for variable in parsed.offsets:
         encoder, values = learnt.pop(variable)
         if not isinstance(encoder, Numeric) or encoder.width > 1:
             raise FormulaicSelectError(f"{variable.name} must be one numeric column.")
         offsets.append(encoder)
-        y = y - values[:, 0]
-    if offsets and np.ptp(y) == 0:
-        raise FormulaicSelectError("The response is constant once the offset is taken off.")
+        offset += values[:, 0]
 
     encoders = {variable: encoder for variable, (encoder, _) in learnt.items()}
     layout = Layout(parsed.terms, parsed.intercept, encoders, hierarchical)
     check_size(len(y), int(layout.bounds[-1]))
     encoded = {variable: values for variable, (_, values) in learnt.items()}
     x = assemble(layout, range(len(parsed.terms)), columns, encoded)
-    units = np.arange(len(y)) if sample.groups is None else sample.groups
-    rows = Rows(x, y, sample.weights, units, _rounding(layout, parsed.response, columns))
-    return Design(layout, rows, tuple(offsets), response, sample, columns.places)
+    rounding = _rounding(layout, parsed.response, columns)
+    spec = Spec(layout, response, tuple(offsets), columns.places, sample.unusable, rounding)
+    return Learnt(spec, sample, x, y, offset if offsets else None)
 
 
 def _rounding(layout: Layout, response: Variable, columns: Columns) -> Floats | float:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from ..arrays import Floats
-from ..errors import FormulaicSelectError, as_numbers, listed
-from ..linalg.folds import Rows
-from ..linalg.ridge_path import RidgePath
-from ..linalg.summary import ROUNDING, merge, summarize
+from ...arrays import Floats
+from ...data.folds import Rows
+from ...errors import FormulaicSelectError, as_numbers, listed
+from ...linalg.ridge_path import RidgePath
+from ...linalg.summary import ROUNDING, merge, summarize
 
 
 def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:

@@ -1,7 +1,7 @@
 """A variable's values as numbers: a matrix if it is numeric, and level codes if it is a factor."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -50,6 +50,7 @@ class Factor:
     levels: list[Any]
     labels: list[Any]
     contrast: Any
+    counts: tuple[int, ...] = ()  # the training rows at each level
 
     @cached_property
     def contrasts(self) -> dict[bool, Contrast]:
@@ -115,7 +116,8 @@ def learn(
     if not isinstance(values, Declared):
         check_levels(variable, levels, np.bincount(codes), values.dtype == "category")
     factor = _factor(variable, expression, levels, declared)
-    return factor, factor.codes(declared.values)
+    codes = factor.codes(declared.values)
+    return replace(factor, counts=tuple(np.bincount(codes).tolist())), codes
 
 
 def training_values(

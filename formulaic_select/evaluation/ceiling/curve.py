@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..design.matrix import Design
-from ..plans import GivenSplits, ten_fold
-from ..resampling.validation import validate
-from ..schemes import generator
+from ...data.design import Design
+from ...data.plans import GivenSplits, ten_fold
+from ...data.schemes import generator
+from ...resampling.validation import validate
 
 SHARES = (0.15, 0.3, 0.45, 0.6, 0.8, 1.0)
 FEWEST_UNITS = 5

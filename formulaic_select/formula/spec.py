@@ -1,38 +1,31 @@
-"""The design: a formula's columns on the training rows."""
+"""How a frame becomes columns. It is learnt once, and outlives the rows."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from ..arrays import Floats
-from ..errors import FormulaicSelectError, as_names, check_count, did_you_mean
-from ..linalg.folds import Folds, Rows
-from ..linalg.solution import Solution
-from ..plans import resolve_scheme
+from ..errors import FormulaicSelectError, as_names, did_you_mean
 from .coding import Coding
-from .columns import Columns
 from .encoders import Numeric
-from .layout import Layout, Values
+from .layout import Layout
 from .parser import parse_terms
 from .response import Response
-from .sample import Sample
 from .terms import term_name
 from .translate import Variable
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Spec:
     layout: Layout
-    rows: Rows  # whose response has the offset taken off
-    offsets: tuple[Numeric, ...]
     response: Response
-    sample: Sample
+    offsets: tuple[Numeric, ...]
     numeric_columns: Collection[str]
+    unusable: tuple[str, ...]  # empty or constant columns under `.`
+    rounding: Floats | float  # the relative error with which each column, then y, was stored
 
-    @property
+    @cached_property
     def all_terms(self) -> tuple[int, ...]:
         return tuple(range(len(self.layout.terms)))
 
@@ -45,22 +38,6 @@ class Design:
     def width(self) -> int:
         """How many columns the full model has, apart from the intercept."""
         return len(self.coding.owners if self.layout.encoders else self.layout.terms)
-
-    @cached_property
-    def full(self) -> Solution:
-        return self.solve(self.coding)
-
-    @property
-    def has_constant(self) -> bool:
-        return self.layout.intercept or self.full.has_constant
-
-    def solve(self, coding: Coding) -> Solution:
-        return Solution(coding.summary(self.rows.summary), self.layout.intercept)
-
-    def folds(self, cv: Any, seed: int) -> Folds:
-        check_count("seed", seed, 0)
-        scheme = resolve_scheme(cv, self.rows.y, self.sample.groups, self.sample.complete)
-        return self.rows.folds(scheme, seed)
 
     def formula(self, terms: Iterable[int]) -> str:
         parts = [":".join(variable.source for variable in self.layout.terms[t]) for t in terms]
@@ -90,32 +67,9 @@ class Design:
         if None in indices:
             name = term_name(terms[indices.index(None)])
             advice = did_you_mean(name, layout.names)
-            if name in self.sample.unusable:
+            if name in self.unusable:
                 advice = " It is empty or constant, and was left out."
             raise FormulaicSelectError(
                 f"{argument} names {name!r}, which is not a term of the formula.{advice}"
             )
         return [index for index in indices if index is not None]
-
-
-def assemble(layout: Layout, terms: Sequence[int], columns: Columns, encoded: Values) -> Floats:
-    compound, numbers = set(layout.compound), columns.numbers
-    places = [-1 if t in compound else columns.places[layout.terms[t][0].name] for t in terms]
-    if places == list(range(len(terms))):
-        return numbers[:, : len(terms)]
-    widths = np.diff(layout.bounds)[list(terms)]
-    x = np.empty((len(numbers), widths.sum()), order="F")
-    for t, place, stop, width in zip(terms, places, np.cumsum(widths), widths, strict=True):
-        if place >= 0:
-            x[:, stop - 1] = numbers[:, place]
-            continue
-        values = {
-            v: encoded[v] if v in encoded else numbers[:, [columns.places[v.name]]]
-            for v in layout.terms[t]
-        }
-        with np.errstate(over="ignore", invalid="ignore"):
-            block = layout.block(t, values)
-            if not np.isfinite(np.vdot(block, block)):
-                raise FormulaicSelectError(f"{layout.names[t]} overflows. Change its units.")
-        x[:, stop - width : stop] = block
-    return x

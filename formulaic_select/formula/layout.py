@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 import patsy
@@ -29,6 +30,11 @@ from .translate import Variable
 # A set of columns: for each factor that takes part, whether all its levels get a column.
 Subterm = dict[Variable, bool]
 Values = Mapping[Variable, np.ndarray]
+
+
+class Words(NamedTuple):
+    level: str  # "Gentoo", or "Gentoo × male"; empty for a term that is one number
+    reference: str  # the level that it is measured from, if there is one
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +134,28 @@ class Layout:
                 f"Two coefficients would be called {twice!r}. Rename a column."
             )
         return Coding(flat, owners, self.bounds[owners], self.columns(terms), mix)
+
+    def words(self, terms: Sequence[int]) -> list[Words]:
+        """How a reader would name each column of `coding(terms)`."""
+        subterms, found = self._subterms(terms), []
+        for t in terms:
+            if t not in subterms:
+                found.append(Words("", ""))
+            for subterm in subterms.get(t, []):
+                found += self._words(t, subterm)
+        return found
+
+    def _words(self, t: int, subterm: Subterm) -> list[Words]:
+        levels, references = [], []
+        for variable in self.terms[t]:
+            encoder, contrast = self.encoders.get(variable), self._contrast(variable, subterm)
+            if suffixes := [suffix for suffix in contrast.suffixes if suffix]:
+                levels.append([suffix[1:-1].removeprefix("T.") for suffix in suffixes])
+            if isinstance(encoder, Factor) and suffixes:
+                unmarked = np.flatnonzero(~contrast.matrix.any(axis=1))
+                references += [str(encoder.labels[level]) for level in unmarked]
+        combined = product(*reversed(levels))
+        return [Words(" × ".join(reversed(own)), " × ".join(references)) for own in combined]
 
     @cached_property
     def _indices(self) -> dict[frozenset[tuple[str, str]], int]:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .arrays import Ints
-from .errors import FormulaicSelectError, check_count, check_share
+from ..arrays import Ints
+from ..errors import FormulaicSelectError, check_count, check_share
 
 Split = tuple[Ints, Ints]
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import optimize
 
-from ..arrays import Floats
-from ..linalg.centring import centre
-from ..linalg.folds import Rows
-from ..linalg.ridge_path import scaled_columns
+from ...arrays import Floats
+from ...data.folds import Rows
+from ...linalg.centring import centre
+from ...linalg.ridge_path import scaled_columns
 from .estimators import Z95, Z_FLOOR, Estimate, floor_of, unless_refuted
 from .spectral import BLOCK_CELLS, Spectral, jackknife_error
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import FormulaicSelectError, listed
-from ..schemes import units_of
 from .columns import Columns, column_positions, plain
 from .encoders import LARGEST, SMALLEST, checked_numbers
 from .parser import Formula, parse
@@ -32,6 +31,7 @@ class Sample:
     weightless: int  # rows
     unusable: tuple[str, ...]  # empty or constant columns under `.`
     weights_column: str | None
+    gaps: dict[str, int]  # for each column, the rows that have a response but lack its value
 
 
 def draw_sample(
@@ -67,13 +67,20 @@ def draw_sample(
         complete,
         frame.index[complete],
         weights=None if row_weights is None else row_weights[complete],
-        groups=None if labels is None else units_of(int(complete.sum()), labels[complete]),
+        groups=None if labels is None else pd.factorize(labels[complete])[0],
         missing=int((~present).sum()),
         weightless=int((present & ~complete).sum()),
         unusable=tuple(unusable),
         weights_column=str(weights) if _is_name(weights) else None,
+        gaps=_gap_counts(gaps, formula.response, len(frame)),
     )
     return formula, columns, sample
+
+
+def _gap_counts(gaps: dict[str, Mask], response: Variable, rows: int) -> dict[str, int]:
+    answered = complete_rows(rows, {name: gaps[name] for name in response.columns if name in gaps})
+    counts = {name: int(np.count_nonzero(gap & answered)) for name, gap in gaps.items()}
+    return {name: count for name, count in counts.items() if count}
 
 
 def used_columns(formula: Formula) -> list[str]:

@@ -1,0 +1,1 @@
+"""The rows, in memory or in partitions, and the ways to split them."""

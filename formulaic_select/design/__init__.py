@@ -1,1 +1,0 @@
-"""From a formula and a DataFrame to a design matrix. The only importer of patsy."""

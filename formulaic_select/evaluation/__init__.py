@@ -1,0 +1,1 @@
+"""How well models predict, and how well they could: numbers only."""
