@@ -1,7 +1,7 @@
 """Panels that results draw. matplotlib is imported only when a figure is asked for."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,9 +17,14 @@ else:
 
 # Okabe and Ito's palette. Markers differ too, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "os^XvPD"
+MORE_COLOURS = ("#882255", "#999933", "#332288", "#8B4513", "#44AA99", "#666666")
+MARKERS = "os^XvPD<>ph*d"
 GREY = "#8C8C8C"
-MODELS = ("forward", "backward", "ridge", "true", "short", "stepwise", "full")
+# These look the same in every figure: each has the colour and the marker at its own place.
+MODELS = (
+    "forward", "backward", "ridge", "true", "short", "stepwise", "full",
+    "lasso", "best subset", "double selection", "unadjusted", "elastic net", "null",
+)  # fmt: skip
 MOST_LINE_LABELS, MOST_LINES = 14, 200
 LONGEST_LABEL = 36
 
@@ -54,11 +59,23 @@ def literal(text: str) -> str:
     return "\n".join(lines).replace("$", r"\$")
 
 
-def look(name: str, position: int = 0, size: float = 4.5) -> dict[str, Any]:
-    """A series' colour and marker. The package's own models look the same in every figure."""
-    index = MODELS.index(name.lower()) if name.lower() in MODELS else position % len(COLOURS)
-    marker = MARKERS[(index + position // len(COLOURS)) % len(MARKERS)]
-    return {"color": COLOURS[index], "marker": marker, "markersize": size}
+def look(name: str, among: Iterable[str] = (), size: float = 4.5) -> dict[str, Any]:
+    """A series' colour and marker, unlike those of the others that it is `among`, in any order."""
+    colours = COLOURS + MORE_COLOURS
+    lap, place = divmod(_places({name, *among})[name], len(colours))
+    marker = MARKERS[(place + lap) % len(MARKERS)]
+    return {"color": colours[place], "marker": marker, "markersize": size}
+
+
+def _places(names: set[str]) -> dict[str, int]:
+    """The package's models take their own places, and other names the first that are free."""
+    places: dict[str, int] = {}
+    for name in sorted(names):
+        model = name.lower().replace("_", " ")
+        if model in MODELS and MODELS.index(model) not in places.values():
+            places[name] = MODELS.index(model)
+    free = [place for place in range(len(names)) if place not in places.values()]
+    return places | dict(zip(sorted(names - set(places)), free, strict=False))
 
 
 def titled(axes: Axes, title: str, x: str = "", y: str = "") -> None:
@@ -66,9 +83,9 @@ def titled(axes: Axes, title: str, x: str = "", y: str = "") -> None:
     axes.set(xlabel=x, ylabel=y)
 
 
-def bars(estimates: pd.Series, reach: pd.Series | float = np.nan) -> pd.DataFrame:
-    """What `dots` draws: each estimate, with a line that reaches this far to either side."""
-    ends = {"lower": estimates - reach, "upper": estimates + reach}
+def bars(estimates: pd.Series, half_width: pd.Series | float = np.nan) -> pd.DataFrame:
+    """What `dots` draws: each estimate, with a line of this length to either side."""
+    ends = {"lower": estimates - half_width, "upper": estimates + half_width}
     return pd.DataFrame({"estimate": estimates, **ends})
 
 
@@ -80,10 +97,11 @@ def shares(axes: Axes, table: pd.DataFrame) -> None:
 def dots(axes: Axes, series: Mapping[str, pd.DataFrame]) -> None:
     """One row of dots for each name. Each frame has `estimate`, `lower` and `upper`."""
     names = next(iter(series.values())).index
-    handles, own_looks = [], {name.lower() for name in series} <= set(MODELS)
+    handles = []
     for position, (name, table) in enumerate(series.items()):
-        rows = np.arange(len(names)) + 0.7 * ((position + 0.5) / len(series) - 0.5)
-        style = look(name if own_looks and len(series) > 1 else "", position)
+        offset = (position + 0.5) / len(series) - 0.5
+        rows = np.arange(len(names)) + 0.7 * offset
+        style = look(name, among=series)
         handles += axes.plot(table["estimate"].to_numpy(), rows, linestyle="", **style)
         axes.hlines(rows, table["lower"], table["upper"], color=style["color"], linewidth=1.3)
     for row in range(0, len(names), 2):
@@ -114,7 +132,8 @@ def labelled_lines(axes: Axes, lines: pd.DataFrame, starts_too: bool = False) ->
     sizes = pd.DataFrame({"end": lines.iloc[-1].abs(), "peak": lines.abs().max()})
     order = sizes.sort_values(["end", "peak"], ascending=False).index
     named = order[:MOST_LINE_LABELS]
-    if len(rest := order[MOST_LINE_LABELS:MOST_LINES]):
+    rest = order[MOST_LINE_LABELS:MOST_LINES]
+    if len(rest):
         axes.plot(lines.index, lines[rest].to_numpy(), color="0.8", linewidth=0.6)
     axes.axhline(0, color=GREY, linewidth=0.8)
     colours = {name: COLOURS[position % len(COLOURS)] for position, name in enumerate(named)}
@@ -122,33 +141,33 @@ def labelled_lines(axes: Axes, lines: pd.DataFrame, starts_too: bool = False) ->
         dashes = "--" if position >= len(COLOURS) else "-"
         axes.plot(lines.index, lines[name].to_numpy(), dashes, color=colours[name], linewidth=1.4)
     axes.margins(x=0)
-    left = (sizes["end"][named] == 0) & (lines.iloc[0][named] != 0) & starts_too
-    _name_ends(axes, lines.iloc[-1][named[~left]], colours, side=1)
-    _name_ends(axes, lines.iloc[0][named[left]], colours, side=-1)
+    starts, ends = lines.iloc[0][named], lines.iloc[-1][named]
+    if starts_too:
+        dropped = (ends == 0) & (starts != 0)
+        _name_ends(axes, starts[dropped], colours, side="left")
+        ends = ends[~dropped]
+    _name_ends(axes, ends, colours, side="right")
 
 
-def _name_ends(axes: Axes, ends: pd.Series, colours: Mapping[str, str], side: int) -> None:
+def _name_ends(axes: Axes, ends: pd.Series, colours: Mapping[str, str], side: str) -> None:
     """Write the names beside the axes, without overlap."""
     if ends.empty:
         return
-    ends, (low, high) = ends.sort_values(), axes.get_ylim()
+    ends = ends.sort_values()
     texts = [literal(name) for name in ends.index]
-    gap = min(0.05 * (1 + any("\n" in text for text in texts)), 1 / len(ends))
-    heights = _spread((ends.to_numpy() - low) / (high - low), gap)
-    if side < 0:  # the names take the place of the ticks, which move out past them
+    text_height = 0.1 if any("\n" in text for text in texts) else 0.05
+    low, high = axes.get_ylim()
+    heights = _spread((ends.to_numpy() - low) / (high - low), min(text_height, 1 / len(ends)))
+    if side == "left":  # the names take the place of the ticks, which move out past them
         longest = max(len(line) for text in texts for line in text.split("\n"))
         axes.spines["left"].set_position(("outward", 24 + 5 * longest))
+    edge, text_x, anchor = (0, -0.04, "right") if side == "left" else (1, 1.04, "left")
+    leader = {"arrowstyle": "-", "linewidth": 0.7, "relpos": (1 - edge, 0.5)}
     for (name, end), text, height in zip(ends.items(), texts, heights, strict=True):
-        line = {
-            "arrowstyle": "-",
-            "color": colours[name],
-            "linewidth": 0.7,
-            "relpos": (side < 0, 0.5),
-        }
         axes.annotate(
-            text, (side > 0, end), (0.5 + 0.54 * side, height),
+            text, (edge, end), (text_x, height),
             xycoords=("axes fraction", "data"), textcoords="axes fraction", annotation_clip=False,
-            ha="left" if side > 0 else "right", va="center", fontsize=8, arrowprops=line,
+            ha=anchor, va="center", fontsize=8, arrowprops={**leader, "color": colours[name]},
         )  # fmt: skip
 
 
@@ -157,4 +176,5 @@ def _spread(wanted: np.ndarray, gap: float) -> np.ndarray:
     steps = gap * np.arange(len(wanted))
     upward = np.maximum.accumulate(wanted - steps)
     downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
-    return np.clip((upward + downward) / 2, gap / 2, 1 + gap / 2 - gap * len(wanted)) + steps
+    lowest, highest = gap / 2, 1 - gap / 2 - steps[-1]
+    return np.clip((upward + downward) / 2, lowest, highest) + steps
