@@ -27,6 +27,10 @@ class Number:
         return self.text[len(self.head) :]
 
 
+class Indented(str):
+    """A name in the first column that belongs under a heading row, as a level under its factor."""
+
+
 Cell = str | Number
 Row = Sequence[Cell]
 
@@ -42,6 +46,14 @@ class Table:
     @property
     def rows(self) -> list[Row]:
         return [row for group in self.groups for row in group]
+
+    @property
+    def header_rows(self) -> list[Row]:
+        """The header line by line, with its shorter headings at the bottom."""
+        headings = [heading.split("\n") for heading in self.header]
+        depth = max(map(len, headings))
+        columns = [[""] * (depth - len(lines)) + lines for lines in headings]
+        return list(zip(*columns, strict=True))
 
     @property
     def numeric(self) -> list[bool]:

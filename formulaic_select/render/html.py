@@ -1,8 +1,9 @@
 """HTML with its styles inline, so that it keeps its looks in a notebook or a word processor."""
 
+from collections.abc import Sequence
 from html import escape
 
-from .document import Cell, Document, Number, Row, Table
+from .document import Cell, Document, Indented, Number, Row, Table
 
 RULE = "border-{side}:{width}px solid currentColor;"
 CELL = "padding:0.1em 0.7em;background:none;"
@@ -23,10 +24,7 @@ def render(document: Document) -> str:
 
 def _table(table: Table) -> str:
     numeric = table.numeric
-    tails = [
-        max((len(cell.tail + cell.stars) for cell in column if isinstance(cell, Number)), default=0)
-        for column in zip(*table.rows, strict=True)
-    ]
+    tails = [_longest_tail(column) for column in zip(*table.rows, strict=True)]
 
     def row(cells: Row) -> str:
         return f"<tr>{''.join(map(_cell, cells, tails))}</tr>"
@@ -49,7 +47,14 @@ def _table(table: Table) -> str:
     return "\n".join([*lines, "</table>"])
 
 
+def _longest_tail(column: Sequence[Cell]) -> int:
+    numbers = [cell for cell in column if isinstance(cell, Number)]
+    return max((len(number.tail + number.stars) for number in numbers), default=0)
+
+
 def _cell(cell: Cell, tail: int) -> str:
+    if isinstance(cell, Indented):
+        return f'<td style="{CELL}text-align:left;padding-left:1.7em">{escape(cell)}</td>'
     if not isinstance(cell, Number):
         return f'<td style="{CELL}text-align:left">{escape(cell)}</td>'
     # Tails of one width put the decimal points of a right-aligned column under each other.

@@ -1,11 +1,14 @@
-"""LaTeX with booktabs. Each numeric column is a pair of columns that meet at the decimal point."""
+"""LaTeX in one style: each table is centred, with its notes beneath it and no wider."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..errors import FormulaicSelectError
-from .document import Cell, Document, Number, Row, Section, Table
+from .document import Document, Section, Table
 from .page import Page
-from .tex_text import escape, width
+from .tex_table import TexTable
+from .tex_text import escape, maths_width, width
 
 PACKAGES = r"\usepackage{booktabs, longtable}"
 NEEDS = [f"% Needs {PACKAGES}", "% A table of several pages settles in a second run."]
@@ -15,115 +18,110 @@ PREAMBLE = [
     PACKAGES,
     r"\begin{document}",
 ]
-# In ems of \small: the text width of a plain article, and of ours with margins of an inch.
-FRAGMENT, STANDALONE = Page(37.2, 1.1, width), Page(50.5, 1.1, width)
+# The text width in ems of each font: of a plain article at 10 to 12 points, and of our own.
+FRAGMENT = {r"\small": 35.5, r"\footnotesize": 38.8, r"\scriptsize": 42.3}
+STANDALONE = {r"\small": 50.5, r"\footnotesize": 55.0, r"\scriptsize": 58.8}
+# In ems, and tuned by eye: the space between columns, and the least width that suits notes.
+TIGHT_GAP, EASY_GAP, NARROWEST_NOTES = 0.8, 1.6, 24
 MOST_UNBROKEN_LINES = 44
-LINE_CHARACTERS = 80
+LINE_CHARACTERS, CHARACTERS_PER_EM = 80, 2.2
+# Start a new page, rather than leave a title at the foot of this one without its long table.
+NEEDS_ROOM = r"\vskip 0pt plus 12\baselineskip\penalty-100\vskip 0pt plus -12\baselineskip"
 
 
 def render(document: Document, standalone: bool, caption: str | None, label: str | None) -> str:
     first = next((section for section in document.sections if section.table), None)
-    title = document.title if caption is None else str(caption)
     if label is not None and not (first and re.fullmatch(r"[A-Za-z0-9:._/+ -]+", str(label))):
         raise FormulaicSelectError(
             f"label={label!r} must go with a table, and be a LaTeX key: letters, digits and : . _ -"
         )
+    title = document.title if caption is None else str(caption)
     heading = "" if caption is None and label is None else rf"\caption{{{escape(title)}}}"
     heading += "" if label is None else rf"\label{{{label}}}"
-    page = STANDALONE if standalone else FRAGMENT
-    body = [r"\par\begingroup\raggedright\setlength{\tabcolsep}{0.5em}"]
+    fonts = STANDALONE if standalone else FRAGMENT
+    body = [r"\par\begingroup\raggedright"]
     # A lone table with a caption is for pasting into a paper: it floats, and carries the header.
     if heading and first and len(document.sections) == 1:
         alone = Section("", first.table, (), [*first.text, *document.header, *first.notes])
-        body += _section(alone, page, heading, floating=True)
+        body += _section(alone, fonts, heading, floating=True)
     else:
         title = document.title if first else title
         body += [rf"{{\large\bfseries {escape(title)}\par}}\nopagebreak\smallskip"]
         body += [rf"{escape(line)}\par" for line in document.header]
         for section in document.sections:
-            body += _section(section, page, heading if section is first else "", floating=False)
+            body += _section(section, fonts, heading if section is first else "", floating=False)
     body.append(r"\endgroup")
     lines = [*PREAMBLE, *body, r"\end{document}"] if standalone else [*NEEDS, *body]
     return "\n".join(lines) + "\n"
 
 
-def _section(section: Section, page: Page, caption: str, floating: bool) -> list[str]:
-    title = [rf"\textbf{{{escape(section.title)}}}\par\nopagebreak"] if section.title else []
-    text = [rf"{escape(paragraph)}\par" for paragraph in section.text]
-    notes = [rf"{{\footnotesize {escape(note)}\par}}" for note in section.notes]
-    panels = page.panels(section.table) if section.table else []
-    prose = [*section.text, *section.notes, caption]
-    lines = sum(len(panel.rows) + 3 for panel in panels)
-    lines += sum(len(paragraph) // LINE_CHARACTERS + 1 for paragraph in prose)
-    if not panels or lines > MOST_UNBROKEN_LINES:
-        tables = [_longtable(p, caption if p is panels[0] else "") for p in panels]
-        return [r"\bigskip", *title, *text, *(line for table in tables for line in table), *notes]
-    content = [line for panel in panels for line in _tabular(panel)]
+@dataclass(frozen=True)
+class _Block:
+    """A table's panels and its notes, all of one width."""
+
+    font: str
+    tables: list[TexTable]
+    notes: Sequence[str]
+
+    @classmethod
+    def of(cls, table: Table, notes: Sequence[str], fonts: dict[str, float]) -> "_Block":
+        """In the largest font that keeps the table whole or, if none does, the largest of all."""
+        blocks = []
+        for font, ems in fonts.items():
+            page = Page(ems, TIGHT_GAP, width, maths_width)
+            blocks.append(cls(font, [TexTable(panel, page) for panel in page.panels(table)], notes))
+        return next((block for block in blocks if len(block.tables) == 1), blocks[0])
+
+    @property
+    def width(self) -> float:
+        wanted = max(table.width(EASY_GAP) for table in self.tables)
+        if self.notes:
+            wanted = max(wanted, NARROWEST_NOTES)
+        return min(wanted, self.tables[0].page.width)
+
+    @property
+    def height(self) -> int:
+        """Roughly, in lines."""
+        rows = sum(len(table.panel.rows) + 3 for table in self.tables)
+        return rows + _line_count(self.notes, CHARACTERS_PER_EM * self.width)
+
+    def unbroken(self) -> list[str]:
+        return self._framed([line for table in self.tables for line in table.tabular(self.width)])
+
+    def breakable(self, caption: str) -> list[str]:
+        first, *others = self.tables
+        lines = first.longtable(self.width, caption)
+        for table in others:
+            lines += table.longtable(self.width, caption="")
+        return self._framed(lines)
+
+    def _framed(self, tables: list[str]) -> list[str]:
+        margin = rf"\dimexpr(\linewidth-{self.width:.2f}em)/2\relax"
+        narrowed = rf"\raggedright\leftskip={margin}\advance\rightskip\leftskip"
+        font = r"\footnotesize" if self.font == r"\small" else self.font
+        notes = [narrowed, *_small_print(self.notes, font)] if self.notes else []
+        return [f"{{{self.font}", *tables, *notes, "}"]
+
+
+def _section(section: Section, fonts: dict[str, float], caption: str, floating: bool) -> list[str]:
+    above = [rf"\textbf{{{escape(section.title)}}}\par\nopagebreak"] if section.title else []
+    above += [rf"{escape(paragraph)}\par" for paragraph in section.text]
+    if not section.table:
+        return [r"\bigskip", *above, *_small_print(section.notes, r"\footnotesize")]
+    block = _Block.of(section.table, section.notes, fonts)
+    if block.height + _line_count([*above, caption], LINE_CHARACTERS) > MOST_UNBROKEN_LINES:
+        return [r"\bigskip" + NEEDS_ROOM, *above, *block.breakable(caption), r"\medskip"]
     if floating:
-        opening = [r"\begin{table}[htbp]\centering", caption, r"\smallskip"]
-        return [*opening, *content, r"\raggedright", *notes, r"\end{table}"]
+        return [r"\begin{table}[htbp]", caption, r"\smallskip", *block.unbroken(), r"\end{table}"]
     if caption:  # outside a float, a caption must be told what it belongs to
-        title = [rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}"]
-        content = [r"{\centering", *content, "}"]
-    box = [*title, *text, r"\smallskip", *content, *notes]
+        above.append(rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}")
+    box = [*above, r"\smallskip", *block.unbroken()]
     return [r"\bigskip\begin{minipage}{\linewidth}\raggedright", *box, r"\end{minipage}\par"]
 
 
-def _tabular(table: Table) -> list[str]:
-    opening = rf"{{\small\begin{{tabular}}{_columns(table)}"
-    return [opening, *_head(table), *_body(table), r"\bottomrule", r"\end{tabular}\par}\smallskip"]
+def _small_print(notes: Sequence[str], font: str) -> list[str]:
+    return [rf"{{{font} {escape(note)}\par}}" for note in notes]
 
 
-def _longtable(table: Table, caption: str) -> list[str]:
-    return [
-        r"{\small\setlength{\LTpre}{\smallskipamount}\setlength{\LTpost}{\smallskipamount}",
-        rf"\begin{{longtable}}[l]{_columns(table)}",
-        *([caption + r"\\"] if caption else []),
-        *_head(table), r"\endfirsthead", *_head(table), r"\endhead", r"\bottomrule", r"\endfoot",
-        *_body(table),
-        # longtable counts itself even without a caption.
-        r"\end{longtable}}" + ("" if caption else r"\addtocounter{table}{-1}"),
-    ]  # fmt: skip
-
-
-def _columns(table: Table) -> str:
-    return "{@{}" + "".join("r@{}l" if numeric else "l" for numeric in table.numeric) + "@{}}"
-
-
-def _head(table: Table) -> list[str]:
-    names = [name.split("\n") for name in table.header]
-    depth = max(map(len, names))
-    rows = zip(*([*[""] * (depth - len(lines)), *lines] for lines in names), strict=True)
-    return [r"\toprule", *(_row(row, table.numeric) + r" \\" for row in rows), r"\midrule"]
-
-
-def _body(table: Table) -> list[str]:
-    lines, numeric = [], table.numeric
-    for group in table.groups:
-        for row, following in zip(group, [*group[1:], None], strict=True):
-            # No page break between an estimate and the standard error beneath it.
-            end = r" \\*" if following and not following[0] else r" \\"
-            lines.append(_row(row, numeric) + end)
-        lines.append(r"\midrule")
-    return lines[:-1]
-
-
-def _row(row: Row, numeric: list[bool]) -> str:
-    return " & ".join(map(_cell, row, numeric))
-
-
-def _cell(cell: Cell, numeric: bool) -> str:
-    if not isinstance(cell, Number):
-        if not numeric:
-            return escape(cell)
-        return rf"\multicolumn{{2}}{{c}}{{{escape(cell)}}}" if cell else "&"
-    stars = f"$^{{{cell.stars}}}$" if cell.stars else ""
-    return f"{_maths(cell.head)} & {_maths(cell.tail)}{stars}"
-
-
-def _maths(number: str) -> str:
-    number = number.replace("−", "-")
-    number = re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", number)
-    for plain, maths in {",": "{,}", " ": r"\,", "%": r"\%", "∞": r"\infty", "<": "{<}"}.items():
-        number = number.replace(plain, maths)
-    return f"${number}$" if number else ""
+def _line_count(paragraphs: Sequence[str], characters: float) -> int:
+    return sum(int(len(paragraph) / characters) + 1 for paragraph in paragraphs)

@@ -4,7 +4,7 @@ import re
 
 from tabulate import tabulate
 
-from .document import Document, Table
+from .document import Cell, Document, Indented, Table
 from .page import one_line
 
 ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -31,9 +31,14 @@ def _paragraph(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escape(text))
 
 
+def _cell(cell: Cell) -> str:
+    indent = "&emsp;" if isinstance(cell, Indented) else ""  # a table drops plain spaces
+    return indent + escape(str(cell))
+
+
 def _table(table: Table) -> str:
     return tabulate(
-        [[escape(str(cell)) for cell in row] for row in table.rows],
+        [[_cell(cell) for cell in row] for row in table.rows],
         headers=[escape(name) for name in table.header],
         tablefmt="pipe",
         colalign=["right" if numeric else "left" for numeric in table.numeric],

@@ -6,14 +6,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from .document import Cell, Number, Row, Table
+from .document import Cell, Indented, Number, Row, Table
 
-NARROWEST_NAME = 20  # characters
+# In characters, and tuned by eye: names and headings wrap to no less than this.
+NARROWEST_NAME, NARROWEST_HEADING = 14, 10
+INDENT = 2
+SHORT_GROUP = 10  # rows, which stay on one page
 
 
 def one_line(text: str) -> str:
     """Text without line breaks or control characters, which a name may hold."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+@dataclass(frozen=True)
+class Panel(Table):
+    """Columns of a table that fit the page. Each row is one line, and a heading may be several."""
+
+    page_breaks: frozenset[int] = frozenset()  # the rows after which a page may end
 
 
 @dataclass(frozen=True)
@@ -23,9 +33,12 @@ class Page:
     width: float
     gap: float  # between columns
     measure: Callable[[str], float]
+    measure_number: Callable[[str], float]
 
     def wrap(self, text: str, width: float) -> list[str]:
         """Lines that are no wider than `width`."""
+        if isinstance(text, Indented):
+            return [Indented(line) for line in self.wrap(str(text), width - self._letters(INDENT))]
         text = one_line(text)
         if self.measure(text) <= width:
             return [text]
@@ -36,60 +49,97 @@ class Page:
                 return lines
             characters -= 1
 
-    def panels(self, table: Table) -> list[Table]:
+    def panels(self, table: Table) -> list[Panel]:
         """The table as one or more that fit. A wrapped name takes further rows."""
         columns = list(zip(table.header, *table.rows, strict=True))
-        numeric, stubs = table.numeric, list(range(table.stubs))
-        widths = [self._natural(column) for column in columns]
-        least = self.measure("n" * NARROWEST_NAME)
-        floors = [
-            max(self._natural(column[1:]), min(width, least * 0.6)) if number else min(width, least)
-            for column, width, number in zip(columns, widths, numeric, strict=True)
-        ]
-        chosen: list[list[int]] = []
+        natural = [self.column_width(column) for column in columns]
+        least = [self._least_width(column) for column in columns]
+        stubs = list(range(table.stubs))
+        parts: list[list[int]] = []
         for j in range(table.stubs, len(columns)):
-            if not chosen or self._total([floors[k] for k in (*chosen[-1], j)]) > self.width:
-                chosen.append(list(stubs))
-            chosen[-1].append(j)
-        return [
-            self._panel(
-                table, own, self._shrunk([widths[j] for j in own], [floors[j] for j in own])
-            )
-            for own in chosen
-        ]
+            if parts and self._fits([least[k] for k in (*parts[-1], j)]):
+                parts[-1].append(j)
+            else:
+                parts.append([*stubs, j])
+        panels = []
+        for part in parts:
+            widths = self._shrunk([natural[j] for j in part], [least[j] for j in part])
+            panels.append(self._panel(table, dict(zip(part, widths, strict=True))))
+        return panels
 
-    def _natural(self, cells: Sequence[Cell]) -> float:
+    def number_widths(self, cells: Sequence[Cell]) -> tuple[float, float]:
+        """The room that a column's numbers take on each side of the decimal point."""
         numbers = [cell for cell in cells if isinstance(cell, Number)]
-        head = max((self.measure(number.head) for number in numbers), default=0)
-        tail = max((self.measure(number.tail + number.stars) for number in numbers), default=0)
-        return max([head + tail, *(self.measure(cell) for cell in cells if isinstance(cell, str))])
+        heads = [self.measure_number(number.head) for number in numbers]
+        tails = [self.measure_number(number.tail + number.stars) for number in numbers]
+        return max(heads, default=0), max(tails, default=0)
 
-    def _total(self, widths: Sequence[float]) -> float:
-        return sum(widths) + self.gap * (len(widths) - 1)
+    def column_width(self, cells: Sequence[Cell]) -> float:
+        texts = [self._text_width(cell) for cell in cells if isinstance(cell, str)]
+        return max([sum(self.number_widths(cells)), *texts])
 
-    def _shrunk(self, widths: list[float], floors: list[float]) -> list[float]:
+    def _letters(self, count: int) -> float:
+        return self.measure("n" * count)
+
+    def _text_width(self, text: str) -> float:
+        indent = self._letters(INDENT) if isinstance(text, Indented) else 0
+        return indent + self.measure(text)
+
+    def _least_width(self, column: Sequence[Cell]) -> float:
+        heading, *cells = column
+        if not any(isinstance(cell, Number) for cell in cells):
+            return min(self.column_width(column), self._letters(NARROWEST_NAME))
+        wrapped_heading = min(self.column_width([heading]), self._letters(NARROWEST_HEADING))
+        return max(self.column_width(cells), wrapped_heading)
+
+    def _fits(self, widths: Sequence[float]) -> bool:
+        return sum(widths) + self.gap * (len(widths) - 1) <= self.width
+
+    def _shrunk(self, natural: list[float], least: list[float]) -> list[float]:
         """Cap the widest columns until the whole fits."""
-        cap = min(max(widths), self.width)
+        cap = min(max(natural), self.width)
         while True:
-            capped = [
-                max(floor, min(width, cap)) for width, floor in zip(widths, floors, strict=True)
-            ]
-            if self._total(capped) <= self.width or cap < 1:
-                return capped
+            widths = [max(low, min(high, cap)) for low, high in zip(least, natural, strict=True)]
+            if self._fits(widths) or cap < 1:
+                return widths
             cap -= 0.5
 
-    def _panel(self, table: Table, columns: list[int], widths: list[float]) -> Table:
-        def lines(cell: Cell, width: float) -> Sequence[Cell]:
-            return [cell] if isinstance(cell, Number) else self.wrap(cell, width)
+    def _panel(self, table: Table, widths: dict[int, float]) -> Panel:
+        """The columns in `widths`, each wrapped to its own."""
+        header = ["\n".join(self.wrap(table.header[j], width)) for j, width in widths.items()]
+        groups, page_breaks, count = [], set(), 0
+        for group in filter(None, table.groups):
+            rows: list[Row] = []
+            for entry in _entries(group):
+                rows += self._wrapped(entry, widths)
+                is_heading = not any(entry[0][1:])
+                if len(group) > SHORT_GROUP and not is_heading:
+                    page_breaks.add(count + len(rows) - 1)
+            groups.append(rows)
+            count += len(rows)
+            page_breaks.add(count - 1)
+        return Panel(header, groups, table.stubs, frozenset(page_breaks))
 
-        def wrapped(rows: Sequence[Row]) -> list[Row]:
-            found: list[Row] = []
-            for row in rows:
-                cells = [lines(row[j], width) for j, width in zip(columns, widths, strict=True)]
-                found += zip_longest(*cells, fillvalue="")
-            return found
+    def _wrapped(self, entry: Sequence[Row], widths: dict[int, float]) -> list[Row]:
+        """An entry's name runs on beside the rows beneath, so that they stay with their first."""
+        first, *others = widths
+        rests: list[Row] = []
+        for row in entry:
+            cells = [self._lines(row[j], widths[j]) for j in others]
+            rests += zip_longest(*cells, fillvalue="")
+        names = self._lines(entry[0][first], widths[first])
+        blank = [""] * len(others)
+        return [[name or "", *(rest or blank)] for name, rest in zip_longest(names, rests)]
 
-        header = [
-            "\n".join(self.wrap(table.header[j], w)) for j, w in zip(columns, widths, strict=True)
-        ]
-        return Table(header, [wrapped(group) for group in table.groups if group], table.stubs)
+    def _lines(self, cell: Cell, width: float) -> Sequence[Cell]:
+        return [cell] if isinstance(cell, Number) else self.wrap(cell, width)
+
+
+def _entries(rows: Sequence[Row]) -> list[list[Row]]:
+    """Each named row with the unnamed ones beneath it, such as an estimate with its interval."""
+    entries: list[list[Row]] = []
+    for row in rows:
+        if row[0] or not entries:
+            entries.append([])
+        entries[-1].append(row)
+    return entries

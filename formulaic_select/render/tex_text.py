@@ -35,19 +35,39 @@ COMMANDS = {
 COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327"
 ACCENTS = dict(zip(COMBINING, "`'^~=u.\"rHvdcc", strict=True))
 
+IN_NUMBERS = {"−": "-", ",": "{,}", " ": r"\,", "%": r"\%", "∞": r"\infty", "<": "{<}"}
+# In ems of Computer Modern, where a digit is half of one. An "e" is printed as "×10".
+NUMBER_WIDTHS = {
+    **dict.fromkeys(".,[]", 0.28), **dict.fromkeys("()", 0.39), **dict.fromkeys("−-<", 0.78),
+    " ": 0.17, "*": 0.46, "%": 0.84, "∞": 1.0, "e": 1.8,
+}  # fmt: skip
+
 
 def escape(text: str) -> str:
     words = unicodedata.normalize("NFC", one_line(text)).split(" ")
-    joined = " ".join(
-        (r"\allowbreak{}" if width(word) > WIDEST_UNBROKEN else "").join(map(_character, word))
-        for word in words
-    )
+    joined = " ".join(map(_word, words))
     return re.sub(r"([-'$])(?=\1)", r"\1{}", joined)  # doubled, these mean something else
 
 
 def width(text: str) -> float:
     """An upper estimate of a text's width, in ems."""
     return sum(map(_character_width, text))
+
+
+def maths(number: str) -> str:
+    """A formatted number, or part of one, with true minus signs and powers of ten."""
+    number = re.sub(r"e\+?([−-]?)0*(\d+)", r"{\\times}10^{\1\2}", number)
+    return f"${number.translate(str.maketrans(IN_NUMBERS))}$" if number else ""
+
+
+def maths_width(number: str) -> float:
+    """A close upper estimate of a number's width, in ems."""
+    return sum(NUMBER_WIDTHS.get(character, 0.505) for character in number)
+
+
+def _word(word: str) -> str:
+    between = r"\allowbreak{}" if width(word) > WIDEST_UNBROKEN else ""
+    return between.join(map(_character, word))
 
 
 def _character(character: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from tabulate import DataRow, TableFormat, tabulate
 
-from .document import MINUS, Cell, Document, Number, Table
-from .page import Page
+from .document import MINUS, Cell, Document, Indented, Number, Table
+from .page import INDENT, Page
 
 WIDTH = 100
 ROWS = TableFormat(None, None, None, None, None, DataRow("", "   ", ""), 0, None)
@@ -18,7 +18,7 @@ def _columns(text: str) -> int:
     return len(text) + wide
 
 
-PAGE = Page(WIDTH, 3, _columns)
+PAGE = Page(WIDTH, 3, _columns, _columns)
 
 
 def render(document: Document) -> str:
@@ -37,33 +37,41 @@ def _paragraphs(paragraphs: Sequence[str]) -> list[str]:
 
 
 def _table(table: Table) -> list[str]:
-    headers = [name.split("\n") for name in table.header]
-    depth = max(map(len, headers))
+    headings = zip(*table.header_rows, strict=True)
     columns = [
-        _aligned([*[""] * (depth - len(header)), *header], cells, numeric)
-        for header, numeric, *cells in zip(headers, table.numeric, *table.rows, strict=True)
+        _aligned(heading, cells, numeric)
+        for heading, numeric, *cells in zip(headings, table.numeric, *table.rows, strict=True)
     ]
     rows = list(zip(*columns, strict=True))
     laid = tabulate(
         rows, tablefmt=ROWS, disable_numparse=True, stralign=None, preserve_whitespace=True
     )
     lines = laid.split("\n")
-    rule = "-" * int(max(map(_columns, lines)))
-    ruled, start = [rule, *lines[:depth], rule], depth
-    for group in table.groups:
-        ruled += [*lines[start : (start := start + len(group))], rule]
+    rule = "-" * max(map(_columns, lines))
+    ruled, start = [rule], 0
+    for group in table.header_rows, *table.groups:
+        ruled += [*lines[start : start + len(group)], rule]
+        start += len(group)
     return ruled
 
 
-def _aligned(header: list[str], cells: Sequence[Cell], numeric: bool) -> list[str]:
+def _aligned(heading: Sequence[Cell], cells: Sequence[Cell], numeric: bool) -> list[str]:
+    """A column's lines, all of one width. Numbers are centred as a block under their heading."""
     head = max((len(cell.head) for cell in cells if isinstance(cell, Number)), default=0)
-    texts = [" " * (head - len(c.head)) + str(c) if isinstance(c, Number) else c for c in cells]
-    body = max(map(_columns, texts), default=0)
-    width = max(body, *map(_columns, header))
-    texts = [text + " " * (body - _columns(text)) for text in texts]
+    body = _padded([_indented(cell, head) for cell in cells], centred=False)
+    return _padded([*map(str, heading), *body], centred=numeric)
 
-    def padded(text: str) -> str:
+
+def _indented(cell: Cell, head: int) -> str:
+    if isinstance(cell, Number):
+        return " " * (head - len(cell.head)) + str(cell)
+    return " " * INDENT + cell if isinstance(cell, Indented) else cell
+
+
+def _padded(texts: list[str], centred: bool) -> list[str]:
+    width, padded = max(map(_columns, texts), default=0), []
+    for text in texts:
         spare = width - _columns(text)
-        return " " * (spare // 2 * numeric) + text + " " * (spare - spare // 2 * numeric)
-
-    return [padded(text) for text in [*header, *texts]]
+        left = spare // 2 if centred else 0
+        padded.append(" " * left + text + " " * (spare - left))
+    return padded
