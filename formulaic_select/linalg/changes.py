@@ -10,11 +10,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints, Mask
+from .problem import Problem
+from .pseudoinverse import DELICATE
 from .span import Span
 from .summary import column_squares
 
-# Below this share of its first value, a running difference has too few digits left.
-DELICATE = 1e-4
+# Tuned for speed: a block of this many columns is worth a way round its own QR at every step.
+LARGE_BLOCK = 40
 
 
 class Changes(NamedTuple):
@@ -37,22 +39,30 @@ def gains(span: Span, starts: Ints, stops: Ints) -> Changes:
     fresh = unexplained > problem.floors[starts] ** 2
     along /= np.sqrt(np.where(fresh, unexplained, np.inf))[:, None]
     changes = Changes(fresh.astype(np.intp), moments(along))
-    if not single.all():
-        wide = np.flatnonzero(~single)
-        columns = np.concatenate([np.arange(starts[block], stops[block]) for block in wide])
-        outside = span.split(columns)[1] / np.maximum(problem.floors[columns], np.finfo(float).tiny)
-        parts = np.split(outside, np.cumsum((stops - starts)[wide])[:-1], axis=1)
-        for block, part in zip(wide, parts, strict=True):
+    if single.all():
+        return changes
+    waiting = {}
+    for block in np.flatnonzero(~single):
+        gain = _large_gain(span, starts[block], stops[block])
+        if gain is None:
+            waiting[block] = np.arange(starts[block], stops[block])
+        else:
+            _record(changes, block, gain)
+    if waiting:
+        columns = np.concatenate(list(waiting.values()))
+        outside = _in_floors(problem, span.split(columns)[1], columns)
+        ends = np.cumsum([len(own) for own in waiting.values()])
+        for block, part in zip(waiting, np.split(outside, ends[:-1], axis=1), strict=True):
             directions, rank = _orthonormal(part)
             _record(changes, block, directions[:, :rank].T @ span.residuals)
     return changes
 
 
 def remainders(span: Span, columns: Ints, wanted: Mask) -> tuple[Floats, Floats]:
-    """The span's outlook for some columns, afresh for `wanted` ones whose digits are gone."""
-    assert span.outlook, "only a growing span has an outlook"
+    """The span's partials for some columns, afresh for `wanted` ones whose digits are gone."""
+    assert span.partials, "only a growing span has partials"
     problem, response = span.problem, span.problem.targets[:, 0]
-    squares, products = span.outlook.squares[columns], span.outlook.products[columns]
+    squares, products = span.partials.squares[columns], span.partials.products[columns]
     if span.rss < DELICATE**2 * (response @ response):
         products = (problem.columns.T @ span.residuals)[columns]
     if (delicate := wanted & (squares <= DELICATE * problem.squares[columns])).any():
@@ -63,30 +73,66 @@ def remainders(span: Span, columns: Ints, wanted: Mask) -> tuple[Floats, Floats]
 
 def losses(span: Span, starts: Ints, stops: Ints) -> Changes:
     """What each block of the model's columns would take with it."""
-    size, inverse = len(span.basis), span.inverse
-    lengths = np.sqrt(column_squares(inverse.T))
-    along = inverse @ span.effects / lengths[:, None]
-    positions = np.full(len(span.problem.floors), size)  # past the basis, for an aliased column
+    problem, size = span.problem, len(span.basis)
+    lengths = np.sqrt(span.unit_variances)
+    along = span.coefficients / lengths[:, None]
+    positions = np.full(len(problem.floors), size)  # past the basis, for an aliased column
     positions[span.basis] = np.arange(size)
     needed = np.arange(size + 1) < size
     if len(span.aliased):
-        # A direction is not lost if an aliased column reaches it too.
-        floors = np.maximum(span.problem.floors[span.aliased], np.finfo(float).tiny)
-        stand_ins = span.axes @ span.problem.columns[:, span.aliased] / floors
-        needed[:-1] = np.abs(inverse @ stand_ins).max(axis=1) <= lengths
-        along = np.pad(along, [(0, 1), (0, 0)]) * needed[:, None]
+        # A direction is not lost if an aliased column has a part along it too.
+        stand_ins = _in_floors(problem, problem.columns[:, span.aliased], span.aliased)
+        needed[:-1] = np.abs(span.regress(stand_ins)).max(axis=1) <= lengths
+        along = np.concatenate([along, np.zeros((1, along.shape[1]))]) * needed[:, None]
     first = positions[starts]
     changes = Changes(needed[first].astype(np.intp), moments(along[first]))
     for block in (stops - starts > 1).nonzero()[0]:
         own = positions[starts[block] : stops[block]]
         own = own[own < size]
-        directions, _ = _orthonormal((inverse[own] / lengths[own, None]).T)
+        if len(own) >= max(LARGE_BLOCK, 2 * (size - len(own))):  # the rest is quicker to refit
+            rest = span.drop(np.arange(starts[block], stops[block]))
+            changes.rank[block] = size - len(rest.basis)
+            changes.moments[block] = moments(rest.residuals - span.residuals).sum(axis=0)
+            continue
+        directions, _ = _orthonormal(span.own_directions(own).T / lengths[own])
         if not needed[own].all():
             others = (span.aliased < starts[block]) | (span.aliased >= stops[block])
-            turns, reach, _ = np.linalg.svd(directions.T @ stand_ins[:, others])
-            directions = directions @ turns[:, np.count_nonzero(reach > 1) :]
-        _record(changes, block, directions.T @ span.effects)
+            turns, overlaps, _ = np.linalg.svd(directions.T @ stand_ins[:, others])
+            directions = directions @ turns[:, np.count_nonzero(overlaps > 1) :]
+        _record(changes, block, directions.T @ problem.targets)
     return changes
+
+
+def _large_gain(span: Span, start: int, stop: int) -> Floats | None:
+    """The targets along what a large block adds to a small model, unless the two nearly overlap.
+
+    The block's own axes are found once. Only those that the model has a part along, which are no
+    more than its columns, are shortened by taking the model out.
+    """
+    if stop - start < max(LARGE_BLOCK, 2 * len(span.basis)):
+        return None
+    problem = span.problem
+    if (start, stop) not in problem.block_axes:
+        alone = Span.of(problem, np.arange(start, stop))
+        # Columns that all but alias each other might do so wholly, once the model is taken out.
+        distinct = alone.unit_variances * problem.floors[alone.basis] ** 2 < DELICATE**2
+        problem.block_axes[start, stop] = alone.axes if distinct.all() else None
+    axes = problem.block_axes[start, stop]
+    if axes is None:
+        return None
+    along = axes @ span.residuals
+    if not len(span.basis) or not len(axes):
+        return along
+    turns, cosines, _ = np.linalg.svd(axes @ span.axes.T, full_matrices=False)
+    left = 1 - cosines**2
+    if left.min() < DELICATE:
+        return None
+    return along + turns * (1 / np.sqrt(left) - 1) @ (turns.T @ along)
+
+
+def _in_floors(problem: Problem, block: Floats, columns: Ints) -> Floats:
+    """Columns in units of their floors, so that a length below 1 counts as zero."""
+    return block / np.maximum(problem.floors[columns], np.finfo(float).tiny)
 
 
 def _record(changes: Changes, block: np.integer, along: Floats) -> None:
@@ -94,7 +140,7 @@ def _record(changes: Changes, block: np.integer, along: Floats) -> None:
 
 
 def _orthonormal(block: Floats) -> tuple[Floats, int]:
-    """A basis by pivoted QR, and how many of its directions the block reaches by more than 1."""
+    """A basis by pivoted QR, and along how many of its directions the block is longer than 1."""
     if not block.size:
         return block[:, :0], 0
     packed, _, reflectors, _, _ = lapack.dgeqp3(block)

@@ -31,11 +31,10 @@ def errors_after_adding(span: Span, rows: Floats, starts: Ints, stops: Ints) -> 
 
 def errors_after_dropping(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
     # Holding one slope at zero moves the others along its column of the inverse cross-products.
-    shifts = span.inverse @ span.inverse.T * (span.slopes / column_squares(span.inverse.T))
+    directions = span.own_directions(np.arange(len(span.basis)))
+    shifts = rows[:, span.basis] @ directions @ directions.T * (span.slopes / span.unit_variances)
     by_column = np.zeros(len(span.problem.floors))
-    by_column[span.basis] = column_squares(
-        _residuals(span, rows)[:, None] + rows[:, span.basis] @ shifts
-    )
+    by_column[span.basis] = column_squares(_residuals(span, rows)[:, None] + shifts)
     errors = by_column[starts]
     for block in np.flatnonzero((stops - starts > 1) | (len(span.aliased) > 0)):
         errors[block] = held_out_error(span.drop(np.arange(starts[block], stops[block])), rows)

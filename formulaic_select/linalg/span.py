@@ -1,56 +1,28 @@
-"""The space that a model's columns span, updated as columns enter and leave.
+"""The space that a model's columns span, updated as columns enter and leave. Spans never change.
 
 The state is an orthonormal basis Q of the space, one axis a row, and a square matrix W such that
 the coefficients of any vector v are WQv. A column enters by Gram-Schmidt, done twice. Row j of W
-points along the one direction that only column j reaches, so that column leaves by a reflection
+points along the one direction that only column j spans, so that column leaves by a reflection
 that turns this direction into the last axis, which is then cut off. Either costs one pass over
 the matrix, and neither squares its condition number.
+
+A span that will not grow needs less: once a column has left, it keeps only the product WQ.
 """
 
+import copy
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .summary import Summary, column_squares
+from .bases import as_triangle, bordered, extend, triangular_inverse
+from .problem import Partials, Problem
+from .pseudoinverse import Pseudoinverse
+
+__all__ = ["NO_COLUMNS", "Problem", "Span"]
 
 NO_COLUMNS = np.empty(0, dtype=np.intp)
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Columns to choose from, and `targets` to regress on them. The first is the response."""
-
-    columns: Floats
-    targets: Floats
-    squares: Floats
-    floors: Floats
-    perfect_rss: float
-
-    @classmethod
-    def of(cls, summary: Summary, intercept: bool) -> "Problem":
-        rows = summary.rows(intercept)
-        squares = summary.squares if intercept else column_squares(rows)
-        floors = summary.floors
-        return cls(rows[:, :-1], rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
-
-
-class Outlook(NamedTuple):
-    """What the model leaves of every column. It is kept up by subtraction, one pass a step."""
-
-    squares: Floats
-    products: Floats  # with each target
-
-    def moved(self, problem: Problem, axes: Floats, sign: int) -> "Outlook":
-        """After these axes join the space, or with sign −1 leave it."""
-        loadings = axes @ problem.columns
-        # For a single axis this is an outer product, at which np.dot is faster than @.
-        return Outlook(
-            self.squares - sign * column_squares(loadings),
-            self.products - np.dot(loadings.T, sign * axes @ problem.targets),
-        )
 
 
 class Span:
@@ -61,28 +33,51 @@ class Span:
         aliased: Ints,
         axes: Floats,
         inverse: Floats,
-        outlook: Outlook | None,
+        partials: Partials | None,
     ) -> None:
-        self.problem, self.outlook = problem, outlook
+        self.problem, self.partials = problem, partials
         self.basis = basis  # the model's independent columns
         self.aliased = aliased  # its other columns, which those already span
         self.axes, self.inverse = axes, inverse  # Q and W
         self.effects = axes @ problem.targets
         self.residuals = problem.targets - axes.T @ self.effects
-        rss = float(self.residuals[:, 0] @ self.residuals[:, 0])
-        self.rss = rss if rss > problem.perfect_rss else 0.0
+        self.rss = _rss(problem, self.residuals)
 
-    @classmethod
-    def of(cls, problem: Problem, columns: Ints, growing: bool = False) -> "Span":
+    @staticmethod
+    def of(problem: Problem, columns: Ints, growing: bool = False) -> "Span":
         """Only a `growing` span can say what other columns would add."""
-        outlook = Outlook(problem.squares, problem.columns.T @ problem.targets) if growing else None
+        if not growing and (span := _triangular_span(problem, columns)):
+            return span
+        partials = Partials.of(problem) if growing else None
         axes, inverse = np.empty((0, len(problem.columns))), np.empty((0, 0))
-        return cls(problem, NO_COLUMNS, NO_COLUMNS, axes, inverse, outlook).add(columns)
+        return Span(problem, NO_COLUMNS, NO_COLUMNS, axes, inverse, partials).add(columns)
+
+    @property
+    def coefficients(self) -> Floats:
+        """Of each target, in columns, on the basis."""
+        return self.inverse @ self.effects
 
     @property
     def slopes(self) -> Floats:
         """The response's coefficients on the basis."""
         return self.inverse @ self.effects[:, 0]
+
+    @property
+    def unit_variances(self) -> Floats:
+        """The slopes' variances, were σ one."""
+        return np.einsum("ij,ij->i", self.inverse, self.inverse)
+
+    @cached_property
+    def pseudoinverse(self) -> Pseudoinverse:
+        return Pseudoinverse.of(self.inverse @ self.axes)
+
+    def own_directions(self, positions: Ints) -> Floats:
+        """Rows of WQ: for these members of the basis, directions that the others do not span."""
+        return self.inverse[positions] @ self.axes
+
+    def regress(self, block: Floats) -> Floats:
+        """The coefficients of any vectors on the basis."""
+        return self.inverse @ (self.axes @ block)
 
     def split(self, columns: Ints) -> tuple[Floats, Floats]:
         """Columns as coordinates on the axes, and the parts that lie outside the space."""
@@ -94,58 +89,65 @@ class Span:
 
     def add(self, columns: Ints) -> "Span":
         """The space with these columns too. Of columns that alias each other, the first counts."""
-        span = self
-        while len(columns):
-            span, columns = span._add_leading(columns)
-        return span
+        if len(columns) <= 1:
+            return self._add_one(columns) if len(columns) else self
+        problem, old = self.problem, len(self.basis)
+        axes, new = extend(self.axes, problem.columns, columns, problem.floors)
+        aliased = np.concatenate([self.aliased, _without(columns, new)])
+        coordinates = axes @ problem.columns[:, new]
+        corner = triangular_inverse(np.triu(coordinates[old:]))
+        return self._grown(new, aliased, axes, bordered(self.inverse, coordinates[:old], corner))
 
     def drop(self, columns: Ints) -> "Span":
         """The space without these columns. One that was aliased may take their place."""
+        leaving = self.basis[np.isin(self.basis, columns)] if len(columns) > 1 else columns
+        aliased = _without(self.aliased, columns)
+        if len(leaving) > 1 and 2 * len(leaving) > len(self.basis):  # a new start costs less
+            staying = np.concatenate([_without(self.basis, leaving), aliased])
+            return Span.of(self.problem, staying, growing=self.partials is not None)
         span = self
-        for column in columns.tolist():
+        for column in leaving.tolist():
             for position in (span.basis == column).nonzero()[0]:
-                span = span._drop_one(position)
+                span = span._drop_one(position) if self.partials else _ShrunkSpan(span, position)
         if not len(self.aliased):
             return span
-        return span._with_aliased(NO_COLUMNS).add(self.aliased[~np.isin(self.aliased, columns)])
+        if self._needs_stand_in(leaving, aliased):
+            return span._with_aliased(NO_COLUMNS).add(aliased)
+        return span._with_aliased(aliased)
+
+    def _needs_stand_in(self, leaving: Ints, aliased: Ints) -> bool:
+        """Whether an aliased column has a part along a direction that these columns take away."""
+        positions = np.flatnonzero(np.isin(self.basis, leaving))
+        if not len(positions):
+            return False
+        lost = np.linalg.qr(self.own_directions(positions).T)[0]
+        parts = np.linalg.norm(lost.T @ self.problem.columns[:, aliased], axis=0)
+        return bool((parts > self.problem.floors[aliased]).any())
 
     def _with_aliased(self, aliased: Ints) -> "Span":
-        return Span(self.problem, self.basis, aliased, self.axes, self.inverse, self.outlook)
+        span = copy.copy(self)
+        span.aliased = aliased
+        return span
 
-    def _add_leading(self, columns: Ints) -> tuple["Span", Ints]:
-        """Add columns up to the first that depends on earlier ones. Return the rest too."""
-        inside, outside = self.split(columns)
-        floors = self.problem.floors[columns]
-        fresh = column_squares(outside) > floors**2
-        aliased = self.aliased
-        if not fresh.all():
-            aliased = np.concatenate([aliased, columns[~fresh]])
-            columns, floors = columns[fresh], floors[fresh]
-            inside, outside = inside[:, fresh], outside[:, fresh]
-        if not len(columns):
-            return self._with_aliased(aliased), columns
+    def _add_one(self, column: Ints) -> "Span":
+        inside, outside = self.split(column)
+        length = math.sqrt(outside[:, 0] @ outside[:, 0])
+        if length <= self.problem.floors[column[0]]:
+            return self._with_aliased(np.concatenate([self.aliased, column]))
+        axes = np.concatenate([self.axes, outside.T / length])
+        inverse = bordered(self.inverse, inside, np.array([[1 / length]]))
+        return self._grown(column, self.aliased, axes, inverse)
 
-        old = len(self.basis)
-        room = max(1, min(len(columns), len(outside) - old))
-        axes, corner = _leading_axes(outside[:, :room], floors[:room])
-        new = len(axes)
-        inverse = np.zeros((old + new, old + new))
-        inverse[:old, :old], inverse[old:, old:] = self.inverse, corner
-        inverse[:old, old:] = -self.inverse @ inside[:, :new] @ corner
-        span = Span(
-            self.problem,
-            np.concatenate([self.basis, columns[:new]]),
-            aliased,
-            np.concatenate([self.axes, axes]),
-            inverse,
-            self.outlook and self.outlook.moved(self.problem, axes, 1),
-        )
-        return span, columns[new:]
+    def _grown(self, new: Ints, aliased: Ints, axes: Floats, inverse: Floats) -> "Span":
+        partials = self.partials and self.partials.moved(self.problem, axes[len(self.basis) :], 1)
+        basis = np.concatenate([self.basis, new])
+        return Span(self.problem, basis, aliased, axes, inverse, partials)
 
     def _drop_one(self, position: int) -> "Span":
+        assert self.partials
         row = self.inverse[position]
         mirror = row / math.sqrt(row @ row)
-        outlook = self.outlook and self.outlook.moved(self.problem, mirror[None] @ self.axes, -1)
+        partials = self.partials.moved(self.problem, mirror[None] @ self.axes, -1)
         mirror[-1] += math.copysign(1.0, mirror[-1])
         scaled = mirror[:-1] / -abs(mirror[-1])
         others = self.basis != self.basis[position]
@@ -156,23 +158,83 @@ class Span:
             self.aliased,
             _plus_outer(self.axes[:-1], scaled, mirror @ self.axes),
             _plus_outer(inverse[:, :-1], inverse @ mirror, scaled),
-            outlook,
+            partials,
         )
 
 
-def _leading_axes(block: Floats, floors: Floats) -> tuple[Floats, Floats]:
-    """Q and W of a block's columns, up to the first that depends on earlier ones."""
-    if len(floors) == 1:
-        inverse = 1 / np.sqrt(block.T @ block)
-        return inverse * block.T, inverse
-    axes, triangle = np.linalg.qr(block)
-    dependent = np.abs(triangle.diagonal()) <= floors
-    count = max(1, int(dependent.argmax())) if dependent.any() else len(floors)
-    return axes.T[:count], np.linalg.inv(triangle[:count, :count])
+class _ShrunkSpan(Span):
+    """A span less one column. It makes Q and W anew if asked, which a backward step never does."""
+
+    def __init__(self, before: Span, position: int) -> None:
+        self.problem, self.partials, self.aliased = before.problem, None, before.aliased
+        others = before.basis != before.basis[position]
+        self.basis = before.basis[others]
+        self.pseudoinverse, direction, loadings = before.pseudoinverse.without(position)
+        lost = direction @ self.problem.targets
+        self._coefficients = _plus_outer(before.coefficients[others], loadings, -lost)
+        self.residuals = _plus_outer(before.residuals, direction, lost)
+        self.rss = _rss(self.problem, self.residuals)
+
+    @property
+    def coefficients(self) -> Floats:
+        return self._coefficients
+
+    @property
+    def slopes(self) -> Floats:
+        return self._coefficients[:, 0]
+
+    @property
+    def unit_variances(self) -> Floats:
+        return self.pseudoinverse.squares[self.pseudoinverse.live]
+
+    def own_directions(self, positions: Ints) -> Floats:
+        return self.pseudoinverse.rows(positions)
+
+    def regress(self, block: Floats) -> Floats:
+        return self.pseudoinverse.times(block)
+
+    @cached_property
+    def axes(self) -> Floats:  # type: ignore[override]
+        return np.asarray(np.linalg.qr(self.problem.columns[:, self.basis])[0].T)
+
+    @cached_property
+    def inverse(self) -> Floats:  # type: ignore[override]
+        return triangular_inverse(np.triu(self.axes @ self.problem.columns[:, self.basis]))
+
+    @cached_property
+    def effects(self) -> Floats:  # type: ignore[override]
+        return self.axes @ self.problem.targets
+
+
+def _triangular_span(problem: Problem, columns: Ints) -> Span | None:
+    """The span of columns that are a triangle already, as a summary's are: its axes are rows."""
+    varies = problem.squares[columns] > 0
+    basis = columns[varies]
+    if not 1 < len(basis) <= len(problem.columns):
+        return None
+    found = as_triangle(problem.columns[:, basis], problem.floors[basis])
+    if found is None:
+        return None
+    rows, triangle = found
+    inverse = triangular_inverse(triangle)
+    axes, product = np.zeros((2, len(rows), len(problem.columns)))
+    axes[np.arange(len(rows)), rows], product[:, rows] = 1.0, inverse
+    span = Span(problem, basis, columns[~varies], axes, inverse, None)
+    span.pseudoinverse = Pseudoinverse.of(product)
+    return span
+
+
+def _rss(problem: Problem, residuals: Floats) -> float:
+    rss = float(residuals[:, 0] @ residuals[:, 0])
+    return rss if rss > problem.perfect_rss else 0.0
+
+
+def _without(columns: Ints, others: Ints) -> Ints:
+    return columns[~np.isin(columns, others)] if len(columns) else columns
 
 
 def _plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
-    # The inner loop of backward selection: np.dot beats broadcasting, and += spares an array.
+    # np.dot beats broadcasting, and += spares an array.
     total = np.dot(left[:, None], right[None])
     total += matrix
     return total

@@ -9,7 +9,7 @@ the R of a QR otherwise. With fewer, R is the rows themselves, reflected so that
 out, and no square matrix of the columns is ever formed.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,11 +20,11 @@ from ..arrays import Floats, Ints
 from .centring import centre
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
-ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 1e-14
+# ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
+ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 4 * float(np.finfo(float).eps)
 # Cross-products are trusted up to this condition number: they then keep ten digits.
 HARMLESS_CONDITION = 1e6
-CHEAP_QR_FLOPS = 100_000
-BLOCK_CELLS = 2**15
+CHEAP_QR_FLOPS, BLOCK_CELLS = 100_000, 2**15  # tuned for speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +46,13 @@ class Summary:
         shares = np.full(len(self.mean), ALIASED)
         shares[-1] = PERFECT_FIT
         spreads = np.sqrt(self.squares)
-        return shares * spreads + self.rounding * (
-            spreads + np.sqrt(self.weight) * np.abs(self.mean)
-        )
+        sizes = spreads + np.sqrt(self.weight) * np.abs(self.mean)
+        return shares * spreads + self.rounding * sizes
+
+    @cached_property
+    def products(self) -> Floats:
+        """The centred cross-products, kept because a fold is merged many times."""
+        return self.root.T @ self.root
 
     def about(self, origin: Floats | float) -> Floats:
         """A root of the cross-products about `origin`. Its first row carries the means."""
@@ -95,7 +99,7 @@ def summarize(
     few = slice(None, None, max(1, count // 16)) if rows is None else rows[:: max(1, count // 16)]
     sample = np.column_stack([x[few], y[few]])
     origin = sample[0] + (sample - sample[0]).mean(axis=0)
-    step = max(BLOCK_CELLS // width, 4 * width)
+    step = max(BLOCK_CELLS // width, 2 * width)
     if weights is not None and rows is not None:
         weights = weights[rows]
 
@@ -116,7 +120,11 @@ def summarize(
         mean, root = centre(next(blocks(weights=None))[:, 1:], weights)
         return Summary(count, weights.sum(), origin + mean, root, rounding)
     # Once the column of ones is reduced to its first entry, the rows below it are centred.
-    root = _triangle(lambda: blocks(weights), count, width)
+    root = None
+    if count * width**2 > CHEAP_QR_FLOPS:
+        root = _harmless_cholesky(_cross_products(blocks(weights)))
+    if root is None:
+        root = _stacked_factor(blocks(weights))
     return Summary(
         count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
     )
@@ -128,39 +136,58 @@ def merge(parts: Sequence[Summary]) -> Summary:
         return parts[0]
     origin, weights = parts[0].mean, np.array([part.weight for part in parts])
     mean, between = centre(np.array([part.mean - origin for part in parts]), weights)
-    stacked = np.concatenate([between, *(part.root for part in parts)])
-    count, width = stacked.shape
+    count = sum(part.count for part in parts)
     return Summary(
-        sum(part.count for part in parts),
-        weights.sum(),
-        origin + mean,
-        _triangle(lambda: [stacked], count, width) if count > width else stacked,
-        parts[0].rounding,
+        count, weights.sum(), origin + mean, _merged_root(between, parts), parts[0].rounding
     )
 
 
-def _triangle(blocks: Callable[[], Iterable[Floats]], count: int, width: int) -> Floats:
-    """A triangular root of the blocks' cross-products. They are read again if QR is needed."""
-    if count * width**2 > CHEAP_QR_FLOPS:
-        products = np.zeros((width, width))
-        for block in blocks():
-            products += block.T @ block
+def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
+    roots = [between, *(part.root for part in parts)]
+    height, width = sum(map(len, roots)), between.shape[1]
+    if height <= width:
+        return np.concatenate(roots)
+    if height * width**2 > CHEAP_QR_FLOPS:
+        # A short root is smaller than its cross-products, which are therefore not kept.
+        short = np.concatenate([between, *(part.root for part in parts if len(part.root) < width)])
+        products = short.T @ short
+        for part in parts:
+            if len(part.root) >= width:
+                products += part.products
         if (factor := _harmless_cholesky(products)) is not None:
             return factor
-    triangle: Floats = np.empty((0, width))
-    for block in blocks():
+    return triangular_factor(np.concatenate(roots))
+
+
+def _cross_products(blocks: Iterator[Floats]) -> Floats:
+    first = next(blocks)
+    products = first.T @ first
+    for block in blocks:
+        products += block.T @ block
+    return products
+
+
+def _stacked_factor(blocks: Iterator[Floats]) -> Floats:
+    triangle = triangular_factor(next(blocks))
+    for block in blocks:
         triangle = triangular_factor(np.concatenate([triangle, block]))
     return triangle
 
 
 def _harmless_cholesky(products: Floats) -> Floats | None:
+    """A triangular root, if it keeps enough digits. The products are overwritten."""
     lengths = np.sqrt(products.diagonal())
-    scale = np.where(lengths > 0, lengths, 1.0)
-    correlations = products / scale / scale[:, None]
+    scales = 1 / np.where(lengths > 0, lengths, 1.0)
+    correlations = products
+    correlations *= scales
+    correlations *= scales[:, None]
     np.fill_diagonal(correlations, 1.0)
     try:
-        factor = np.linalg.cholesky(correlations).T
+        # The transpose is the same matrix, already in LAPACK's order.
+        factor = np.linalg.cholesky(correlations.T).T
     except np.linalg.LinAlgError:
         return None
-    reciprocal, _ = lapack.dpocon(factor, np.abs(correlations).sum(axis=0).max())
-    return factor * lengths if reciprocal * HARMLESS_CONDITION > 1 else None
+    norm = np.abs(correlations, out=correlations).sum(axis=0).max()
+    reciprocal, _ = lapack.dpocon(factor, norm)
+    factor *= lengths
+    return factor if reciprocal * HARMLESS_CONDITION > 1 else None

@@ -1,0 +1,79 @@
+"""Orthonormal bases, built in the columns' order: of those that alias each other, the first counts.
+
+Axes are rows. A column counts if what the earlier ones leave of it is longer than its floor.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .summary import column_squares
+
+# Both tuned for speed: the columns in one QR, and the size at which an inverse is made directly.
+PANEL, SMALL_TRIANGLE = 32, 48
+
+
+def extend(axes: Floats, matrix: Floats, columns: Ints, floors: Floats) -> tuple[Floats, Ints]:
+    """The axes with those that some columns add, and the columns that add them.
+
+    This is Gram-Schmidt, done twice, on a panel of columns at a time.
+    """
+    size, dimension = axes.shape
+    grown = np.empty((min(size + len(columns), dimension), dimension))
+    grown[:size] = axes
+    counted, width = [columns[:0]], PANEL
+    while len(columns) and size < dimension:
+        panel, columns = columns[:width], columns[width:]
+        outside = _outside(grown[:size], matrix[:, panel])
+        fresh = np.flatnonzero(column_squares(outside) > floors[panel] ** 2)
+        if not len(fresh):
+            width *= 2  # a long run of aliased columns goes by in few passes
+            continue
+        tried = fresh[: min(PANEL, dimension - size)]
+        new = _leading_axes(outside[:, tried], floors[panel[tried]])
+        if size:
+            new = np.linalg.qr(_outside(grown[:size], new))[0]
+        count = new.shape[1]
+        grown[size : size + count] = new.T
+        counted.append(panel[fresh[:count]])
+        columns = np.concatenate([panel[fresh[count:]], columns])
+        size, width = size + count, PANEL
+    return grown[:size], np.concatenate(counted)
+
+
+def as_triangle(block: Floats, floors: Floats) -> tuple[Ints, Floats] | None:
+    """If the block is a triangle of full rank, but for rows of zeros: its rows, and the triangle."""
+    filled = block != 0
+    rows = np.flatnonzero(filled.any(axis=1))
+    if len(rows) != len(floors) or np.tril(filled[rows], -1).any():
+        return None
+    triangle = block[: len(rows)] if rows[-1] < len(rows) else block[rows]
+    return (rows, triangle) if (np.abs(triangle.diagonal()) > floors).all() else None
+
+
+def triangular_inverse(triangle: Floats) -> Floats:
+    """By halves, since NumPy has no such routine and SciPy's would wake a second pool of threads."""
+    if len(triangle) <= SMALL_TRIANGLE:
+        return np.asarray(np.linalg.inv(triangle))
+    half = len(triangle) // 2
+    first, second = triangle[:half, :half], triangle[half:, half:]
+    return bordered(triangular_inverse(first), triangle[:half, half:], triangular_inverse(second))
+
+
+def bordered(first: Floats, border: Floats, second: Floats) -> Floats:
+    """The inverse of [[A, border], [0, B]], from the inverses of A and B."""
+    old, size = len(first), len(first) + len(second)
+    inverse = np.zeros((size, size))
+    inverse[:old, :old], inverse[old:, old:] = first, second
+    inverse[:old, old:] = first @ (border @ -second)
+    return inverse
+
+
+def _outside(axes: Floats, block: Floats) -> Floats:
+    return block - axes.T @ (axes @ block)
+
+
+def _leading_axes(block: Floats, floors: Floats) -> Floats:
+    """The Q of a block's columns, up to the first that depends on earlier ones."""
+    axes, triangle = np.linalg.qr(block)
+    dependent = np.flatnonzero(np.abs(triangle.diagonal()) <= floors)
+    return np.asarray(axes[:, : max(1, dependent[0])] if len(dependent) else axes)

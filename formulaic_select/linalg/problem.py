@@ -1,0 +1,58 @@
+"""A least-squares problem with columns to choose from, and what a model leaves of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from .summary import Summary, column_squares
+
+# Projections err by less than this share of a column's length. That counts without an intercept,
+# where columns keep their means.
+PROJECTION_ERROR = 2e-15
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Columns to choose from, and `targets` to regress on them. The first is the response."""
+
+    columns: Floats
+    targets: Floats
+    squares: Floats
+    floors: Floats
+    perfect_rss: float
+
+    @classmethod
+    def of(cls, summary: Summary, intercept: bool) -> "Problem":
+        rows, squares, floors = summary.rows(intercept), summary.squares, summary.floors
+        if not intercept:
+            squares = column_squares(rows)
+            floors = floors + PROJECTION_ERROR * np.sqrt(squares)
+        return cls(rows[:, :-1], rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
+
+    @cached_property
+    def block_axes(self) -> dict[tuple[int, int], Floats | None]:
+        """Where searches keep the axes of large blocks, by their first column and their end."""
+        return {}
+
+
+class Partials(NamedTuple):
+    """Every column's sums of squares and products, given the model. One pass a step keeps them."""
+
+    squares: Floats
+    products: Floats  # with each target
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Partials":
+        return cls(problem.squares, problem.columns.T @ problem.targets)
+
+    def moved(self, problem: Problem, axes: Floats, sign: int) -> "Partials":
+        """After these axes join the space, or with sign −1 leave it."""
+        loadings = axes @ problem.columns
+        # For a single axis this is an outer product, at which np.dot is faster than @.
+        return Partials(
+            self.squares - sign * column_squares(loadings),
+            self.products - np.dot(loadings.T, sign * axes @ problem.targets),
+        )
