@@ -1,7 +1,9 @@
-"""Orthonormal bases, built in the columns' order: of those that alias each other, the first counts.
+"""Orthonormal bases, built in the columns' order: of columns that are aliased, the first counts.
 
 Axes are rows. A column counts if what the earlier ones leave of it is longer than its floor.
 """
+
+import math
 
 import numpy as np
 
@@ -40,8 +42,34 @@ def extend(axes: Floats, matrix: Floats, columns: Ints, floors: Floats) -> tuple
     return grown[:size], np.concatenate(counted)
 
 
+def reflected_out(axes: Floats, inverse: Floats, position: int) -> tuple[Floats, Floats, Floats]:
+    """Q and W without one column, and the direction that goes with it.
+
+    The column's row of W points along that direction. A reflection turns it into the last axis,
+    which is then cut off.
+    """
+    row = inverse[position]
+    mirror = row / math.sqrt(row @ row)
+    lost = mirror @ axes
+    mirror[-1] += math.copysign(1.0, mirror[-1])
+    scaled = mirror[:-1] / -abs(mirror[-1])
+    others = inverse[np.arange(len(inverse)) != position]
+    return (
+        plus_outer(axes[:-1], scaled, mirror @ axes),
+        plus_outer(others[:, :-1], others @ mirror, scaled),
+        lost,
+    )
+
+
+def plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
+    # np.dot beats broadcasting, and += spares an array.
+    total = np.dot(left[:, None], right[None])
+    total += matrix
+    return total
+
+
 def as_triangle(block: Floats, floors: Floats) -> tuple[Ints, Floats] | None:
-    """If the block is a triangle of full rank, but for rows of zeros: its rows, and the triangle."""
+    """The block's rows that are not zero, and their triangle, if they make one of full rank."""
     filled = block != 0
     rows = np.flatnonzero(filled.any(axis=1))
     if len(rows) != len(floors) or np.tril(filled[rows], -1).any():
@@ -51,7 +79,7 @@ def as_triangle(block: Floats, floors: Floats) -> tuple[Ints, Floats] | None:
 
 
 def triangular_inverse(triangle: Floats) -> Floats:
-    """By halves, since NumPy has no such routine and SciPy's would wake a second pool of threads."""
+    """By halves: NumPy has no such routine, and SciPy's would wake a second pool of threads."""
     if len(triangle) <= SMALL_TRIANGLE:
         return np.asarray(np.linalg.inv(triangle))
     half = len(triangle) // 2

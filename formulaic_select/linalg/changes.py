@@ -86,21 +86,32 @@ def losses(span: Span, starts: Ints, stops: Ints) -> Changes:
         along = np.concatenate([along, np.zeros((1, along.shape[1]))]) * needed[:, None]
     first = positions[starts]
     changes = Changes(needed[first].astype(np.intp), moments(along[first]))
+    members = {}
     for block in (stops - starts > 1).nonzero()[0]:
         own = positions[starts[block] : stops[block]]
         own = own[own < size]
-        if len(own) >= max(LARGE_BLOCK, 2 * (size - len(own))):  # the rest is quicker to refit
+        if len(own) < max(LARGE_BLOCK, 2 * (size - len(own))):
+            members[block] = own
+        else:  # the rest of the model is quicker to refit
             rest = span.drop(np.arange(starts[block], stops[block]))
             changes.rank[block] = size - len(rest.basis)
             changes.moments[block] = moments(rest.residuals - span.residuals).sum(axis=0)
-            continue
-        directions, _ = _orthonormal(span.own_directions(own).T / lengths[own])
+    for (block, own), rows in zip(members.items(), _own_directions(span, members), strict=True):
+        directions, _ = _orthonormal(rows.T / lengths[own])
         if not needed[own].all():
             others = (span.aliased < starts[block]) | (span.aliased >= stops[block])
             turns, overlaps, _ = np.linalg.svd(directions.T @ stand_ins[:, others])
             directions = directions @ turns[:, np.count_nonzero(overlaps > 1) :]
         _record(changes, block, directions.T @ problem.targets)
     return changes
+
+
+def _own_directions(span: Span, members: dict[np.intp, Ints]) -> list[Floats]:
+    """Those of each block, from one product."""
+    if not members:
+        return []
+    ends = np.cumsum([len(own) for own in members.values()])
+    return np.split(span.own_directions(np.concatenate(list(members.values()))), ends[:-1])
 
 
 def _large_gain(span: Span, start: int, stop: int) -> Floats | None:

@@ -32,7 +32,8 @@ def errors_after_adding(span: Span, rows: Floats, starts: Ints, stops: Ints) -> 
 def errors_after_dropping(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
     # Holding one slope at zero moves the others along its column of the inverse cross-products.
     directions = span.own_directions(np.arange(len(span.basis)))
-    shifts = rows[:, span.basis] @ directions @ directions.T * (span.slopes / span.unit_variances)
+    moves = directions @ directions.T * (span.slopes / span.unit_variances)
+    shifts = rows[:, span.basis] @ moves
     by_column = np.zeros(len(span.problem.floors))
     by_column[span.basis] = column_squares(_residuals(span, rows)[:, None] + shifts)
     errors = by_column[starts]

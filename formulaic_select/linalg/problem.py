@@ -9,9 +9,10 @@ import numpy as np
 from ..arrays import Floats
 from .summary import Summary, column_squares
 
-# Projections err by less than this share of a column's length. That counts without an intercept,
-# where columns keep their means.
-PROJECTION_ERROR = 2e-15
+# Without an intercept, columns keep their means, and projections err by a share of their length.
+# Both are tuned: a column's is generous, so that such error never enters a model, and the
+# response's is tight, so that no real residual passes for zero.
+COLUMN_ERROR, RESPONSE_ERROR = 1e-13, 2e-15
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class Problem:
         rows, squares, floors = summary.rows(intercept), summary.squares, summary.floors
         if not intercept:
             squares = column_squares(rows)
-            floors = floors + PROJECTION_ERROR * np.sqrt(squares)
+            shares = np.append(np.full(len(floors) - 1, COLUMN_ERROR), RESPONSE_ERROR)
+            floors = floors + shares * np.sqrt(squares)
         return cls(rows[:, :-1], rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
 
     @cached_property

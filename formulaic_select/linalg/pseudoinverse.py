@@ -37,8 +37,8 @@ class Pseudoinverse(NamedTuple):
 
     def rows(self, positions: Ints | slice) -> Floats:
         own = self.live[positions]
-        rows = self.stored[own]
-        rows -= self.loadings[:, own].T @ self.directions
+        rows = self.stored.take(own, axis=0)
+        rows -= self.loadings.take(own, axis=1).T @ self.directions
         return rows
 
     def times(self, block: Floats) -> Floats:

@@ -65,7 +65,7 @@ class Solution:
 
         The response has variance σ²I in those coordinates, so σ²HHᵀ is the estimates' covariance.
         """
-        slopes = self.span.pseudoinverse.stored
+        slopes = self.span.pseudoinverse.rows(slice(None))
         if not self.intercept:
             return slopes
         estimator = np.zeros((len(slopes) + 1, slopes.shape[1] + 1))

@@ -1,10 +1,8 @@
 """The space that a model's columns span, updated as columns enter and leave. Spans never change.
 
 The state is an orthonormal basis Q of the space, one axis a row, and a square matrix W such that
-the coefficients of any vector v are WQv. A column enters by Gram-Schmidt, done twice. Row j of W
-points along the one direction that only column j spans, so that column leaves by a reflection
-that turns this direction into the last axis, which is then cut off. Either costs one pass over
-the matrix, and neither squares its condition number.
+the coefficients of any vector v are WQv. A column enters by Gram-Schmidt, done twice, and leaves by
+a reflection. Either costs one pass over the matrix, and neither squares its condition number.
 
 A span that will not grow needs less: once a column has left, it keeps only the product WQ.
 """
@@ -16,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .bases import as_triangle, bordered, extend, triangular_inverse
+from .bases import as_triangle, bordered, extend, plus_outer, reflected_out, triangular_inverse
 from .problem import Partials, Problem
 from .pseudoinverse import Pseudoinverse
 
@@ -40,7 +38,7 @@ class Span:
         self.aliased = aliased  # its other columns, which those already span
         self.axes, self.inverse = axes, inverse  # Q and W
         self.effects = axes @ problem.targets
-        self.residuals = problem.targets - axes.T @ self.effects
+        self.residuals: Floats = problem.targets - axes.T @ self.effects
         self.rss = _rss(problem, self.residuals)
 
     @staticmethod
@@ -77,7 +75,7 @@ class Span:
 
     def regress(self, block: Floats) -> Floats:
         """The coefficients of any vectors on the basis."""
-        return self.inverse @ (self.axes @ block)
+        return np.asarray(np.linalg.multi_dot([self.inverse, self.axes, block]))
 
     def split(self, columns: Ints) -> tuple[Floats, Floats]:
         """Columns as coordinates on the axes, and the parts that lie outside the space."""
@@ -111,18 +109,16 @@ class Span:
                 span = span._drop_one(position) if self.partials else _ShrunkSpan(span, position)
         if not len(self.aliased):
             return span
-        if self._needs_stand_in(leaving, aliased):
+        if len(aliased) and self._needs_stand_in(leaving, aliased):
             return span._with_aliased(NO_COLUMNS).add(aliased)
         return span._with_aliased(aliased)
 
     def _needs_stand_in(self, leaving: Ints, aliased: Ints) -> bool:
         """Whether an aliased column has a part along a direction that these columns take away."""
-        positions = np.flatnonzero(np.isin(self.basis, leaving))
-        if not len(positions):
-            return False
-        lost = np.linalg.qr(self.own_directions(positions).T)[0]
-        parts = np.linalg.norm(lost.T @ self.problem.columns[:, aliased], axis=0)
-        return bool((parts > self.problem.floors[aliased]).any())
+        lost = self.own_directions((self.basis[:, None] == leaving).nonzero()[0])
+        lost /= np.linalg.norm(lost, axis=1, keepdims=True)
+        parts = lost @ self.problem.columns[:, aliased]
+        return bool((np.abs(parts) > self.problem.floors[aliased]).any())
 
     def _with_aliased(self, aliased: Ints) -> "Span":
         span = copy.copy(self)
@@ -145,21 +141,10 @@ class Span:
 
     def _drop_one(self, position: int) -> "Span":
         assert self.partials
-        row = self.inverse[position]
-        mirror = row / math.sqrt(row @ row)
-        partials = self.partials.moved(self.problem, mirror[None] @ self.axes, -1)
-        mirror[-1] += math.copysign(1.0, mirror[-1])
-        scaled = mirror[:-1] / -abs(mirror[-1])
-        others = self.basis != self.basis[position]
-        inverse = self.inverse[others]
-        return Span(
-            self.problem,
-            self.basis[others],
-            self.aliased,
-            _plus_outer(self.axes[:-1], scaled, mirror @ self.axes),
-            _plus_outer(inverse[:, :-1], inverse @ mirror, scaled),
-            partials,
-        )
+        axes, inverse, lost = reflected_out(self.axes, self.inverse, position)
+        partials = self.partials.moved(self.problem, lost[None], -1)
+        basis = self.basis[self.basis != self.basis[position]]
+        return Span(self.problem, basis, self.aliased, axes, inverse, partials)
 
 
 class _ShrunkSpan(Span):
@@ -171,8 +156,8 @@ class _ShrunkSpan(Span):
         self.basis = before.basis[others]
         self.pseudoinverse, direction, loadings = before.pseudoinverse.without(position)
         lost = direction @ self.problem.targets
-        self._coefficients = _plus_outer(before.coefficients[others], loadings, -lost)
-        self.residuals = _plus_outer(before.residuals, direction, lost)
+        self._coefficients = plus_outer(before.coefficients[others], loadings, -lost)
+        self.residuals = plus_outer(before.residuals, direction, lost)
         self.rss = _rss(self.problem, self.residuals)
 
     @property
@@ -230,11 +215,6 @@ def _rss(problem: Problem, residuals: Floats) -> float:
 
 
 def _without(columns: Ints, others: Ints) -> Ints:
-    return columns[~np.isin(columns, others)] if len(columns) else columns
-
-
-def _plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
-    # np.dot beats broadcasting, and += spares an array.
-    total = np.dot(left[:, None], right[None])
-    total += matrix
-    return total
+    if not len(columns):
+        return columns
+    return columns[~np.isin(columns, others)]

@@ -25,6 +25,7 @@ ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 4 * float(np.finfo(float).eps)
 # Cross-products are trusted up to this condition number: they then keep ten digits.
 HARMLESS_CONDITION = 1e6
 CHEAP_QR_FLOPS, BLOCK_CELLS = 100_000, 2**15  # tuned for speed
+WIDEST_CHEAP_SQUARE = 1024  # 8 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,14 +118,14 @@ def summarize(
 
     if count <= width:
         weights = np.ones(count) if weights is None else weights
-        mean, root = centre(next(blocks(weights=None))[:, 1:], weights)
-        return Summary(count, weights.sum(), origin + mean, root, rounding)
-    # Once the column of ones is reduced to its first entry, the rows below it are centred.
+        mean, reflected = centre(next(blocks(weights=None))[:, 1:], weights)
+        return Summary(count, weights.sum(), origin + mean, reflected, rounding)
     root = None
     if count * width**2 > CHEAP_QR_FLOPS:
         root = _harmless_cholesky(_cross_products(blocks(weights)))
     if root is None:
         root = _stacked_factor(blocks(weights))
+    # Once the column of ones is reduced to its first entry, the rows below it are centred.
     return Summary(
         count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
     )
@@ -148,15 +149,20 @@ def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
     if height <= width:
         return np.concatenate(roots)
     if height * width**2 > CHEAP_QR_FLOPS:
-        # A short root is smaller than its cross-products, which are therefore not kept.
-        short = np.concatenate([between, *(part.root for part in parts if len(part.root) < width)])
+        short = np.concatenate([between, *(part.root for part in parts if _is_short(part))])
         products = short.T @ short
         for part in parts:
-            if len(part.root) >= width:
+            if not _is_short(part):
                 products += part.products
         if (factor := _harmless_cholesky(products)) is not None:
             return factor
     return triangular_factor(np.concatenate(roots))
+
+
+def _is_short(summary: Summary) -> bool:
+    """Whether its cross-products would take too much room, beside its root, to be kept."""
+    height, width = summary.root.shape
+    return 8 * height < width if width <= WIDEST_CHEAP_SQUARE else height < width
 
 
 def _cross_products(blocks: Iterator[Floats]) -> Floats:

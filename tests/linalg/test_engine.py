@@ -1,18 +1,23 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import formulaic_select as fs
 from formulaic_select.linalg.centring import centre, reflect_back
-from formulaic_select.linalg.changes import gains, losses
+from formulaic_select.linalg.changes import gains, losses, moments
 from formulaic_select.linalg.span import Problem, Span
 from formulaic_select.linalg.spectrum import Spectrum
 from formulaic_select.linalg.summary import merge, summarize
+from tests.helpers import simulated
 
 seeds = st.integers(0, 10_000)
 
 
-@given(seeds, st.sampled_from([(6, 20), (30, 4), (9000, 8)]), st.booleans())
+@given(seeds, st.sampled_from([(6, 20), (30, 4), (9000, 8), (90, 60), (400, 60)]), st.booleans())
 def test_merged_summaries_hold_the_weighted_cross_products(seed, shape, collinear):
     random = np.random.default_rng(seed)
     z = random.normal(size=shape) * 10.0 ** random.integers(-3, 4, shape[1]) + 100
@@ -64,6 +69,115 @@ def test_every_change_equals_a_refit_with_aliased_columns_about(seed, moves):
         assert change.rank[0] == abs(new_rank - rank)
         assert change.moments[0, 0] == pytest.approx(abs(new_rss - rss), abs=1e-9)
         assert (span.rss, len(span.basis) + 1) == (pytest.approx(new_rss), new_rank)
+
+
+def fitted(problem, columns):
+    """The rank, coefficients and residuals of every target, by SVD."""
+    block = problem.columns[:, columns]
+    coefficients, _, rank, _ = np.linalg.lstsq(block, problem.targets, rcond=1e-10)
+    return rank, coefficients, problem.targets - block @ coefficients
+
+
+def awkward_problem(random, rows, columns, flaws):
+    x = random.normal(size=(rows, columns)) + random.normal(size=(rows, 1))
+    for flaw in flaws:
+        first, second, third = random.choice(columns, 3, replace=False)
+        x[:, first] = {
+            "constant": 3.0,
+            "sum": x[:, second] + x[:, third],
+            "near": x[:, second] + 1e-4 * random.normal(size=rows),
+        }[flaw]
+    problem = Problem.of(summarize(x, x[:, 0] + random.normal(size=rows), None), True)
+    others = random.normal(size=(len(problem.targets), 2))
+    return replace(problem, targets=np.hstack([problem.targets, others]))
+
+
+flaws = st.lists(st.sampled_from(["constant", "sum", "near"]), max_size=4)
+
+
+@given(seeds, st.sampled_from([30, 150]), flaws)
+def test_a_long_backward_walk_equals_refits_and_changes_no_earlier_span(seed, rows, flaws):
+    random = np.random.default_rng(seed)
+    problem = awkward_problem(random, rows, 45, flaws)
+    order = random.permutation(45)
+    spans = [Span.of(problem, np.arange(45))]
+    for column in order:
+        spans.append(spans[-1].drop(np.array([column])))
+    for step in range(seed % 4, 45, 4):
+        span, column = spans[step], order[[step]]
+        rank, _, residuals = fitted(problem, order[step:])
+        next_rank, _, next_residuals = fitted(problem, order[step + 1 :])
+        lost = losses(span, column, column + 1)
+        assert (len(span.basis), lost.rank[0]) == (rank, rank - next_rank)
+        assert sorted([*span.basis, *span.aliased]) == sorted(order[step:])
+        np.testing.assert_allclose(span.residuals, residuals, atol=1e-7)
+        expected = moments(next_residuals - residuals).sum(axis=0)
+        np.testing.assert_allclose(lost.moments[0], expected, rtol=1e-6, atol=1e-6)
+        for coefficients in span.coefficients, span.inverse @ span.axes @ problem.targets:
+            expected = fitted(problem, span.basis)[1]
+            np.testing.assert_allclose(coefficients, expected, atol=1e-6 * np.abs(expected).max())
+
+
+@given(seeds, st.sampled_from([40, 150]), flaws, st.integers(0, 10))
+def test_a_large_block_enters_and_leaves_as_in_a_refit(seed, rows, flaws, others):
+    problem = awkward_problem(np.random.default_rng(seed), rows, 70, flaws)
+    small, block = np.arange(others), np.arange(10, 70)
+    both = np.concatenate([small, block])
+    rank, _, residuals = fitted(problem, small)
+    full_rank, _, full_residuals = fitted(problem, both)
+    bounds = np.array([10]), np.array([70])
+    gained = gains(Span.of(problem, small, growing=True), *bounds)
+    for change in gained, losses(Span.of(problem, both), *bounds):
+        assert change.rank[0] == full_rank - rank
+        expected = moments(residuals - full_residuals).sum(axis=0)
+        np.testing.assert_allclose(change.moments[0], expected, rtol=1e-6, atol=1e-6)
+
+
+@given(seeds, st.sampled_from([50, 300]))
+def test_of_many_aliased_columns_the_first_count(seed, rows):
+    random = np.random.default_rng(seed)
+    # Each column mixes the sources met so far, so it counts exactly where a new source appears.
+    firsts = np.sort(random.choice(200, 40, replace=False))
+    met = firsts[:, None] <= np.arange(200)
+    mixing = random.normal(size=(40, 200)) * met
+    mixing[np.arange(40), firsts] = 5.0
+    x = random.normal(size=(rows, 40)) @ mixing
+    span = Span.of(Problem.of(summarize(x, x[:, -1], None), True), np.arange(200))
+    assert span.basis.tolist() == firsts.tolist() and span.rss == 0
+    np.testing.assert_allclose(span.axes @ span.axes.T, np.eye(40), atol=1e-13)
+
+
+@pytest.mark.parametrize("column", ["y", "x0"])
+def test_a_large_offset_hides_no_variation(column):
+    data = simulated(0, 100, [1, 1])
+    data[column] = data[column] + 2e14 - 2e14  # rounded as the offset will round it
+    plain, shifted = (
+        fs.ols("y ~ .", data),
+        fs.ols("y ~ .", data.assign(**{column: data[column] + 2e14})),
+    )
+    assert shifted.rsquared == pytest.approx(plain.rsquared)
+    np.testing.assert_allclose(shifted.params[1:], plain.params[1:])
+
+
+@pytest.mark.parametrize(
+    "formula", ["y ~ g + a + b + total + one", "y ~ 0 + g + a + b + total + one"]
+)
+@pytest.mark.parametrize("offset", [1e6, 1e12])
+def test_rounding_at_a_large_offset_is_no_variation(formula, offset):
+    random = np.random.default_rng(0)
+    a, b = offset * np.array([[1], [0.3]]) + random.normal(size=(2, 600))
+    groups = pd.Categorical(random.integers(0, 60, 600))
+    data = pd.DataFrame({"g": groups, "a": a, "b": b, "total": a + b, "one": 0.1, "y": 0.7 * a + b})
+    fit = fs.ols(formula, data)
+    assert fit.params.index[fit.params.isna()].tolist() == ["total", "one"]
+    assert fit.rss == 0
+
+
+@pytest.mark.parametrize(("levels", "rows"), [(40, 900), (40, 5000), (300, 900)])
+def test_dummies_alias_a_constant_without_an_intercept(levels, rows):
+    x = np.column_stack([np.eye(levels)[np.arange(rows) % levels], np.full(rows, 2891.76)])
+    problem = Problem.of(summarize(x, np.sin(np.arange(rows)), None), intercept=False)
+    assert Span.of(problem, np.arange(levels + 1)).aliased.tolist() == [levels]
 
 
 @pytest.mark.parametrize("shape", [(40, 6), (6, 40)])
