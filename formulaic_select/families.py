@@ -10,7 +10,7 @@ from scipy import special
 
 from .arrays import Floats
 
-# A rate beyond e to this power is as wrong as any, and its square must stay a float.
+# Odds or a rate beyond e to this power are as extreme as any, and their square must stay a float.
 LARGEST_LOG_RATE = 200.0
 
 
@@ -29,6 +29,15 @@ class Family(ABC):
     @abstractmethod
     def deviances(self, y: Floats, eta: Floats) -> Floats:
         """Each row's deviance, at a weight of one."""
+
+    def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        """Each row's residual and variance: the log-likelihood's slope and curvature in η."""
+        mean = self.mean(eta)
+        return y - mean, self.variance(mean)
+
+    @abstractmethod
+    def open_sides(self, y: Floats) -> Floats:
+        """For each row, the sign of the infinite η that fits it perfectly, or 0 if none does."""
 
     @property
     def is_gaussian(self) -> bool:
@@ -51,6 +60,9 @@ class Gaussian(Family):
     def deviances(self, y: Floats, eta: Floats) -> Floats:
         return (y - eta) ** 2
 
+    def open_sides(self, y: Floats) -> Floats:
+        return np.zeros_like(y)
+
 
 class Binomial(Family):
     name = "binomial"
@@ -65,7 +77,18 @@ class Binomial(Family):
         return mean * (1 - mean)
 
     def deviances(self, y: Floats, eta: Floats) -> Floats:
-        return 2 * np.logaddexp(0, (1 - 2 * y) * eta)
+        against = (1 - 2 * y) * eta
+        return 2 * np.maximum(np.log1p(_bounded_exp(against)), against)
+
+    def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        # From the odds against the outcome, since 1 − mean has no digits near separation.
+        odds = _bounded_exp((1 - 2 * y) * eta)
+        hit = 1 / (1 + odds)
+        miss = odds * hit
+        return (2 * y - 1) * miss, hit * miss
+
+    def open_sides(self, y: Floats) -> Floats:
+        return 2 * y - 1
 
 
 class Poisson(Family):
@@ -75,14 +98,22 @@ class Poisson(Family):
         return np.log(mean)
 
     def mean(self, eta: Floats) -> Floats:
-        return np.exp(np.minimum(eta, LARGEST_LOG_RATE))
+        return _bounded_exp(eta)
 
     def variance(self, mean: Floats) -> Floats:
         return mean
 
     def deviances(self, y: Floats, eta: Floats) -> Floats:
-        eta = np.minimum(eta, LARGEST_LOG_RATE)
-        return 2 * (special.xlogy(y, y) - y * eta - y + np.exp(eta))
+        # In terms of log(mean / y), large counts do not cancel.
+        excess = np.minimum(eta, LARGEST_LOG_RATE) - np.log(np.where(y > 0, y, 1.0))
+        return 2 * np.where(y > 0, y * (np.expm1(excess) - excess), self.mean(eta))
+
+    def open_sides(self, y: Floats) -> Floats:
+        return np.where(y > 0, 0.0, -1.0)
+
+
+def _bounded_exp(eta: Floats) -> Floats:
+    return np.exp(np.maximum(np.minimum(eta, LARGEST_LOG_RATE), -LARGEST_LOG_RATE))
 
 
 GAUSSIAN, BINOMIAL, POISSON = Gaussian(), Binomial(), Poisson()

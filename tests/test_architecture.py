@@ -6,8 +6,9 @@ import formulaic_select as fs
 from tests.helpers import ROOT
 
 LAYERS = [
-    "arrays", "errors", "progress", "examples", "families", "linalg", "render", "formula", "data",
-    "models", "selection", "resampling", "evaluation", "studies", "comparison", "__init__",
+    "arrays", "errors", "progress", "examples", "families", "linalg", "likelihood", "render",
+    "formula", "data", "models", "selection", "resampling", "evaluation", "studies", "comparison",
+    "__init__",
 ]  # fmt: skip
 ONLY_IMPORTERS = {
     "patsy": "formula",

@@ -1,0 +1,87 @@
+"""Newton's method, for a stack of models of one rank at once.
+
+A model is given by its axes: rows that span what it can add to η. Only η is tracked, so any such
+rows will do. Under separation η grows by about 1 a step, until the deviance has no more to give.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from .bounds import greatest_fall
+from .loss import Loss, hessian, inverse_root, newton_shift, reach_of
+
+MOST_STEPS = 200
+# Separation flattens some directions. They are rescaled this often, before damping can hide them.
+STEPS_TO_RESCALING = 6
+# The quadratic approximation is close within the first reach, and leads downhill within the second.
+CLOSE_REACH, SAFE_REACH = 0.1, 1.0
+# No step is tried that reaches further than this beyond the size of η itself.
+LONGEST_REACH = 10.0
+# A deviance within this many tolerances of zero is zero, so that perfect fits tie.
+PERFECT = 10
+
+# From models' places in the stack, their deviances and the least those can become: which go on.
+Referee = Callable[[Ints, Floats, Floats], Mask]
+
+
+class Descent(NamedTuple):
+    """One entry for each model. One that the referee stopped has an infinite deviance."""
+
+    eta: Floats
+    deviance: Floats
+    converged: Mask
+
+
+def descend(
+    loss: Loss, axes: Floats, guesses: Floats, fallback: Floats, referee: Referee | None = None
+) -> Descent:
+    """Each model starts from its guess, or from `fallback`, an η of them all, if that is better."""
+    count = len(axes)
+    found = Descent(np.empty_like(guesses), np.full(count, np.inf), np.zeros(count, dtype=bool))
+    active, deviance, ceiling = np.arange(count), loss.deviance(guesses), loss.deviance(fallback)
+    eta = np.where((deviance < ceiling)[:, None], guesses, fallback)
+    deviance = np.minimum(deviance, ceiling)
+    for steps in range(1, MOST_STEPS + 1):
+        scores, curvatures = loss.derivatives(eta)
+        products = hessian(axes, curvatures)
+        shift = newton_shift(axes, products, scores)
+        promise, reach = np.einsum("ij,ij->i", scores, shift), reach_of(shift)
+        # A short step keeps its promise to within promise × reach, so the last needs no checking.
+        close = reach < CLOSE_REACH
+        settled = np.abs(promise) * np.where(close, reach, 1.0) <= loss.tolerance
+        if settled.any():
+            done = active[settled]
+            found.eta[done] = (eta + close[:, None] * shift)[settled]
+            found.deviance[done], found.converged[done] = (deviance - promise)[settled], True
+        going = ~settled
+        if referee and going.any():
+            going &= referee(active, deviance, deviance - greatest_fall(promise, reach))
+        if not going.any():
+            break
+        if steps % STEPS_TO_RESCALING == 0:
+            axes = inverse_root(products) @ axes
+        if not going.all():
+            active, axes, eta = active[going], axes[going], eta[going]
+            deviance, shift, reach = deviance[going], shift[going], reach[going]
+        eta, deviance = _downhill(loss, eta, deviance, shift, reach)
+    else:
+        found.eta[active], found.deviance[active] = eta, deviance
+    found.deviance[found.deviance < PERFECT * loss.tolerance] = 0.0
+    return found
+
+
+def _downhill(
+    loss: Loss, eta: Floats, deviance: Floats, shift: Floats, reach: Floats
+) -> tuple[Floats, Floats]:
+    """η and the deviance after each shift, which is halved until the deviance falls."""
+    shares = np.minimum(1, (LONGEST_REACH + reach_of(eta)) / reach)
+    moved = eta + shares[:, None] * shift
+    after = loss.deviance(moved)
+    while (worse := (after >= deviance) & (shares * reach > SAFE_REACH)).any():
+        shares[worse] /= 2
+        moved[worse] = eta[worse] + shares[worse, None] * shift[worse]
+        after[worse] = loss.deviance(moved[worse])
+    return moved, after

@@ -1,0 +1,76 @@
+"""The quadratic image of the deviance at an optimum, and the first step of every move from there.
+
+In the image, a move is a least-squares projection. What it promises is the score statistic of an
+addition, or the Wald statistic of a drop.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .loss import TINY, hessian, inverse_root, reach_of
+from .newton import Optimum
+
+# A row whose score and curvature are below this many tolerances is as good as perfectly fitted.
+NEGLIGIBLE = 10
+
+
+class Steps(NamedTuple):
+    """For each move: what it adds to η, the change in deviance that it promises, and its reach."""
+
+    shift: Floats
+    promise: Floats
+    reach: Floats
+
+
+class Image:
+    """Perfectly fitted rows are left out, since their long and harmless steps would void the bounds.
+
+    That is safe: a model's least deviance on some rows is no more than on all.
+    """
+
+    def __init__(self, optimum: Optimum) -> None:
+        self.optimum, loss = optimum, optimum.likelihood.loss
+        scores, curvatures = loss.derivatives(optimum.eta)
+        self.counted = np.abs(scores) + curvatures > NEGLIGIBLE * loss.tolerance
+        self.scores, self.curvatures = scores * self.counted, curvatures * self.counted
+        self.root = inverse_root(hessian(optimum.axes, self.curvatures))
+
+    def outside(self, rows: Floats) -> Floats:
+        """What the model leaves of each of these rows, at a length of one under the prior weights."""
+        axes = self.optimum.axes
+        outside = rows - (rows * self.curvatures) @ axes.T @ self.root.T @ self.root @ axes
+        outside /= np.sqrt(outside**2 @ self.optimum.likelihood.loss.weights)[:, None]
+        return outside
+
+    def adding_each(self, outside: Floats) -> Steps:
+        products = outside @ self.scores
+        slopes = products / (outside**2 @ self.curvatures + TINY)
+        return self._steps(slopes[:, None] * outside, slopes * products)
+
+    def adding_all(self, outside: Floats) -> Steps:
+        root = inverse_root(hessian(outside, self.curvatures))
+        effects = root @ (outside @ self.scores)
+        return self._steps(effects[None] @ root @ outside, effects[None] @ effects)
+
+    def dropping_each(self, positions: Ints) -> Steps:
+        """`positions` are places in the basis."""
+        normals = self.optimum.readings[1 + positions]
+        normals = normals / reach_of(normals)[:, None]  # the columns' units could overflow
+        directions = normals @ self.root.T
+        lengths = np.linalg.norm(directions, axis=1)
+        effects = normals @ self.optimum.coordinates / lengths
+        return self._retreat(directions * (effects / lengths)[:, None], effects**2)
+
+    def dropping_all(self, positions: Ints) -> Steps:
+        normals, _ = np.linalg.qr(self.optimum.readings[1 + positions].T)
+        directions, triangle = np.linalg.qr(self.root @ normals)
+        effects = np.linalg.solve(triangle.T, self.optimum.coordinates @ normals)
+        return self._retreat(effects[None] @ directions.T, effects[None] @ effects)
+
+    def _retreat(self, lost: Floats, promise: Floats) -> Steps:
+        return self._steps(-lost @ self.root @ self.optimum.axes, promise)
+
+    def _steps(self, shift: Floats, promise: Floats) -> Steps:
+        return Steps(shift, promise, reach_of(shift if self.counted.all() else shift * self.counted))

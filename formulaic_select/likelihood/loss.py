@@ -1,0 +1,92 @@
+"""The deviance as a function of the linear predictor η, and its quadratic approximation.
+
+Rows of data run along the last axis, so a stack of η's, or of models' axes, is handled at once.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..families import Family
+
+# A deviance has settled when it can fall by no more than this, at a mean weight of one.
+TOLERANCE = 1e-10
+# This share of a Hessian's diagonal outweighs its rounding error, and keeps it positive definite.
+DAMPING = 1e-12
+TINY = 1e-150
+# A row that is fitted beyond this variance counts as having it, so its working response is modest.
+LEAST_WORKING_VARIANCE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    y: Floats
+    weights: Floats
+    offset: Floats
+    family: Family
+
+    @classmethod
+    def of(cls, y: Floats, weights: Floats | None, offset: Floats | None, family: Family) -> "Loss":
+        weights = np.ones(len(y)) if weights is None else weights
+        return cls(y, weights, np.zeros(len(y)) if offset is None else offset, family)
+
+    @cached_property
+    def tolerance(self) -> float:
+        return TOLERANCE * float(self.weights.mean())
+
+    def deviance(self, eta: Floats) -> Floats:
+        return self.family.deviances(self.y, eta) @ self.weights
+
+    def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
+        """Each row's score and curvature: its residual and its variance, times its weight."""
+        residuals, variances = self.family.derivatives(self.y, eta)
+        return self.weights * residuals, self.weights * variances
+
+    def working(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The working response, less the offset, and the working weights, which are positive.
+
+        Least squares on them is a step of Newton's method. It stays at η if that is the optimum.
+        """
+        residuals, variances = self.family.derivatives(self.y, eta)
+        variances = np.maximum(variances, LEAST_WORKING_VARIANCE)
+        return eta - self.offset + residuals / variances, self.weights * variances
+
+    def nearly_saturated(self) -> Floats:
+        """A finite η whose means are close to the response."""
+        return self.family.link(self.y - self.family.open_sides(self.y) / 4)
+
+    def level(self, intercept: bool) -> Floats:
+        """A sober η that every model can reach: the offset, moved to about the mean response."""
+        if not intercept:
+            return self.offset
+        # Half a row of each outcome keeps the link finite.
+        shares, count = self.weights / self.weights.sum(), len(self.y)
+        mean = (count * shares @ self.y + 0.5) / (count + 1)
+        return self.offset + (self.family.link(mean) - shares @ self.offset)
+
+
+def hessian(axes: Floats, curvatures: Floats) -> Floats:
+    """Half the deviance's second derivatives along the axes, which are rows. It is damped."""
+    scaled = axes * np.sqrt(curvatures)[..., None, :]
+    products = scaled @ scaled.swapaxes(-1, -2)
+    diagonal = np.einsum("...ii->...i", products)  # a view
+    diagonal += DAMPING * diagonal + TINY
+    return products
+
+
+def inverse_root(products: Floats) -> Floats:
+    """The matrix that turns axes with this Hessian into axes whose Hessian is the identity."""
+    return np.linalg.inv(np.linalg.cholesky(products))
+
+
+def newton_shift(axes: Floats, products: Floats, scores: Floats) -> Floats:
+    """What a step of Newton's method adds to η."""
+    step = np.linalg.solve(products, axes @ scores[..., None])
+    return (step.swapaxes(-1, -2) @ axes)[..., 0, :]
+
+
+def reach_of(shift: Floats) -> Floats:
+    """The farthest that any row's η moves. No curvature changes by more than e to this power."""
+    return np.abs(shift).max(axis=-1)

@@ -1,0 +1,128 @@
+"""The maximum-likelihood fit of any set of columns.
+
+Which columns count is settled as for least squares, by a `Span` under the prior weights, so no fit
+can change a rank. The span also gives orthonormal axes, on which Newton's method is untroubled by
+the columns' units and correlations.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..families import Family
+from ..linalg.span import Problem, Span
+from ..linalg.summary import ROUNDING, summarize
+from .descent import descend
+from .loss import Loss, hessian, newton_shift
+
+
+class Likelihood:
+    """Rows to fit. `x` has no column of ones, and `rounding` is as for `summarize`."""
+
+    def __init__(
+        self,
+        x: Floats,
+        y: Floats,
+        weights: Floats | None,
+        offset: Floats | None,
+        intercept: bool,
+        family: Family,
+        rounding: Floats | float = ROUNDING,
+    ) -> None:
+        summary = summarize(x, y, weights, rounding=rounding)
+        self.loss, self.intercept = Loss.of(y, weights, offset, family), intercept
+        self.problem = Problem.of(summary, intercept)
+        self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
+        self.centred = np.ascontiguousarray(x.T - self.centre[:, None])  # one column a row
+        self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
+        self.level = self.loss.level(intercept)
+
+    def fit(self, columns: Ints) -> "Optimum":
+        span = Span.of(self.problem, columns, growing=True)
+        return self.fit_from(span, self.loss.nearly_saturated(), self.level)
+
+    @np.errstate(under="ignore")
+    def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
+        """Start one step from any η, or at the model's own `fallback` if that is better."""
+        axes, (response, weights) = self.axes(span), self.loss.working(eta)
+        guess = self.loss.offset + newton_shift(axes, hessian(axes, weights), weights * response)
+        found = descend(self.loss, axes[None], guess[None], fallback)
+        return Optimum(
+            self, span, axes, found.eta[0], float(found.deviance[0]), bool(found.converged[0])
+        )
+
+    def axes(self, span: Span) -> Floats:
+        """Rows that span the model, the intercept's first. Under the weights they are orthonormal."""
+        first = int(self.intercept)
+        axes = np.empty((first + len(span.basis), len(self.loss.y)))
+        axes[:first] = self.constant
+        np.matmul(span.inverse.T, self.centred[span.basis], out=axes[first:])
+        return axes
+
+    def coordinates(self, axes: Floats, eta: Floats) -> Floats:
+        """The place on a model's axes that is nearest to η."""
+        return axes @ (self.loss.weights * (eta - self.loss.offset))
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """Under separation there is none, and this is a finite fit with all but the least deviance."""
+
+    likelihood: Likelihood
+    span: Span
+    axes: Floats
+    eta: Floats  # with the offset
+    deviance: float
+    converged: bool  # whether the deviance settled
+
+    @property
+    def basis(self) -> Ints:
+        return self.span.basis
+
+    @property
+    def aliased(self) -> Ints:
+        return self.span.aliased
+
+    @property
+    def rank(self) -> int:
+        """The intercept counts."""
+        return len(self.axes)
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """η, less the offset, on the axes."""
+        rough = self.likelihood.coordinates(self.axes, self.eta)
+        # The axes are orthonormal to some eight digits. A second pass gives the rest.
+        return rough + self.likelihood.coordinates(self.axes, self.eta - rough @ self.axes)
+
+    @cached_property
+    def readings(self) -> Floats:
+        """The rows that turn coordinates into the intercept, zero if there is none, and slopes."""
+        likelihood, first = self.likelihood, int(self.likelihood.intercept)
+        readings = np.zeros((1 + len(self.basis), self.rank))
+        readings[0, :first] = likelihood.constant
+        readings[0, first:] = -likelihood.centre[self.basis] @ self.span.inverse
+        readings[1:, first:] = self.span.inverse
+        return readings
+
+    @property
+    def intercept(self) -> float:
+        return float(self.readings[0] @ self.coordinates)
+
+    @property
+    def slopes(self) -> Floats:
+        """On the basis, in the data's units."""
+        return self.readings[1:] @ self.coordinates
+
+    def predict(self, x: Floats, offset: Floats | None) -> Floats:
+        """η for other rows, which have all the likelihood's columns."""
+        eta = self.intercept + x[:, self.basis] @ self.slopes
+        return eta if offset is None else eta + offset
+
+    def add(self, columns: Ints) -> "Optimum":
+        return self.likelihood.fit_from(self.span.add(columns), self.eta, self.eta)
+
+    def drop(self, columns: Ints) -> "Optimum":
+        return self.likelihood.fit_from(self.span.drop(columns), self.eta, self.likelihood.level)

@@ -1,0 +1,166 @@
+"""Ridge for logistic and Poisson models: the least deviance + penalty × Σβ², at many penalties.
+
+The work is done on the principal directions of the scaled columns, as orthonormal axes. There are
+no more of them than rows, and the penalty on one is the penalty over its eigenvalue.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..families import Family
+from ..linalg.ridge_path import scaled_columns
+from ..linalg.spectrum import Spectrum
+from ..linalg.summary import ROUNDING, summarize
+from .descent import LONGEST_REACH, MOST_STEPS
+from .loss import Loss, hessian, reach_of
+
+GRID_SIZE = 30
+# A penalty this many times the greatest curvature leaves next to nothing of the slopes.
+MARGIN = 300
+# A fit takes one last step once that promises less than this share of the objective.
+EXACT, ROUGH = 1e-17, 1e-6
+# A rough path keeps its Hessian while each step's promise is below this share of the last. Tuned.
+BRISK = 0.03
+# A rise in the objective below this share of it is rounding error.
+NOISE = 1e-12
+
+
+class Coefficients(NamedTuple):
+    """In the data's units, with one entry or column for each penalty."""
+
+    intercepts: Floats
+    slopes: Floats
+    converged: Mask
+
+    def predict(self, x: Floats, offset: Floats | None) -> Floats:
+        """η, with one row for each penalty, as `Loss.deviance` takes it."""
+        eta = self.intercepts[:, None] + self.slopes.T @ x.T
+        return eta if offset is None else eta + offset
+
+
+class Point(NamedTuple):
+    """A place on the axes, with what is known there whatever the penalty."""
+
+    coordinates: Floats
+    eta: Floats
+    deviance: float
+    score: Floats
+    curvatures: Floats
+
+    def objective(self, stiffness: Floats) -> float:
+        return self.deviance + float(stiffness @ self.coordinates**2)
+
+
+class LikelihoodPath:
+    @np.errstate(under="ignore")
+    def __init__(
+        self,
+        x: Floats,
+        y: Floats,
+        weights: Floats | None,
+        offset: Floats | None,
+        intercept: bool,
+        family: Family,
+        standardize: bool,
+        rounding: Floats | float = ROUNDING,
+    ) -> None:
+        summary = summarize(x, y, weights, rounding=rounding)
+        self.x, self.loss, self.intercept = x, Loss.of(y, weights, offset, family), intercept
+        self.used, self.scales = scaled_columns(summary, intercept, standardize)
+        self.spectrum = Spectrum.of(summary.rows(intercept)[:, self.used] / self.scales)
+        self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
+        self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
+        scaled = x[:, self.used] - self.centre[self.used]
+        scaled /= self.scales
+        first = int(intercept)
+        self.axes = np.empty((first + len(self.spectrum.values), len(y)))
+        self.axes[:first], self.axes[first:] = self.constant, self.spectrum.scores(scaled).T
+
+    def grid(self) -> Floats:
+        """Rising penalties, from as good as none to as good as infinite."""
+        values, loss = self.spectrum.values, self.loss
+        if not len(values):
+            return np.ones(1)
+        mean = np.average(loss.family.mean(loss.nearly_saturated()), weights=loss.weights)
+        curvatures = values * loss.family.variance(mean)
+        # A direction is best served by its curvature over its z², and z² seldom exceeds the rows.
+        low = curvatures.min() / (10 * max(len(loss.y), 100))
+        return np.geomspace(low, MARGIN * curvatures.max(), GRID_SIZE)
+
+    @np.errstate(under="ignore")
+    def coefficients(self, penalties: Floats, rough: bool = False) -> Coefficients:
+        """`rough` is quicker, and good enough to compare penalties by."""
+        order = np.argsort(-penalties)
+        coordinates = np.empty((len(self.axes), len(penalties)))
+        converged = np.empty(len(penalties), dtype=bool)
+        for place, found in zip(order, self._follow(penalties[order], rough), strict=True):
+            coordinates[:, place], converged[place] = found
+        first = int(self.intercept)
+        slopes = np.zeros((len(self.centre), len(penalties)))
+        slopes[self.used] = self.spectrum.combine(coordinates[first:]) / self.scales[:, None]
+        intercepts = self.constant * coordinates[:first].sum(axis=0) - self.centre @ slopes
+        return Coefficients(intercepts, slopes, converged)
+
+    @np.errstate(under="ignore")
+    def degrees_of_freedom(self, penalties: Floats, coefficients: Coefficients) -> Floats:
+        """The trace of the hat matrix at each penalty's fit, less one for an intercept."""
+        traces = []
+        etas = coefficients.predict(self.x, self.loss.offset)
+        for penalty, eta in zip(penalties, etas, strict=True):
+            products = hessian(self.axes, self.loss.derivatives(eta)[1])
+            kept = np.linalg.solve(products + np.diag(self._stiffness(penalty)), products)
+            traces.append(kept.diagonal()[int(self.intercept) :].sum())
+        return np.array(traces)
+
+    def _stiffness(self, penalty: float) -> Floats:
+        """The penalty on each axis."""
+        return np.concatenate([np.zeros(int(self.intercept)), penalty / self.spectrum.values])
+
+    def _point(self, coordinates: Floats, eta: Floats) -> Point:
+        scores, curvatures = self.loss.derivatives(eta)
+        deviance = float(self.loss.deviance(eta))
+        return Point(coordinates, eta, deviance, self.axes @ scores, curvatures)
+
+    def _follow(self, penalties: Floats, rough: bool) -> Iterator[tuple[Floats, bool]]:
+        """The coordinates at each of falling penalties, and whether they settled."""
+        loss, level = self.loss, self.loss.level(self.intercept)
+        start = np.zeros(len(self.axes))
+        start[: int(self.intercept)] = (level[0] - loss.offset[0]) / self.constant
+        point = self._point(start, level)
+        products = hessian(self.axes, point.curvatures)
+        for penalty in penalties:
+            stiffness, last_promise = self._stiffness(penalty), np.inf
+            for _ in range(MOST_STEPS):
+                step, promise = _newton_step(point, products, stiffness)
+                if not rough or promise > BRISK * last_promise:
+                    products = hessian(self.axes, point.curvatures)
+                    step, promise = _newton_step(point, products, stiffness)
+                objective = point.objective(stiffness)
+                enough = (ROUGH if rough else EXACT) * (objective + loss.weights.mean())
+                if promise <= enough:
+                    yield point.coordinates + step, True
+                    break
+                point, last_promise = self._downhill(point, step, stiffness), promise
+            else:
+                yield point.coordinates, False
+
+    def _downhill(self, point: Point, step: Floats, stiffness: Floats) -> Point:
+        """The point after the step, which is halved until the objective does not rise."""
+        shift, ceiling = step @ self.axes, (1 + NOISE) * point.objective(stiffness)
+        longest = LONGEST_REACH + reach_of(point.eta)
+        share = longest / max(reach_of(shift), longest)
+        while True:
+            moved = self._point(point.coordinates + share * step, point.eta + share * shift)
+            if moved.objective(stiffness) <= ceiling or not share:
+                return moved
+            share /= 2
+
+
+def _newton_step(point: Point, products: Floats, stiffness: Floats) -> tuple[Floats, float]:
+    """The step, and the fall in the objective that it promises."""
+    score = point.score - stiffness * point.coordinates
+    step = np.linalg.solve(products + np.diag(stiffness), score)
+    return step, float(step @ score)
