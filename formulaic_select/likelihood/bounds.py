@@ -26,7 +26,7 @@ def least_rise(promise: Floats, reach: Floats) -> Floats:
     Here any share of the step gives a dual point, so a long step is shortened.
     """
     share = 1 / (1 + reach)
-    return (1 - SLACK) * promise * share * (2 - share * _inflation(share * reach))
+    return (1 - SLACK) * promise * share * (2 - share * _inflation(1 - share))
 
 
 def _inflation(reach: Floats) -> Floats:

@@ -11,15 +11,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from .bounds import greatest_fall
-from .loss import Loss, hessian, inverse_root, newton_shift, reach_of
+from .loss import Loss, are_uneven, hessian, inverse_root, modest_share, newton_shift, reach_of
 
 MOST_STEPS = 200
-# Separation flattens some directions. They are rescaled this often, before damping can hide them.
-STEPS_TO_RESCALING = 6
+# Separation flattens a direction by about e a step, so the axes need turning only this often.
+STEPS_PER_TURN = 6
 # The quadratic approximation is close within the first reach, and leads downhill within the second.
 CLOSE_REACH, SAFE_REACH = 0.1, 1.0
-# No step is tried that reaches further than this beyond the size of η itself.
-LONGEST_REACH = 10.0
 # A deviance within this many tolerances of zero is zero, so that perfect fits tie.
 PERFECT = 10
 
@@ -44,14 +42,16 @@ def descend(
     active, deviance, ceiling = np.arange(count), loss.deviance(guesses), loss.deviance(fallback)
     eta = np.where((deviance < ceiling)[:, None], guesses, fallback)
     deviance = np.minimum(deviance, ceiling)
-    for steps in range(1, MOST_STEPS + 1):
+    for steps in range(MOST_STEPS):
         scores, curvatures = loss.derivatives(eta)
-        products = hessian(axes, curvatures)
-        shift = newton_shift(axes, products, scores)
+        curvatures += loss.least_curvatures(eta, deviance)
+        if steps % STEPS_PER_TURN == 0 and are_uneven(curvatures, loss.weights):
+            axes = inverse_root(hessian(axes, curvatures)) @ axes
+        shift = newton_shift(axes, curvatures, scores)
         promise, reach = np.einsum("ij,ij->i", scores, shift), reach_of(shift)
         # A short step keeps its promise to within promise × reach, so the last needs no checking.
         close = reach < CLOSE_REACH
-        settled = np.abs(promise) * np.where(close, reach, 1.0) <= loss.tolerance
+        settled = np.abs(promise) * np.where(close, reach, 1.0) <= loss.tolerance(deviance)
         if settled.any():
             done = active[settled]
             found.eta[done] = (eta + close[:, None] * shift)[settled]
@@ -61,15 +61,13 @@ def descend(
             going &= referee(active, deviance, deviance - greatest_fall(promise, reach))
         if not going.any():
             break
-        if steps % STEPS_TO_RESCALING == 0:
-            axes = inverse_root(products) @ axes
         if not going.all():
             active, axes, eta = active[going], axes[going], eta[going]
             deviance, shift, reach = deviance[going], shift[going], reach[going]
         eta, deviance = _downhill(loss, eta, deviance, shift, reach)
     else:
         found.eta[active], found.deviance[active] = eta, deviance
-    found.deviance[found.deviance < PERFECT * loss.tolerance] = 0.0
+    found.deviance[found.deviance < PERFECT * loss.tolerance(0.0)] = 0.0
     return found
 
 
@@ -77,7 +75,7 @@ def _downhill(
     loss: Loss, eta: Floats, deviance: Floats, shift: Floats, reach: Floats
 ) -> tuple[Floats, Floats]:
     """η and the deviance after each shift, which is halved until the deviance falls."""
-    shares = np.minimum(1, (LONGEST_REACH + reach_of(eta)) / reach)
+    shares = modest_share(eta, reach)
     moved = eta + shares[:, None] * shift
     after = loss.deviance(moved)
     while (worse := (after >= deviance) & (shares * reach > SAFE_REACH)).any():

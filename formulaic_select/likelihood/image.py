@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .loss import TINY, hessian, inverse_root, reach_of
+from .loss import are_uneven, hessian, inverse_root, reach_of
 from .newton import Optimum
 
 # A row whose score and curvature are below this many tolerances is as good as perfectly fitted.
 NEGLIGIBLE = 10
+# If the least curvatures cost a step this many tolerances, they have shaped it. It bounds nothing.
+FELT = 1e3
 
 
 class Steps(NamedTuple):
@@ -33,20 +35,27 @@ class Image:
     def __init__(self, optimum: Optimum) -> None:
         self.optimum, loss = optimum, optimum.likelihood.loss
         scores, curvatures = loss.derivatives(optimum.eta)
-        self.counted = np.abs(scores) + curvatures > NEGLIGIBLE * loss.tolerance
-        self.scores, self.curvatures = scores * self.counted, curvatures * self.counted
-        self.root = inverse_root(hessian(optimum.axes, self.curvatures))
+        self.tolerance = loss.tolerance(optimum.deviance)
+        self.counted = np.abs(scores) + curvatures > NEGLIGIBLE * self.tolerance
+        self.floors = loss.least_curvatures(optimum.eta, optimum.deviance)
+        self.scores = scores * self.counted
+        self.curvatures = curvatures * self.counted + self.floors
+        self.axes, self.turn = optimum.axes, np.eye(optimum.rank)
+        if are_uneven(self.curvatures, loss.weights):
+            self.turn = inverse_root(hessian(self.axes, self.curvatures))
+            self.axes = self.turn @ self.axes
+        self.root = inverse_root(hessian(self.axes, self.curvatures))
 
     def outside(self, rows: Floats) -> Floats:
         """What the model leaves of each of these rows, at a length of one under the prior weights."""
-        axes = self.optimum.axes
+        axes = self.axes
         outside = rows - (rows * self.curvatures) @ axes.T @ self.root.T @ self.root @ axes
         outside /= np.sqrt(outside**2 @ self.optimum.likelihood.loss.weights)[:, None]
         return outside
 
     def adding_each(self, outside: Floats) -> Steps:
         products = outside @ self.scores
-        slopes = products / (outside**2 @ self.curvatures + TINY)
+        slopes = products / (outside**2 @ self.curvatures)
         return self._steps(slopes[:, None] * outside, slopes * products)
 
     def adding_all(self, outside: Floats) -> Steps:
@@ -58,19 +67,22 @@ class Image:
         """`positions` are places in the basis."""
         normals = self.optimum.readings[1 + positions]
         normals = normals / reach_of(normals)[:, None]  # the columns' units could overflow
-        directions = normals @ self.root.T
+        directions = normals @ self.turn.T @ self.root.T
         lengths = np.linalg.norm(directions, axis=1)
         effects = normals @ self.optimum.coordinates / lengths
         return self._retreat(directions * (effects / lengths)[:, None], effects**2)
 
     def dropping_all(self, positions: Ints) -> Steps:
         normals, _ = np.linalg.qr(self.optimum.readings[1 + positions].T)
-        directions, triangle = np.linalg.qr(self.root @ normals)
+        directions, triangle = np.linalg.qr(self.root @ (self.turn @ normals))
         effects = np.linalg.solve(triangle.T, self.optimum.coordinates @ normals)
         return self._retreat(effects[None] @ directions.T, effects[None] @ effects)
 
     def _retreat(self, lost: Floats, promise: Floats) -> Steps:
-        return self._steps(-lost @ self.root @ self.optimum.axes, promise)
+        return self._steps(-lost @ self.root @ self.axes, promise)
 
     def _steps(self, shift: Floats, promise: Floats) -> Steps:
-        return Steps(shift, promise, reach_of(shift if self.counted.all() else shift * self.counted))
+        if self.counted.all():
+            return Steps(shift, promise, reach_of(shift))
+        held_back = shift**2 @ self.floors > FELT * self.tolerance
+        return Steps(shift, promise, np.where(held_back, np.inf, reach_of(shift * self.counted)))

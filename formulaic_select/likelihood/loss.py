@@ -11,11 +11,16 @@ import numpy as np
 from ..arrays import Floats
 from ..families import Family
 
-# A deviance has settled when it can fall by no more than this, at a mean weight of one.
-TOLERANCE = 1e-10
+# A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
+# ROUNDING of its size.
+TOLERANCE, ROUNDING = 1e-10, 1e-14
 # This share of a Hessian's diagonal outweighs its rounding error, and keeps it positive definite.
 DAMPING = 1e-12
 TINY = 1e-150
+# Curvatures that differ by more than this factor can make a direction flat enough for it to hide.
+UNEVEN = 1e8
+# No step is tried that reaches further than this beyond the size of η itself.
+LONGEST_REACH = 10.0
 # A row that is fitted beyond this variance counts as having it, so its working response is modest.
 LEAST_WORKING_VARIANCE = 1e-10
 
@@ -33,8 +38,11 @@ class Loss:
         return cls(y, weights, np.zeros(len(y)) if offset is None else offset, family)
 
     @cached_property
-    def tolerance(self) -> float:
-        return TOLERANCE * float(self.weights.mean())
+    def mean_weight(self) -> float:
+        return float(self.weights.mean())
+
+    def tolerance(self, deviance: Floats | float) -> Floats:
+        return TOLERANCE * self.mean_weight + ROUNDING * np.asarray(deviance)
 
     def deviance(self, eta: Floats) -> Floats:
         return self.family.deviances(self.y, eta) @ self.weights
@@ -43,6 +51,13 @@ class Loss:
         """Each row's score and curvature: its residual and its variance, times its weight."""
         residuals, variances = self.family.derivatives(self.y, eta)
         return self.weights * residuals, self.weights * variances
+
+    def least_curvatures(self, eta: Floats, deviance: Floats | float) -> Floats:
+        """A floor under which doubling every row's η would seem to cost less than ten tolerances.
+
+        Without it, steps would chase the axes' rounding error through perfectly fitted rows.
+        """
+        return 10 * self.tolerance(deviance)[..., None] / len(self.y) / (1 + eta**2)
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
         """The working response, less the offset, and the working weights, which are positive.
@@ -76,17 +91,29 @@ def hessian(axes: Floats, curvatures: Floats) -> Floats:
     return products
 
 
+def are_uneven(curvatures: Floats, weights: Floats) -> bool:
+    """If so, turn the axes by the Hessian's `inverse_root`, and form it again."""
+    variances = curvatures / weights
+    return bool(variances.max() > UNEVEN * variances.min())
+
+
 def inverse_root(products: Floats) -> Floats:
     """The matrix that turns axes with this Hessian into axes whose Hessian is the identity."""
     return np.linalg.inv(np.linalg.cholesky(products))
 
 
-def newton_shift(axes: Floats, products: Floats, scores: Floats) -> Floats:
+def newton_shift(axes: Floats, curvatures: Floats, scores: Floats) -> Floats:
     """What a step of Newton's method adds to η."""
-    step = np.linalg.solve(products, axes @ scores[..., None])
+    step = np.linalg.solve(hessian(axes, curvatures), axes @ scores[..., None])
     return (step.swapaxes(-1, -2) @ axes)[..., 0, :]
 
 
 def reach_of(shift: Floats) -> Floats:
     """The farthest that any row's η moves. No curvature changes by more than e to this power."""
-    return np.abs(shift).max(axis=-1)
+    return np.maximum(shift.max(axis=-1), -shift.min(axis=-1))
+
+
+def modest_share(eta: Floats, reach: Floats) -> Floats:
+    """How much of a step of this reach is worth trying."""
+    longest = LONGEST_REACH + reach_of(eta)
+    return longest / np.maximum(reach, longest)

@@ -15,7 +15,7 @@ from ..linalg.span import NO_COLUMNS, Span
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
 from .image import Image, Steps
-from .loss import Loss
+from .loss import Loss, modest_share, reach_of
 from .newton import Optimum
 
 Blocks = tuple[Ints, Ints]  # starts and stops
@@ -45,7 +45,7 @@ class Moves:
     @np.errstate(under="ignore")
     def deviances(self, costs: Costs, may_stay: bool = True) -> Floats:
         """Exact for any move that could cost the least, staying included. Others may be inf."""
-        optimum, margin = self.optimum, TIE * self.likelihood.loss.tolerance
+        optimum, margin = self.optimum, TIE * self.likelihood.loss.tolerance(self.optimum.deviance)
         found = np.where(self._change == 0, optimum.deviance, np.inf)
         staying = costs(np.array([optimum.deviance]), np.array([optimum.rank]))[0]
         best = staying if may_stay else np.inf
@@ -163,19 +163,23 @@ class Moves:
             least[moves] -= greatest_fall(steps.promise, steps.reach)
         return np.maximum(estimates, 0), least if self.optimum.converged else np.zeros_like(least)
 
+    def _guesses(self, steps: Steps) -> Floats:
+        eta = self.optimum.eta
+        return eta + modest_share(eta, reach_of(steps.shift))[:, None] * steps.shift
+
     def _fit(self, moves: Ints, referee: Referee | None = None) -> Floats:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
         optimum, likelihood = self.optimum, self.likelihood
         if moves[0] < self.drop_count:
             _, own = self._model(moves[0])
             # The projection makes sure that the guess lies in the smaller model.
-            place = likelihood.coordinates(own, optimum.eta + self._dropping(moves).shift[0])
+            place = likelihood.coordinates(own, self._guesses(self._dropping(moves))[0])
             axes, guesses = own[None], likelihood.loss.offset + place[None] @ own
             fallback = likelihood.level
         else:
             new, steps = self._adding(moves)
             shared = np.broadcast_to(optimum.axes, (len(moves), *optimum.axes.shape))
-            axes, guesses = np.concatenate([shared, new], axis=1), optimum.eta + steps.shift
+            axes, guesses = np.concatenate([shared, new], axis=1), self._guesses(steps)
             fallback = optimum.eta
         found = descend(likelihood.loss, axes, guesses, fallback, referee)
         for move, eta, deviance, converged in zip(moves.tolist(), *found, strict=True):

@@ -15,7 +15,7 @@ from ..families import Family
 from ..linalg.span import Problem, Span
 from ..linalg.summary import ROUNDING, summarize
 from .descent import descend
-from .loss import Loss, hessian, newton_shift
+from .loss import Loss, newton_shift
 
 
 class Likelihood:
@@ -47,7 +47,7 @@ class Likelihood:
     def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
         """Start one step from any η, or at the model's own `fallback` if that is better."""
         axes, (response, weights) = self.axes(span), self.loss.working(eta)
-        guess = self.loss.offset + newton_shift(axes, hessian(axes, weights), weights * response)
+        guess = self.loss.offset + newton_shift(axes, weights, weights * response)
         found = descend(self.loss, axes[None], guess[None], fallback)
         return Optimum(
             self, span, axes, found.eta[0], float(found.deviance[0]), bool(found.converged[0])

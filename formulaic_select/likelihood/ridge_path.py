@@ -14,8 +14,8 @@ from ..families import Family
 from ..linalg.ridge_path import scaled_columns
 from ..linalg.spectrum import Spectrum
 from ..linalg.summary import ROUNDING, summarize
-from .descent import LONGEST_REACH, MOST_STEPS
-from .loss import Loss, hessian, reach_of
+from .descent import MOST_STEPS
+from .loss import Loss, hessian, modest_share, reach_of
 
 GRID_SIZE = 30
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
@@ -139,7 +139,7 @@ class LikelihoodPath:
                     products = hessian(self.axes, point.curvatures)
                     step, promise = _newton_step(point, products, stiffness)
                 objective = point.objective(stiffness)
-                enough = (ROUGH if rough else EXACT) * (objective + loss.weights.mean())
+                enough = (ROUGH if rough else EXACT) * (objective + loss.mean_weight)
                 if promise <= enough:
                     yield point.coordinates + step, True
                     break
@@ -150,13 +150,12 @@ class LikelihoodPath:
     def _downhill(self, point: Point, step: Floats, stiffness: Floats) -> Point:
         """The point after the step, which is halved until the objective does not rise."""
         shift, ceiling = step @ self.axes, (1 + NOISE) * point.objective(stiffness)
-        longest = LONGEST_REACH + reach_of(point.eta)
-        share = longest / max(reach_of(shift), longest)
+        share = modest_share(point.eta, reach_of(shift))
         while True:
             moved = self._point(point.coordinates + share * step, point.eta + share * shift)
             if moved.objective(stiffness) <= ceiling or not share:
                 return moved
-            share /= 2
+            share = share / 2
 
 
 def _newton_step(point: Point, products: Floats, stiffness: Floats) -> tuple[Floats, float]:

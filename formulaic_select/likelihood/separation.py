@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 
 from ..arrays import Floats, Mask
 from ..linalg.summary import ALIASED, triangular_factor
-from .loss import hessian, newton_shift
+from .loss import newton_shift
 from .newton import Optimum
 
 # A fit leaves separated rows with scores of about a tolerance. Below this many, a row is suspect.
@@ -59,9 +59,9 @@ def _cleared(optimum: Optimum) -> Mask:
     loss, axes = optimum.likelihood.loss, optimum.axes
     scores, curvatures = loss.derivatives(optimum.eta)
     closed = loss.family.open_sides(loss.y) == 0
-    cleared = closed | (np.abs(scores) > SUSPECT * loss.tolerance)
+    cleared = closed | (np.abs(scores) > SUSPECT * loss.tolerance(optimum.deviance))
     while True:
-        shift = newton_shift(axes, hessian(axes, curvatures * cleared), scores * cleared)
+        shift = newton_shift(axes, curvatures * cleared, scores * cleared)
         doubtful = cleared & ~closed & (np.abs(curvatures * shift) > np.abs(scores) / 2)
         if not doubtful.any():
             return cleared

@@ -1,11 +1,14 @@
 """A bare stepwise search on the engine, and problems to run it on."""
 
 import numpy as np
+import statsmodels.api as sm
 from scipy import special
 
 from formulaic_select.families import BINOMIAL, POISSON
 from formulaic_select.likelihood.moves import Moves
 from formulaic_select.selection.search import first_best
+
+PEERS = {BINOMIAL: sm.families.Binomial(), POISSON: sm.families.Poisson()}
 
 
 def search(likelihood, bounds, direction, penalty, margins=(), keep=(), check=None):
