@@ -27,30 +27,31 @@ class Steps(NamedTuple):
 
 
 class Image:
-    """Perfectly fitted rows are left out, since their long and harmless steps would void the bounds.
+    """Perfectly fitted rows are left out, since their long steps would void the bounds.
 
     That is safe: a model's least deviance on some rows is no more than on all.
     """
 
     def __init__(self, optimum: Optimum) -> None:
-        self.optimum, loss = optimum, optimum.likelihood.loss
+        self.optimum, loss = optimum, optimum.loss
         scores, curvatures = loss.derivatives(optimum.eta)
         self.tolerance = loss.tolerance(optimum.deviance)
         self.counted = np.abs(scores) + curvatures > NEGLIGIBLE * self.tolerance
         self.floors = loss.least_curvatures(optimum.eta, optimum.deviance)
         self.scores = scores * self.counted
         self.curvatures = curvatures * self.counted + self.floors
-        self.axes, self.turn = optimum.axes, np.eye(optimum.rank)
+        self.axes = optimum.axes
+        self.turn: Floats = np.eye(optimum.rank)
         if are_uneven(self.curvatures, loss.weights):
             self.turn = inverse_root(hessian(self.axes, self.curvatures))
             self.axes = self.turn @ self.axes
         self.root = inverse_root(hessian(self.axes, self.curvatures))
 
     def outside(self, rows: Floats) -> Floats:
-        """What the model leaves of each of these rows, at a length of one under the prior weights."""
+        """What the model leaves of each of these rows, at length one under the prior weights."""
         axes = self.axes
         outside = rows - (rows * self.curvatures) @ axes.T @ self.root.T @ self.root @ axes
-        outside /= np.sqrt(outside**2 @ self.optimum.likelihood.loss.weights)[:, None]
+        outside /= np.sqrt(outside**2 @ self.optimum.loss.weights)[:, None]
         return outside
 
     def adding_each(self, outside: Floats) -> Steps:

@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..families import Family
 
 # A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
-# ROUNDING of its size.
+# ROUNDING of its size if the columns are far from collinear.
 TOLERANCE, ROUNDING = 1e-10, 1e-14
 # This share of a Hessian's diagonal outweighs its rounding error, and keeps it positive definite.
 DAMPING = 1e-12
@@ -31,6 +31,7 @@ class Loss:
     weights: Floats
     offset: Floats
     family: Family
+    condition: float = 1.0  # how many times the model's axes magnify rounding error
 
     @classmethod
     def of(cls, y: Floats, weights: Floats | None, offset: Floats | None, family: Family) -> "Loss":
@@ -42,7 +43,7 @@ class Loss:
         return float(self.weights.mean())
 
     def tolerance(self, deviance: Floats | float) -> Floats:
-        return TOLERANCE * self.mean_weight + ROUNDING * np.asarray(deviance)
+        return TOLERANCE * self.mean_weight + ROUNDING * self.condition * np.asarray(deviance)
 
     def deviance(self, eta: Floats) -> Floats:
         return self.family.deviances(self.y, eta) @ self.weights

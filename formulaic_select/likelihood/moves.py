@@ -45,7 +45,7 @@ class Moves:
     @np.errstate(under="ignore")
     def deviances(self, costs: Costs, may_stay: bool = True) -> Floats:
         """Exact for any move that could cost the least, staying included. Others may be inf."""
-        optimum, margin = self.optimum, TIE * self.likelihood.loss.tolerance(self.optimum.deviance)
+        optimum, margin = self.optimum, TIE * self.optimum.loss.tolerance(self.optimum.deviance)
         found = np.where(self._change == 0, optimum.deviance, np.inf)
         staying = costs(np.array([optimum.deviance]), np.array([optimum.rank]))[0]
         best = staying if may_stay else np.inf
@@ -58,7 +58,7 @@ class Moves:
             best = min(best, costs(reached, self.rank[moves[places]]).min())
             return could_win(moves[places], least)
 
-        waiting = np.flatnonzero(self._change)
+        waiting: Ints = np.flatnonzero(self._change)
         if not len(waiting):
             return found
         estimates, least = self._forecast()
@@ -86,7 +86,7 @@ class Moves:
     @np.errstate(under="ignore")
     def held_out_deviances(self, x: Floats, test: Loss) -> Floats:
         """The deviance of other rows after each move, summed with their weights."""
-        waiting = np.flatnonzero(self._change)
+        waiting: Ints = np.flatnonzero(self._change)
         while len(waiting):
             moves, waiting = self._next_batch(waiting, self._batch_size)
             self._fit(moves)
@@ -115,14 +115,12 @@ class Moves:
         return waiting[chosen], np.delete(waiting, chosen)
 
     def _model(self, move: int) -> tuple[Span, Floats]:
-        """The span after a move, and its axes. Only the favourite's are worth their memory."""
+        """The span after a move, and its axes."""
         if move in self._models:
             return self._models[move]
         span, columns = self.optimum.span, np.arange(self.starts[move], self.stops[move])
         span = span.drop(columns) if move < self.drop_count else span.add(columns)
-        model = span, self.likelihood.axes(span)
-        self._models = self._models or {move: model}
-        return model
+        return span, self.likelihood.axes(span)
 
     def _adding(self, moves: Ints) -> tuple[Floats, Steps]:
         """The new axes and the first steps, of single columns or of one block."""
@@ -170,8 +168,11 @@ class Moves:
     def _fit(self, moves: Ints, referee: Referee | None = None) -> Floats:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
         optimum, likelihood = self.optimum, self.likelihood
+        guesses: Floats
         if moves[0] < self.drop_count:
-            _, own = self._model(moves[0])
+            span, own = self._model(moves[0])
+            if not self._models:  # only the favourite's axes are worth their memory
+                self._models[moves[0]] = span, own
             # The projection makes sure that the guess lies in the smaller model.
             place = likelihood.coordinates(own, self._guesses(self._dropping(moves))[0])
             axes, guesses = own[None], likelihood.loss.offset + place[None] @ own
@@ -181,7 +182,7 @@ class Moves:
             shared = np.broadcast_to(optimum.axes, (len(moves), *optimum.axes.shape))
             axes, guesses = np.concatenate([shared, new], axis=1), self._guesses(steps)
             fallback = optimum.eta
-        found = descend(likelihood.loss, axes, guesses, fallback, referee)
+        found = descend(optimum.loss, axes, guesses, fallback, referee)
         for move, eta, deviance, converged in zip(moves.tolist(), *found, strict=True):
             if deviance < np.inf:
                 self._fits[move] = eta.copy(), float(deviance), bool(converged)

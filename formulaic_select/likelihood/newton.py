@@ -5,7 +5,7 @@ can change a rank. The span also gives orthonormal axes, on which Newton's metho
 the columns' units and correlations.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -48,18 +48,24 @@ class Likelihood:
         """Start one step from any η, or at the model's own `fallback` if that is better."""
         axes, (response, weights) = self.axes(span), self.loss.working(eta)
         guess = self.loss.offset + newton_shift(axes, weights, weights * response)
-        found = descend(self.loss, axes[None], guess[None], fallback)
+        found = descend(self.loss_on(span), axes[None], guess[None], fallback)
         return Optimum(
             self, span, axes, found.eta[0], float(found.deviance[0]), bool(found.converged[0])
         )
 
     def axes(self, span: Span) -> Floats:
-        """Rows that span the model, the intercept's first. Under the weights they are orthonormal."""
+        """Rows that span the model, orthonormal under the weights. The intercept's is first."""
         first = int(self.intercept)
         axes = np.empty((first + len(span.basis), len(self.loss.y)))
         axes[:first] = self.constant
         np.matmul(span.inverse.T, self.centred[span.basis], out=axes[first:])
         return axes
+
+    def loss_on(self, span: Span) -> Loss:
+        """The loss, with a tolerance that allows for the rounding error in this model's axes."""
+        lengths = np.sqrt(self.problem.squares[span.basis])
+        condition = (lengths * np.abs(span.inverse).max(axis=1, initial=0)).max(initial=1)
+        return replace(self.loss, condition=float(condition))
 
     def coordinates(self, axes: Floats, eta: Floats) -> Floats:
         """The place on a model's axes that is nearest to η."""
@@ -89,6 +95,10 @@ class Optimum:
     def rank(self) -> int:
         """The intercept counts."""
         return len(self.axes)
+
+    @cached_property
+    def loss(self) -> Loss:
+        return self.likelihood.loss_on(self.span)
 
     @cached_property
     def coordinates(self) -> Floats:

@@ -84,8 +84,9 @@ class LikelihoodPath:
         values, loss = self.spectrum.values, self.loss
         if not len(values):
             return np.ones(1)
-        mean = np.average(loss.family.mean(loss.nearly_saturated()), weights=loss.weights)
-        curvatures = values * loss.family.variance(mean)
+        means = loss.family.mean(loss.nearly_saturated())
+        mean = np.average(means, weights=loss.weights, keepdims=True)
+        curvatures = values * loss.family.variance(mean).item()
         # A direction is best served by its curvature over its z², and z² seldom exceeds the rows.
         low = curvatures.min() / (10 * max(len(loss.y), 100))
         return np.geomspace(low, MARGIN * curvatures.max(), GRID_SIZE)

@@ -35,7 +35,7 @@ class Separation(NamedTuple):
 
 @np.errstate(under="ignore")
 def find_separation(optimum: Optimum) -> Separation:
-    loss = optimum.likelihood.loss
+    loss = optimum.loss
     separated = np.zeros(len(loss.y), dtype=bool)
     infinite = np.zeros(len(optimum.readings), dtype=bool)
     suspects = np.flatnonzero(~(cleared := _cleared(optimum)))
@@ -56,7 +56,7 @@ def _cleared(optimum: Optimum) -> Mask:
     The proof is a set of scores that balance exactly, each with the sign of its row's open side:
     any direction that helps one of those rows must then harm another (Stiemke's lemma).
     """
-    loss, axes = optimum.likelihood.loss, optimum.axes
+    loss, axes = optimum.loss, optimum.axes
     scores, curvatures = loss.derivatives(optimum.eta)
     closed = loss.family.open_sides(loss.y) == 0
     cleared = closed | (np.abs(scores) > SUSPECT * loss.tolerance(optimum.deviance))
@@ -72,7 +72,7 @@ def _unseen_directions(optimum: Optimum, rows: Mask) -> Floats:
     """Orthonormal columns that span the coordinates which leave these rows' η alone."""
     if not rows.any() or not optimum.rank:
         return np.eye(optimum.rank)
-    points = optimum.axes[:, rows] * np.sqrt(optimum.likelihood.loss.weights[rows])
+    points = optimum.axes[:, rows] * np.sqrt(optimum.loss.weights[rows])
     _, lengths, directions = np.linalg.svd(triangular_factor(points.T))
     return directions[np.count_nonzero(lengths > ALIASED) :].T
 

@@ -55,7 +55,7 @@ def draw(seed, family, rows=120, columns=5, size=0.5):
 
 
 def awkward(seed):
-    """A likelihood's arguments and its blocks: often separated, with outliers, aliases and units."""
+    """A likelihood's arguments and its blocks: often separated, aliased or with an outlier."""
     random = np.random.default_rng(seed)
     family, rows = random.choice([BINOMIAL, POISSON]), random.choice([15, 30, 60, 150])
     x, y, weights, offset = draw(seed, family, rows, 5, random.choice([0.2, 1, 4]))
@@ -72,7 +72,7 @@ def awkward(seed):
 
 
 def check_against_refits(moves, costs):
-    """Every rank is right, every deviance given is right, and no move that was skipped could win."""
+    """The ranks, deviances and bounds are right, and no move that was skipped could win."""
     optimum, found = moves.optimum, moves.deviances(costs)
     columns, refits = np.r_[optimum.basis, optimum.aliased], []
     for move, block in enumerate(map(np.arange, moves.starts, moves.stops)):

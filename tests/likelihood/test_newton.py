@@ -51,6 +51,18 @@ def test_a_level_of_zeros_leaves_the_deviance_of_the_other_rows(family):
     assert found.deviance == pytest.approx(rest.fit(tol=1e-13).deviance, abs=1e-9)
 
 
+@pytest.mark.parametrize("gap", [1e-3, 1e-5, 1e-7])
+@pytest.mark.parametrize("seed", range(5))
+def test_separation_does_not_feed_on_the_rounding_error_of_collinear_columns(seed, gap):
+    x, y, _, _ = draw(seed, POISSON, rows=40)
+    y[:3] = 0
+    expected = sm.GLM(y[3:], sm.add_constant(x[3:]), PEERS[POISSON]).fit().deviance
+    x[:, 1] = x[:, 0] + gap * x[:, 1]
+    likelihood = Likelihood(np.c_[x, np.arange(40) < 3], y, None, None, True, POISSON)
+    found = likelihood.fit(np.array([0, 1, 5])).add(np.array([2, 3, 4]))
+    assert found.converged and found.deviance == pytest.approx(expected, rel=1e-13 / gap + 1e-10)
+
+
 @pytest.mark.parametrize(("family", "cut"), [(BINOMIAL, 0), (BINOMIAL, -99), (POISSON, 99)])
 def test_complete_separation_and_one_class_leave_no_deviance(family, cut):
     x = np.random.default_rng(3).normal(size=(2000, 3))
