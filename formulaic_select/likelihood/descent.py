@@ -18,6 +18,8 @@ MOST_STEPS = 200
 STEPS_PER_TURN = 6
 # The quadratic approximation is close within the first reach, and leads downhill within the second.
 CLOSE_REACH, SAFE_REACH = 0.1, 1.0
+# After a wild step, a row gets this share of the curvature that would stop it at η = 0. Tuned.
+LENT = 0.1
 # A deviance within this many tolerances of zero is zero, so that perfect fits tie.
 PERFECT = 10
 
@@ -61,6 +63,11 @@ def descend(
             going &= referee(active, deviance, deviance - greatest_fall(promise, reach))
         if not going.any():
             break
+        if (wild := modest_share(eta, reach) < 1).any():
+            # A row far on the wrong side has a slope and no curvature, and the steps would zigzag.
+            lent = np.maximum(curvatures, LENT * np.abs(scores) / (1 + np.abs(eta)))
+            shift[wild] = newton_shift(axes[wild], lent[wild], scores[wild])
+            reach = reach_of(shift)
         if not going.all():
             active, axes, eta = active[going], axes[going], eta[going]
             deviance, shift, reach = deviance[going], shift[going], reach[going]

@@ -79,9 +79,11 @@ def check_against_refits(moves, costs):
         changed = np.setdiff1d(columns, block) if move < moves.drop_count else np.r_[columns, block]
         refits.append(optimum.likelihood.fit(changed))
     exact, given = np.array([refit.deviance for refit in refits]), np.isfinite(found)
+    unit = optimum.loss.mean_weight
     assert all(refit.converged for refit in refits)
     assert moves.rank.tolist() == [refit.rank for refit in refits]
-    np.testing.assert_allclose(found[given], exact[given], rtol=1e-9, atol=1e-8)
+    np.testing.assert_allclose(found[given], exact[given], rtol=1e-9, atol=1e-8 * unit)
     best = costs(found, moves.rank).min(initial=costs(optimum.deviance, optimum.rank))
     assert (costs(exact, moves.rank)[~given] > best).all()
+    assert all(moves.after(move).converged for move in range(len(refits)))
     assert (moves._forecast()[1] <= exact + 1e-6).all()

@@ -49,6 +49,13 @@ def test_screening_equals_refitting_every_move(seed, direction):
         search(Likelihood(*arguments), bounds, direction, 2, check=check_against_refits)
 
 
+def test_a_drop_that_leaves_light_rows_far_on_the_wrong_side_converges():
+    (x, y, _, offset, intercept, family), bounds = awkward(1216)
+    weights = 10 ** np.random.default_rng(1216).uniform(-3, 3, len(y))
+    likelihood = Likelihood(x, y, weights, offset, intercept, family)
+    search(likelihood, bounds, "backward", 2 * weights.mean(), check=check_against_refits)
+
+
 def test_a_column_whose_outlier_hides_it_from_the_score_test_still_enters():
     x, y, _, _ = draw(0, BINOMIAL, 300, 3)
     x[:, 2] = 4 * y + x[:, 2]
