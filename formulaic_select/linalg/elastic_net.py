@@ -1,0 +1,143 @@
+"""The least of ½‖target − columns · β‖² + penalty · (l1_ratio Σ|β| + (1 − l1_ratio)/2 Σβ²).
+
+Coordinate descent is quick on columns that are far from collinear. On others it can need millions
+of sweeps, and scikit-learn cannot cut it short without a warning. There the same problem goes to
+SciPy's non-negative least squares, which ends in finitely many steps at the exact answer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize
+from scipy.linalg import lapack
+
+from ..arrays import Floats, Ints
+from .summary import column_squares
+
+
+class Precision(NamedTuple):
+    """Descent's tolerance, and the least penalty at which rounding lets it get there. Tuned."""
+
+    tolerance: float
+    least_penalty: float  # as a share of the largest product of a column with the target
+
+
+TIGHT, LOOSE = Precision(1e-10, 1e-4), Precision(1e-4, 1e-8)
+# Descent is used up to this condition number for each column. Tuned to where it is the faster.
+CONDITION_PER_COLUMN = 100
+MOST_SWEEPS = 10**8  # far more than such columns need
+FEWEST_NEWCOMERS = 20
+# A column enters only if it pulls harder than the penalty by more than rounding error.
+ENTRY_MARGIN = 1e-9
+
+
+def solve_path(
+    columns: Floats, target: Floats, penalties: Floats, l1_ratio: float, precision: Precision
+) -> Floats:
+    """One column of slopes for each of the penalties, which descend."""
+    rows, width = columns.shape
+    slopes = np.zeros(width)
+    if 0 < width <= rows:
+        found = _descend(columns, target, penalties, l1_ratio, precision, slopes)
+        if found is not None:
+            return found
+    path = np.empty((width, len(penalties)))
+    pulls = target @ columns
+    for step, penalty in enumerate(penalties):
+        # Few columns are in play at any penalty. The others need only be checked.
+        chosen = slopes.nonzero()[0]
+        entering = newcomers(pulls, chosen, penalty * l1_ratio)
+        while len(chosen := np.union1d(chosen, entering)):
+            block = columns[:, chosen]
+            slopes[chosen] = solve(block, target, penalty, l1_ratio, precision, slopes[chosen])
+            pulls = (target - block @ slopes[chosen]) @ columns
+            if not len(entering := newcomers(pulls, chosen, penalty * l1_ratio)):
+                break
+        path[:, step] = slopes
+    return path
+
+
+def newcomers(pulls: Floats, chosen: Ints, threshold: float) -> Ints:
+    """The other columns whose products with the residuals most exceed the threshold."""
+    strengths = np.abs(pulls)
+    strengths[chosen] = 0.0
+    strong = np.flatnonzero(strengths > threshold * (1 + ENTRY_MARGIN))
+    return strong[np.argsort(-strengths[strong], kind="stable")[: FEWEST_NEWCOMERS + len(chosen)]]
+
+
+def solve(
+    columns: Floats,
+    target: Floats,
+    penalty: float,
+    l1_ratio: float,
+    precision: Precision,
+    guess: Floats,
+) -> Floats:
+    """The slopes at one penalty."""
+    if not columns.size or not target.any():
+        return np.zeros(len(guess))
+    # Descent returns a close guess untouched, and close is not enough for a tight fit.
+    start = np.zeros(len(guess)) if precision == TIGHT else guess.copy()
+    found = _descend(columns, target, np.array([penalty]), l1_ratio, precision, start)
+    return _exactly(columns, target, penalty, l1_ratio) if found is None else found[:, 0]
+
+
+def _descend(
+    columns: Floats,
+    target: Floats,
+    penalties: Floats,
+    l1_ratio: float,
+    precision: Precision,
+    start: Floats,
+) -> Floats | None:
+    """The path by coordinate descent, or None where that is not sure to converge."""
+    from sklearn.linear_model import enet_path
+
+    gram, least = columns.T @ columns, penalties[-1]
+    largest_product = np.sqrt(gram.diagonal().max() * (target @ target))
+    if not 0 < precision.least_penalty * largest_product < least * l1_ratio:
+        return None
+    if not _well_conditioned(gram + least * (1 - l1_ratio) * np.eye(len(gram))):
+        return None
+    return enet_path(
+        columns,
+        np.ascontiguousarray(target),
+        l1_ratio=l1_ratio,
+        alphas=penalties / len(target),
+        precompute=gram,
+        Xy=target @ columns,
+        coef_init=start,
+        check_input=False,
+        tol=precision.tolerance,
+        max_iter=MOST_SWEEPS,
+        random_state=0,  # it would otherwise draw from NumPy's global generator
+    )[1]
+
+
+def _well_conditioned(gram: Floats) -> bool:
+    lengths = np.sqrt(gram.diagonal())
+    if not lengths.all():
+        return False
+    correlations = gram / lengths / lengths[:, None]
+    factor, failed = lapack.dpotrf(correlations)
+    norm = np.abs(correlations).sum(axis=0).max()
+    return not failed and lapack.dpocon(factor, norm)[0] * CONDITION_PER_COLUMN * len(gram) > 1
+
+
+def _exactly(columns: Floats, target: Floats, penalty: float, l1_ratio: float) -> Floats:
+    """The slopes, as the multipliers of the dual problem.
+
+    That asks for the shortest fit whose residuals pull no column harder than the penalty, which
+    Lawson and Hanson (1974, chapter 23) turn into non-negative least squares.
+    """
+    length, width = np.linalg.norm(target), columns.shape[1]
+    pulls = target @ columns
+    excess = (np.concatenate([pulls, -pulls]) - penalty * l1_ratio) / length
+    if l1_ratio < 1:
+        columns = np.vstack([columns, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
+    system = np.vstack([np.hstack([columns, -columns]), excess])
+    scales = np.sqrt(column_squares(system))
+    scales[scales == 0] = 1.0
+    last_axis = np.append(np.zeros(len(columns)), 1.0)
+    parts = optimize.nnls(system / scales, last_axis, maxiter=100 * len(scales))[0] / scales
+    return (parts[:width] - parts[width:]) * length / (1 - excess @ parts)

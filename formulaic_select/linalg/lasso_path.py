@@ -1,0 +1,65 @@
+"""The lasso and the elastic net for a Gaussian response, from a summary.
+
+The objective is RSS / 2W + penalty · (l1_ratio Σ|β| + (1 − l1_ratio)/2 Σβ²) on scaled columns,
+where W is the sum of the weights and 0 < l1_ratio ≤ 1.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .elastic_net import LOOSE, TIGHT, solve_path
+from .ridge_path import scaled_columns
+from .summary import Summary, column_squares
+
+# As in glmnet: how many penalties, and the least as a share of the first that zeroes every slope.
+PENALTIES, TALL_SHARE, WIDE_SHARE = 100, 1e-4, 1e-2
+# The grid goes on to this many times that penalty, which a training set may need.
+HEADROOM = 2.0
+
+
+def penalty_grid(pulls: Floats, l1_ratio: float, rows: int) -> Floats:
+    """Ascending penalties, from the scaled columns' mean products with the null residuals."""
+    top = np.abs(pulls).max(initial=0.0) / l1_ratio
+    if not top:
+        return np.ones(1)
+    step = -math.log(WIDE_SHARE if rows < len(pulls) else TALL_SHARE) / (PENALTIES - 1)
+    return top * np.exp(step * np.arange(1 - PENALTIES, math.ceil(math.log(HEADROOM) / step) + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class LassoPath:
+    summary: Summary
+    intercept: bool
+    l1_ratio: float
+    used: Ints
+    scales: Floats
+    columns: Floats  # scaled, and like the target divided by √W
+    target: Floats
+
+    @classmethod
+    def of(
+        cls, summary: Summary, intercept: bool, standardize: bool, l1_ratio: float
+    ) -> "LassoPath":
+        rows, root_weight = summary.rows(intercept), np.sqrt(summary.weight)
+        used, scales = scaled_columns(summary, intercept, standardize)
+        columns, target = rows[:, used] / (scales * root_weight), rows[:, -1] / root_weight
+        return cls(summary, intercept, l1_ratio, used, scales, columns, target)
+
+    def grid(self) -> Floats:
+        return penalty_grid(self.target @ self.columns, self.l1_ratio, self.summary.count)
+
+    def slopes(self, penalties: Floats, tight: bool) -> Floats:
+        """One column a penalty, on the data's scale. Tuning has no need of a `tight` fit."""
+        order, precision = np.argsort(-penalties), TIGHT if tight else LOOSE
+        scaled = solve_path(self.columns, self.target, penalties[order], self.l1_ratio, precision)
+        slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
+        slopes[np.ix_(self.used, order)] = scaled / self.scales[:, None]
+        return slopes
+
+    def errors(self, test: Summary, penalties: Floats) -> Floats:
+        """The mean squared error on other rows, at each penalty."""
+        rows = test.held_out_from(self.summary, self.intercept)
+        return column_squares(rows[:, -1:] - rows[:, :-1] @ self.slopes(penalties, tight=False))

@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from formulaic_select.linalg.lasso_path import LassoPath
+from formulaic_select.linalg.summary import summarize
+from tests.helpers import ROOT, arrays, simulated
+from tests.lasso_checks import COLUMNS, assert_optimal, awkward_columns, glmnet_cases, inputs
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("case", glmnet_cases("gaussian"))
+def test_fit_and_grid_are_glmnets(case, mtcars):
+    x, y, weights, offset = inputs(case, mtcars)
+    summary = summarize(x, y - offset, weights)
+    path = LassoPath.of(summary, case.intercept, case.standardize, case.l1_ratio)
+    slopes = path.slopes(np.array([case.penalty]), tight=True)[:, 0]
+    expected = case[["constant"] * case.intercept + COLUMNS].to_numpy(float)
+    np.testing.assert_allclose(summary.with_intercept(slopes, case.intercept), expected, rtol=1e-6)
+    np.testing.assert_allclose(path.grid()[[0, 99]], [1e-4 * case.top, case.top], rtol=1e-6)
+
+
+def test_collinear_spectra_give_glmnets_slopes():
+    meat = pd.read_csv(ROOT / "datasets/tecator.csv")
+    answers = pd.read_csv(ROOT / "tests/reference/lasso_tecator.csv", index_col="penalty")
+    summary = summarize(meat[answers.columns].to_numpy(), meat.fat.to_numpy(), None)
+    slopes = LassoPath.of(summary, True, True, 1.0).slopes(answers.index.to_numpy(), tight=True)
+    np.testing.assert_allclose(slopes.T, answers, rtol=1e-5)
+
+
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([(60, 5), (14, 12), (12, 60)]),
+    st.sampled_from([1.0, 0.5, 0.05]),
+)
+def test_slopes_are_optimal_in_the_order_given(seed, shape, l1_ratio):
+    random = np.random.default_rng(seed)
+    x, signal = awkward_columns(random, shape)
+    y = signal + random.choice([0, 1]) * random.normal(size=len(x))
+    weights = random.uniform(0.1, 5, len(x))
+    path = LassoPath.of(summary := summarize(x, y, weights), True, True, l1_ratio)
+    penalties = path.grid()[[40, 0, -1, 90]]
+    with np.errstate(all="raise"):
+        tight, loose = path.slopes(penalties, tight=True), path.slopes(penalties, tight=False)
+    assert not tight[:, 2].any()
+    for penalty, slopes in zip(penalties, tight.T, strict=True):
+        residuals = y - summary.with_intercept(slopes, True)[0] - x @ slopes
+        assert_optimal(x, residuals, weights, slopes, penalty, l1_ratio)
+    assert (x @ (tight - loose)).std(axis=0).max() < 0.02 * y.std()
+
+
+def test_no_penalty_is_least_squares_and_errors_are_those_of_the_rows():
+    x, y = arrays(simulated(0, 80, [1, 0, -2], shared=0.5))
+    path = LassoPath.of(summarize(x[:50], y[:50], None), True, True, 1.0)
+    design = np.c_[np.ones(80), x]
+    fitted = design[50:] @ np.linalg.lstsq(design[:50], y[:50], rcond=None)[0]
+    expected = [np.mean((y[50:] - guess) ** 2) for guess in (fitted, y[:50].mean())]
+    errors = path.errors(summarize(x[50:], y[50:], None), np.array([0.0, 100.0]))
+    np.testing.assert_allclose(errors, expected)
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [(np.ones((5, 2)), np.arange(5.0)), (np.eye(5, 2), np.ones(5)), (np.eye(5, 0), np.arange(5.0))],
+)
+def test_nothing_to_explain_or_to_explain_it_with(x, y):
+    path = LassoPath.of(summarize(x, y, None), True, True, 1.0)
+    np.testing.assert_array_equal(path.slopes(path.grid(), tight=True), np.zeros((x.shape[1], 1)))
+
+
+def test_global_random_state_is_left_alone():
+    path = LassoPath.of(summarize(*arrays(simulated(0, 50, [1, 0])), None), True, True, 1.0)
+    before = np.random.get_state()[2]  # noqa: NPY002
+    path.slopes(path.grid(), tight=False)
+    assert np.random.get_state()[2] == before  # noqa: NPY002
