@@ -3,6 +3,7 @@
 Coordinate descent is quick on columns that are far from collinear. On others it can need millions
 of sweeps, and scikit-learn cannot cut it short without a warning. There the same problem goes to
 SciPy's non-negative least squares, which ends in finitely many steps at the exact answer.
+In SciPy 1.12 to 1.14 that routine can fail on dependent columns.
 """
 
 from typing import NamedTuple
@@ -79,7 +80,7 @@ def solve(
     # Descent returns a close guess untouched, and close is not enough for a tight fit.
     start = np.zeros(len(guess)) if precision == TIGHT else guess.copy()
     found = _descend(columns, target, np.array([penalty]), l1_ratio, precision, start)
-    return _exactly(columns, target, penalty, l1_ratio) if found is None else found[:, 0]
+    return _exactly(columns, target, penalty, l1_ratio, guess) if found is None else found[:, 0]
 
 
 def _descend(
@@ -124,20 +125,40 @@ def _well_conditioned(gram: Floats) -> bool:
     return not failed and lapack.dpocon(factor, norm)[0] * CONDITION_PER_COLUMN * len(gram) > 1
 
 
-def _exactly(columns: Floats, target: Floats, penalty: float, l1_ratio: float) -> Floats:
+def _exactly(
+    columns: Floats, target: Floats, penalty: float, l1_ratio: float, guess: Floats
+) -> Floats:
     """The slopes, as the multipliers of the dual problem.
 
     That asks for the shortest fit whose residuals pull no column harder than the penalty, which
-    Lawson and Hanson (1974, chapter 23) turn into non-negative least squares.
+    Lawson and Hanson (1974, chapter 23) turn into non-negative least squares. Each column takes
+    part with the sign that the guess suggests, and with the other only if that proves wrong.
     """
-    length, width = np.linalg.norm(target), columns.shape[1]
-    pulls = target @ columns
-    excess = (np.concatenate([pulls, -pulls]) - penalty * l1_ratio) / length
+    width, threshold = len(guess), penalty * l1_ratio
     if l1_ratio < 1:
         columns = np.vstack([columns, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
-    system = np.vstack([np.hstack([columns, -columns]), excess])
+        target = np.append(target, np.zeros(width))
+    signed, length = np.hstack([columns, -columns]), np.linalg.norm(target)
+    excess = (target @ signed - threshold) / length
+    system = np.vstack([signed, excess])
+    negative = np.where(guess == 0, (target - columns @ guess) @ columns, guess) < 0
+    chosen = np.concatenate([~negative, negative])
+    while True:
+        parts = np.zeros(2 * width)
+        parts[chosen] = _nearest_to_last_axis(system[:, chosen])
+        parts *= length / (1 - excess @ parts)
+        missed = ~chosen & ((target - signed @ parts) @ signed > threshold * (1 + ENTRY_MARGIN))
+        if not missed.any():
+            return parts[:width] - parts[width:]
+        chosen |= missed
+
+
+def _nearest_to_last_axis(system: Floats) -> Floats:
+    """The non-negative combination of the columns that is nearest to (0, …, 0, 1)."""
     scales = np.sqrt(column_squares(system))
     scales[scales == 0] = 1.0
-    last_axis = np.append(np.zeros(len(columns)), 1.0)
-    parts = optimize.nnls(system / scales, last_axis, maxiter=100 * len(scales))[0] / scales
-    return (parts[:width] - parts[width:]) * length / (1 - excess @ parts)
+    # SciPy 1.15 can be wrong unless there are more rows than columns. Rows of zeros do no harm.
+    rows, width = system.shape
+    padded = np.vstack([system / scales, np.zeros((max(width + 1 - rows, 0), width))])
+    axis = np.where(np.arange(len(padded)) == rows - 1, 1.0, 0.0)
+    return optimize.nnls(padded, axis, maxiter=100 * width)[0] / scales

@@ -154,12 +154,12 @@ class Tree:
 
     def _branches(self, inside: Mask, allowed: Mask, span: Span) -> Iterator[Branch]:
         """Branch j drops the j-th most useful free term, and keeps those before it."""
-        free = (allowed & ~inside).nonzero()[0]
+        free: Ints = (allowed & ~inside).nonzero()[0]
         if not len(free):
             return
         free, costs = self._least_costs(inside, free, span)
         sizes = np.count_nonzero(allowed) - 1 - np.arange(len(free))
-        hopeful = self.records.in_reach(costs, sizes).any(axis=1).nonzero()[0]
+        hopeful = np.flatnonzero(self.records.in_reach(costs, sizes).any(axis=1))
         for siblings, j in reversed(list(enumerate(hopeful))):
             kept, left = inside.copy(), allowed.copy()
             kept[free[:j]], left[free[j]] = True, False

@@ -119,3 +119,14 @@ def test_hopeless_search_is_given_up(shape):
         plain(*arrays(simulated(0, rows, np.full(width, 0.05)))).best(
             *information(rows, 2), CHEAP_BUDGET
         )
+
+
+@pytest.mark.parametrize(
+    ("terms", "kept", "max_terms"), [(0, 0, 0), (3, 0, 0), (3, 3, 3), (3, 1, 1), (1, 0, 9)]
+)
+def test_little_or_nothing_to_choose(terms, kept, max_terms):
+    x, y = arrays(simulated(0, 20, [5.0] * terms))
+    keep = np.arange(terms) < kept
+    space = Subsets(summarize(x, y, None), True, np.arange(terms + 1), NO_MARGINS, keep, max_terms)
+    expected = tuple(range(min(terms, max_terms)))
+    assert space.best(*information(20, 2)) == space.best_by_size()[-1].terms == expected
