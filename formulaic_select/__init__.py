@@ -3,7 +3,7 @@
 from .comparison.report import compare
 from .data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo
 from .errors import FormulaicSelectError
-from .evaluation.ceiling.estimation import learnability
+from .evaluation.ceiling.report import learnability
 from .examples import load_dataset
 from .models.least_squares import ols
 from .models.side_by_side import table

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..data.design import Design, build_design, held_out_summary
-from ..evaluation.ceiling.estimation import FEWEST_ROWS, default_learnability
+from ..evaluation.ceiling.ceiling import FEWEST_ROWS, default_ceiling
 from ..evaluation.ceiling.report import Learnability
 from ..models.coefficient_table import Models, coefficient_frame, coefficient_section
 from ..models.least_squares import Fit
@@ -63,14 +63,16 @@ def compare(
         if name in models
     }
     held_out = held_out_summary(design, test)
+    ceiling = default_ceiling(design, "r2", seed)
+    validation = validate(design, models, searches, folds, held_out)
     return Comparison(
         design,
         full=Fit(design, design.spec.all_terms) if "full" in models else None,
         forward=select(design, searches["forward"], seed=seed),
         backward=select(design, searches["backward"], seed=seed) if "backward" in models else None,
         ridge=tune_ridge(design, folds),
-        cv=validate(design, models, searches, folds, held_out),
-        learnability=default_learnability(design, seed),
+        cv=validation,
+        learnability=ceiling and Learnability(design, ceiling.raised_to(validation._best_r2), seed),
     )
 
 

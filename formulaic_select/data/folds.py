@@ -7,7 +7,7 @@ merge of the other folds'.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,13 +56,26 @@ class Rows:
 
     def total(self, measure: Callable[["Rows"], Sums]) -> Callable[[], Sums]:
         """Ask for the sums of a measure over blocks of the rows. Calling the result reads them."""
-        step = max(2**18 // max(self.x.shape[1], 1), self.x.shape[1])
-        rows = np.arange(len(self.y))
-        blocks = (self.take(rows[start : start + step]) for start in rows[::step])
-        return cache(lambda: tuple(map(sum, zip(*map(measure, blocks), strict=True))))
+        return _Total(self, measure)
 
     def folds(self, scheme: Scheme, seed: int) -> "Folds":
         return Folds(self, scheme, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class _Total:
+    rows: Rows
+    measure: Callable[[Rows], Sums]
+
+    def __call__(self) -> Sums:
+        return self.sums
+
+    @cached_property
+    def sums(self) -> Sums:
+        count, width = self.rows.x.shape
+        step = max(2**18 // max(width, 1), width)
+        blocks = map(self.rows.take, np.split(np.arange(count), range(step, count, step)))
+        return tuple(map(sum, zip(*map(self.measure, blocks), strict=True)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -193,7 +193,7 @@ def stages(rows, columns):
     """The seconds that str(compare(...)) spends in each stage."""
     data, seconds = simulated(rows, columns), {}
     names = {"build_design": "design", "select": "searches", "tune_ridge": "ridge tuning",
-             "validate": "cross-validation", "default_learnability": "learnability"}  # fmt: skip
+             "validate": "cross-validation", "default_ceiling": "learnability"}  # fmt: skip
 
     def clocked(stage, function):
         def run(*arguments, **options):

@@ -14,51 +14,64 @@ from ...arrays import Floats
 from ...data.folds import Rows
 from ...linalg.centring import centre
 from ...linalg.ridge_path import scaled_columns
-from .estimators import Z95, Z_FLOOR, Estimate, floor_of, unless_refuted
-from .spectral import BLOCK_CELLS, Spectral, jackknife_error
+from .bounds import Z95, Z_FLOOR, Estimate, floor_of
+from .classical import unless_refuted
+from .components import Components
 
-HIGHEST_ORDER, HIGHEST_AUTOMATIC_ORDER = 10, 6
-TYPICAL_R2 = 0.5  # sets bias against variance when the order is chosen
+BLOCK_CELLS = 2**18
+HIGHEST_ORDER = 10
+HIGHEST_AUTOMATIC_ORDER = 6  # tuned: higher moments are too noisy to help
+TYPICAL_R2 = 0.5  # a guess, which sets bias against variance when the order is chosen
 
 
 def pairwise(rows: Rows, standardize: bool, surviving: float = 1.0) -> Estimate:
     """For identity covariance. `surviving` is the share of the signal that whitening left."""
-    moments, without = _moments(*_independent_rows(rows, standardize), order=1)
-    value, error = moments[0] / surviving, float(jackknife_error(without[:, 0])) / surviving
-    low, floor = min(value, 1) - Z95 * error, min(value, 1) - Z_FLOOR * error
-    return Estimate("kong_valiant", value, low, max(value, 0) + Z95 * error, floor)
+    moments, without = _moments(*_uncorrelated_rows(rows, standardize), order=1)
+    value = moments[0] / surviving
+    error = _jackknife_error(without[:, 0]) / surviving
+    low, high = min(value, 1) - Z95 * error, max(value, 0) + Z95 * error
+    return Estimate("kong_valiant", value, low, high, floor=min(value, 1) - Z_FLOOR * error)
 
 
-def polynomial(data: Spectral, order: int | None, extremes: tuple[float, float] | None) -> Estimate:
+def polynomial(
+    data: Components, order: int | None, extremes: tuple[float, float] | None
+) -> Estimate:
     """For columns whose correlation matrix is unknown, or has eigenvalues within `extremes`."""
     highest = order or min(HIGHEST_AUTOMATIC_ORDER, data.m // 2)
     least, top = extremes or _eigenvalue_range(data)
-    moments, without = _moments(*_independent_rows(data.rows, True), highest)
+    moments, without = _moments(*_uncorrelated_rows(data.rows, True), highest)
     traces = _trace_moments(data, highest + 2)
     candidates = []
-    for size in [order] if order else range(1, highest + 1):
-        mix = _polynomial(least / top, size) / top ** np.arange(1, size + 1)
-        if not order and (random := mix @ traces[1 : size + 1]) > 0:
-            mix /= random  # unbiased where β has no favourite direction
-        # The share of the signal that it keeps, if β is random or follows the strong directions.
-        kept = float(mix @ traces[1 : size + 1]), float(mix @ traces[2 : size + 2] / traces[1])
-        error = float(jackknife_error(without[:, :size] @ mix))
+    sizes = [order] if order else range(1, highest + 1)
+    for size in sizes:
+        coefficients = _polynomial(least / top, size) / top ** np.arange(1, size + 1)
+        # What the moments come to for a unit signal, if β is random or follows strong directions.
+        if_random, if_strong = traces[1 : size + 1], traces[2 : size + 2] / traces[1]
+        if order is None and coefficients @ if_random > 0:
+            coefficients /= coefficients @ if_random  # which makes it unbiased for a random β
+        kept = float(coefficients @ if_random), float(coefficients @ if_strong)
+        error = _jackknife_error(without[:, :size] @ coefficients)
         risk = error**2 + TYPICAL_R2**2 * np.mean((1 - np.array(kept)) ** 2)
-        candidates.append((risk, float(mix @ moments[:size]), error, kept))
+        candidates.append((risk, float(coefficients @ moments[:size]), error, kept))
     _, value, error, kept = min(candidates)
     low = (min(value, 1) - Z95 * error) / max(1.0, *kept)
     high = (max(value, 0) + Z95 * error) / min(1.0, *kept) if min(kept) > 0 else 1.0
     return unless_refuted(Estimate("kong_valiant", value, low, high, floor_of(data)), data)
 
 
-def _independent_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
+def _jackknife_error(without: Floats) -> float:
+    """The standard error of an estimate, from its values without each row."""
+    return float(np.sqrt((len(without) - 1) * without.var()))
+
+
+def _uncorrelated_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
     """m rows of mean zero. Plain centring would correlate the rows, and bias every pair."""
     summary, m = rows.summary, len(rows.y) - 1
     used, scales = scaled_columns(summary, True, standardize)
     block: Floats = np.empty((m + 1, len(used) + 1), order="F")
     block[:, :-1], block[:, -1] = rows.x[:, used], rows.y
     block -= summary.mean[[*used, -1]]
-    _, block = centre(block, rows.weights_or_ones)
+    _, block = centre(block, np.ones(m + 1) if rows.weights is None else rows.weights)
     block[:, :-1] /= scales * np.sqrt(summary.weight / (m if standardize else m + 1))
     return block[:, :-1], block[:, -1] * np.sqrt(m / summary.squares[-1])
 
@@ -75,7 +88,8 @@ def _moments(x: Floats, y: Floats, order: int) -> tuple[Floats, Floats]:
         through = sum(ending[k] * starting[j - k] for k in range(j + 1))
         moments[j - 1] = total / choices
         without[:, j - 1] = (total - through) / (choices * (m - j - 1) / m)
-    return moments, without / (np.maximum(m - y**2, 1e-12) / (m - 1))[:, None]
+    variances_without = np.maximum(m - y**2, 1e-12) / (m - 1)
+    return moments, without / variances_without[:, None]
 
 
 def _chains(x: Floats, y: Floats, order: int) -> Iterator[Floats]:
@@ -86,21 +100,24 @@ def _chains(x: Floats, y: Floats, order: int) -> Iterator[Floats]:
         following = np.zeros(len(y))
         for start in range(0, x.shape[1], step):
             block = x[:, start : start + step]
-            following[1:] += np.einsum(
-                "ij,ij->i", block[1:], np.cumsum(block[:-1] * y[:-1, None], axis=0)
-            )
-        yield (y := following)
+            earlier = np.cumsum(block[:-1] * y[:-1, None], axis=0)
+            following[1:] += np.einsum("ij,ij->i", block[1:], earlier)
+        y = following
+        yield y
 
 
-def _eigenvalue_range(data: Spectral) -> tuple[float, float]:
+def _eigenvalue_range(data: Components) -> tuple[float, float]:
     """The sample's extremes. Sampling inflates a top eigenvalue ℓ to ℓ + γℓ/(ℓ − 1): undo that."""
     ratio = data.d / data.m
-    middle = (data.values.max() * ratio + 1 - ratio) / 2
-    top = max(middle + np.sqrt(max(middle**2 - data.values.max() * ratio, 0.0)), 1 + np.sqrt(ratio))
-    return data.values.min() * ratio if data.rank == data.d else 0.0, top
+    observed = data.values * ratio
+    middle = (observed.max() + 1 - ratio) / 2
+    larger_root = middle + np.sqrt(max(middle**2 - observed.max(), 0.0))
+    least_detectable = 1 + np.sqrt(ratio)
+    least = observed.min() if data.rank == data.d else 0.0
+    return least, max(larger_root, least_detectable)
 
 
-def _trace_moments(data: Spectral, count: int) -> Floats:
+def _trace_moments(data: Components, count: int) -> Floats:
     """tr(Σᵏ)/d for k from 1. Times d/m, they are the free cumulants of XXᵀ/m's spectrum."""
     ratio = data.d / data.m
     sample = [np.sum((data.values * ratio) ** k) / data.m for k in range(1, count + 1)]

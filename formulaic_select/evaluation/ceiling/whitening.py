@@ -1,10 +1,10 @@
 """Columns turned so that their covariance is the identity."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import linalg
 
 from ...arrays import Floats
@@ -14,12 +14,11 @@ from ...linalg.ridge_path import RidgePath
 from ...linalg.summary import ROUNDING, merge, summarize
 
 
-def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
+def by_known_covariance(rows: Rows, covariance: ArrayLike, names: list[str]) -> Rows:
     if isinstance(covariance, pd.DataFrame) and not isinstance(covariance.columns, pd.RangeIndex):
         covariance = covariance.rename(index=str, columns=str)
-        if missing := [
-            name for name in names if name not in covariance.columns or name not in covariance.index
-        ]:
+        labelled = set(covariance.index) & set(covariance.columns)
+        if missing := [name for name in names if name not in labelled]:
             raise FormulaicSelectError(f"covariance has no row and column for {listed(missing)}.")
         covariance = covariance.loc[names, names]
     matrix = as_numbers("covariance", covariance)

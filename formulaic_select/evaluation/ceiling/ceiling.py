@@ -1,0 +1,175 @@
+"""The ceiling: all the numbers of learnability, and the two ways to ask for them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...data.design import Design
+from ...errors import FormulaicSelectError, check_choice, check_count
+from .accuracy import Classes
+from .bounds import Estimate, Pending, finished
+from .components import Components
+from .draws import averaged, independent_draws
+from .methods import Options, from_components, from_rows
+
+FEWEST_ROWS = 10
+# An interval wider than this is no basis for a decision. Both are judgements.
+TOO_WIDE = {"r2": 0.5, "accuracy": 0.25}
+DECIMALS = 3  # figures that agree this far are printed alike
+
+
+@dataclass(frozen=True, eq=False)
+class Ceiling:
+    """The R² or accuracy that the best linear model would reach with unlimited rows.
+
+    Where rows are plenty, the R² `estimate` comes from their summary. The rows themselves are read
+    when a bound is first wanted.
+    """
+
+    rows: int  # the independent ones
+    columns: int
+    counted_once: str | None  # "groups" or "copies", if rows share a unit
+    knows_covariance: bool
+    _raw: Estimate | Pending
+    _classes: Classes | None  # if the metric is accuracy
+    _reached: float = 0.0
+
+    @property
+    def method(self) -> str:
+        """The estimator that was used: "classical", "reml" or "kong_valiant"."""
+        return self._raw.method
+
+    @property
+    def metric(self) -> str:
+        return "r2" if self._classes is None else "accuracy"
+
+    @property
+    def estimate(self) -> float:
+        if isinstance(self._raw, Pending) and self._classes is None:
+            return max(float(self._raw.value), self._reached)
+        return self._on_metric.value
+
+    @property
+    def unclipped(self) -> float:
+        """The estimate before it is held within its bounds, or raised."""
+        r2 = float(self._raw.value)
+        return r2 if self._classes is None else self._classes.gaussian_accuracy(r2)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self._on_metric.low, self._on_metric.high
+
+    @property
+    def at_least(self) -> float:
+        return self._on_metric.floor
+
+    @property
+    def baseline(self) -> float:
+        """What no column at all achieves: an R² of 0, or the majority class's share."""
+        return 0.0 if self._classes is None else self._classes.majority
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether the whole interval lies above the baseline."""
+        return round(self.interval[0], DECIMALS) > round(self.baseline, DECIMALS)
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether the interval is narrow enough to act on."""
+        low, high = self.interval
+        # With a rare class, even a narrow interval can run from no skill to no errors.
+        most_skill = (high - self.baseline) / (1 - self.baseline)
+        if not self.beats_baseline and most_skill > TOO_WIDE["r2"]:
+            return False
+        return high - low <= TOO_WIDE[self.metric]
+
+    @property
+    def assumes_gaussian_score(self) -> bool:
+        """Whether it is an accuracy that the rows were too few to check."""
+        return self._classes is not None and self._classes.measured is None
+
+    @property
+    def was_raised(self) -> bool:
+        return self._reached > 0
+
+    @cached_property
+    def r2(self) -> Estimate:
+        """On the scale of R², whatever the metric."""
+        r2 = finished(self._raw).clipped()
+        return _lifted(r2, self._reached) if self._classes is None else r2
+
+    def raised_to(self, reached: float) -> "Ceiling":
+        """No lower than a cross-validated score, in the same metric, that a model has reached."""
+        if round(reached, DECIMALS) > round(self.estimate, DECIMALS):
+            return replace(self, _reached=float(reached))
+        return self
+
+    @cached_property
+    def _on_metric(self) -> Estimate:
+        if self._classes is None:
+            return self.r2
+        return _lifted(self._classes.accuracy(self.r2), self._reached)
+
+
+def estimate_ceiling(
+    design: Design,
+    *,
+    method: str = "auto",
+    metric: str | None = None,
+    covariance: ArrayLike | None = None,
+    unlabeled: pd.DataFrame | None = None,
+    order: int | None = None,
+    eigenvalue_range: tuple[float, float] | None = None,
+    seed: int = 0,
+) -> Ceiling:
+    """The options are those of `learnability`."""
+    options = Options(method, covariance, unlabeled, order, eigenvalue_range)
+    check_count("seed", seed, 0)
+    metric = _metric(design, metric)
+    units, counted_once = design.rows.unit_count, _counted_once(design)
+    if units < FEWEST_ROWS:
+        nouns = {"groups": "rows from different groups", "copies": "rows that are not copies"}
+        noun = nouns[counted_once] if counted_once else "complete rows"
+        raise FormulaicSelectError(
+            f"Learnability needs at least {FEWEST_ROWS} {noun}, and there are {units}."
+        )
+    if options.needs_only_components and counted_once is None:
+        raw = from_components(Components.of_design(design), method)
+    else:
+        draws = independent_draws(design, seed)
+        raw = averaged([from_rows(rows, design.spec, options) for rows in draws])
+    classes = Classes.of(design) if metric == "accuracy" else None
+    return Ceiling(units, design.spec.width, counted_once, options.knows_covariance, raw, classes)
+
+
+def default_ceiling(design: Design, metric: str | None, seed: int) -> Ceiling | None:
+    """By the default method, or None where the data cannot give one."""
+    try:
+        return estimate_ceiling(design, metric=metric, seed=seed)
+    except FormulaicSelectError:
+        return None
+
+
+def _metric(design: Design, given: str | None) -> str:
+    if given is None:
+        return "accuracy" if design.spec.response.classes and not design.spec.offsets else "r2"
+    check_choice("metric", given, ("r2", "accuracy"))
+    if given == "accuracy" and (values := len(np.unique(design.rows.y))) != 2:
+        raise FormulaicSelectError(
+            "metric='accuracy' needs a response of two classes, and "
+            f"{design.spec.response.variable.name!r} has {values:,} values. Use metric='r2'."
+        )
+    return given
+
+
+def _counted_once(design: Design) -> str | None:
+    if design.rows.unit_count == design.rows.summary.count:
+        return None
+    return "copies" if design.sample.groups is None else "groups"
+
+
+def _lifted(estimate: Estimate, reached: float) -> Estimate:
+    return estimate._replace(value=max(estimate.value, reached), high=max(estimate.high, reached))

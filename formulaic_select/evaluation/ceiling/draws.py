@@ -1,0 +1,48 @@
+"""Independent rows, where several may share a unit: a group, or a row and its copies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import mode
+
+import numpy as np
+
+from ...data.design import Design
+from ...data.folds import Rows
+from ...data.schemes import generator
+from ...errors import FormulaicSelectError
+from .bounds import Estimate
+
+MOST_DRAWS = 16  # which leave a quarter of the noise of a single draw
+
+
+def independent_draws(design: Design, seed: int) -> Iterator[Rows]:
+    """Sets of one row a unit, in the full model's columns. A unit's rows take turns."""
+    rows, coding = design.rows, design.spec.coding
+    if coding.mix is not None:
+        rows = replace(rows, x=coding.apply(rows.x), rounding=design.full.summary.rounding)
+    if rows.unit_count == len(rows.y):
+        yield rows
+        return
+    shuffled = generator(seed).permutation(len(rows.y))
+    by_unit = shuffled[np.argsort(rows.units[shuffled], kind="stable")]
+    sizes = np.bincount(rows.units)
+    starts = np.cumsum(sizes) - sizes
+    turns = range(min(round(sizes.mean()), MOST_DRAWS))
+    draws = [by_unit[starts + turn % sizes] for turn in turns]
+    varied = [draw for draw in draws if np.ptp(rows.y[draw]) > 0]
+    if not varied:
+        raise FormulaicSelectError(
+            "The response is constant in the rows drawn, one from each group. Try another seed."
+        )
+    yield from map(rows.take, varied)
+
+
+def averaged(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean varies less than any one draw, so the mean of their bounds is on the safe side."""
+    if len(estimates) == 1:
+        return estimates[0]
+    value = np.mean([estimate.value for estimate in estimates])
+    # Clipping first keeps one draw's endless bound from swamping the others.
+    _, low, high, floor = np.mean([estimate.clipped()[1:] for estimate in estimates], axis=0)
+    method = mode(estimate.method for estimate in estimates)
+    return Estimate(method, float(value), low, high, floor)

@@ -1,0 +1,117 @@
+"""The share of variance that no linear model explains, and its jackknife, from sums over rows.
+
+At a ridge penalty with hat matrix H and residuals r, T = y·r / tr(I − H) estimates that share from
+above: it also holds the signal that the penalty has shrunk away. Leaving out row i takes
+rᵢ² / (I − H)ᵢᵢ from the numerator, and (I − H)²ᵢᵢ / (I − H)ᵢᵢ from the denominator.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+from ...data.folds import Rows, Sums
+from ...formula.coding import Coding
+from ...linalg.summary import column_squares
+
+# Least squares passes through a row whose leverage is this close to one.
+EXACT_FIT = 1e-7
+IMBALANCE_POWER = 2  # tuned on Ames
+
+
+class Unexplained(NamedTuple):
+    """One entry a penalty."""
+
+    shares: Floats  # T
+    covariance: Floats  # of the shares, by the jackknife
+    # T hardly counts the rows that the fit passes close to. If those unusual rows are the noisier
+    # ones, it could be too low by this factor.
+    imbalance: Floats
+
+    @property
+    def errors(self) -> Floats:
+        return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Jackknife:
+    """Ridge at several penalties, on a response whose squares sum to m. It holds no rows."""
+
+    m: int
+    free: int
+    rss: float
+    weight: float  # of all the rows
+    effects: Floats  # the response along each component
+    lost: Floats  # the share of each component, in rows, that each penalty shrinks away
+
+    @cached_property
+    def trace(self) -> Floats:
+        """tr(I − H)."""
+        return self.free + self.lost.sum(axis=0)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return (self.rss + self.effects**2 @ self.lost) / self.trace
+
+    def sums(self, scores: Floats, y: Floats, weights: Floats) -> Sums:
+        """What some rows add to the sums that `finish` reads. `scores` are their rows of U."""
+        spare = 1 - weights / self.weight  # one minus the leverage that the mean gives a row
+        # What least squares leaves of each row, and then what the penalty gives back.
+        slack = spare - column_squares(scores.T)
+        inexact = (slack > EXACT_FIT) & (self.free > 0)
+        slack = np.where(inexact, slack, 0.0)[:, None]
+        residuals = np.where(inexact, y - scores @ self.effects, 0.0)[:, None]
+        residuals = residuals + scores @ (self.effects[:, None] * self.lost)
+        leverages = scores**2
+        diagonal = slack + leverages @ self.lost  # of I − H
+        variances = slack + leverages @ self.lost**2  # of the residuals, were σ one
+
+        squares = residuals**2
+        changes = self._changes(squares / diagonal, variances / diagonal, y**2 / spare)
+        noise = [squares, variances, squares / diagonal**2, variances / diagonal**2]
+        return changes.sum(axis=0), changes.T @ changes, np.sum(noise, axis=1)
+
+    def finish(self, read_sums: Callable[[], Sums]) -> Unexplained:
+        changes, products, noise = read_sums()
+        count = self.m + 1
+        covariance = (products - np.outer(changes, changes) / count) * self.m / count
+        squares, variances, left_out_squares, left_out_variances = noise
+        ordinary_noise = np.maximum(squares / variances, 1e-300)
+        left_out_noise = left_out_squares / left_out_variances
+        imbalance = np.maximum(left_out_noise / ordinary_noise, 1) ** IMBALANCE_POWER
+        return Unexplained(self.shares, covariance, imbalance)
+
+    def _changes(self, from_numerator: Floats, from_trace: Floats, from_total: Floats) -> Floats:
+        """How T moves without each row, given what that takes from each of its parts.
+
+        Each change is of order 1/m, so it is built from small terms, never as T₋ᵢ − T.
+        """
+        m = self.m
+        trace_left = np.maximum(self.trace - from_trace, 1e-100)
+        ratio_change = (self.shares * from_trace - from_numerator) / trace_left
+        variance_change = (1 - from_total[:, None]) / (m - 1)
+        variance_left = np.maximum(m - from_total[:, None], 1e-12) / (m - 1)
+        return (ratio_change - self.shares * variance_change) / variance_left
+
+
+@dataclass(frozen=True, eq=False)
+class JackknifeMeasure:
+    """The jackknife's sums for a block of rows: a measure for `Rows.total`."""
+
+    jackknife: Jackknife
+    coding: Coding | None  # None if the rows have the model's columns already
+    mean: Floats
+    loadings: Floats  # from centred columns to the rows of U
+    y_scale: float
+
+    def __call__(self, block: Rows) -> Sums:
+        x = block.x if self.coding is None else self.coding.apply(block.x)
+        weights = np.ones(len(x)) if block.weights is None else block.weights
+        roots = np.sqrt(weights)
+        scores = (x - self.mean[:-1]) @ self.loadings
+        scores *= roots[:, None]
+        y = (block.y - self.mean[-1]) * roots * self.y_scale
+        return self.jackknife.sums(scores, y, weights)
