@@ -72,7 +72,9 @@ def compare(
         backward=select(design, searches["backward"], seed=seed) if "backward" in models else None,
         ridge=tune_ridge(design, folds),
         cv=validation,
-        learnability=ceiling and Learnability(design, ceiling.raised_to(validation._best_r2), seed),
+        learnability=Learnability(design, ceiling.raised_to(validation._best_r2), seed)
+        if ceiling
+        else None,
     )
 
 

@@ -3,12 +3,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from scipy import stats
 
 import formulaic_select as fs
 from formulaic_select.data.folds import Rows
 from formulaic_select.evaluation.ceiling import accuracy, kong_valiant
-from formulaic_select.evaluation.ceiling.spectral import Spectral
+from formulaic_select.evaluation.ceiling.components import Components
 from tests.helpers import arrays, simulated
 
 
@@ -45,17 +46,84 @@ def test_reml_maximises_the_likelihood_of_the_random_effects_model(columns):
 @pytest.mark.parametrize("columns", [4, 30])
 def test_closed_form_jackknife_equals_deleting_each_row(columns):
     x, y = arrays(simulated(0, 15, np.ones(columns)))
-    found = Spectral.of(Rows(x, y, None, np.arange(15))).unexplained(np.array([0.5]))
+    penalties = np.array([0.5, 3.0])
+    found = Components.of(Rows(x, y, None, np.arange(15))).unexplained(penalties)
     x = stats.zscore(x, ddof=1)
 
-    def unexplained(x, y):
+    def unexplained(x, y, penalty):
         x, y, centring = x - x.mean(axis=0), y - y.mean(), np.eye(len(y)) - 1 / len(y)
-        residual_maker = centring @ np.linalg.inv(np.eye(len(y)) + x @ x.T / (0.5 * columns))
+        residual_maker = centring @ np.linalg.inv(np.eye(len(y)) + x @ x.T / (penalty * columns))
         return y @ residual_maker @ y / np.trace(residual_maker) / y.var(ddof=1)
 
-    assert found.shares[0] == pytest.approx(unexplained(x, y))
-    expected = [unexplained(np.delete(x, row, 0), np.delete(y, row)) for row in range(15)]
-    np.testing.assert_allclose(found.without[:, 0], expected)
+    assert found.shares == pytest.approx([unexplained(x, y, penalty) for penalty in penalties])
+    without = [
+        [unexplained(np.delete(x, row, 0), np.delete(y, row), penalty) for row in range(15)]
+        for penalty in penalties
+    ]
+    np.testing.assert_allclose(found.covariance, 14 * np.cov(without, ddof=0))
+
+
+def test_identity_covariance_gives_the_mean_over_pairs_of_rows():
+    data = half_signal(0, 400, 30)
+    x, y = (stats.zscore(part, ddof=1) for part in arrays(data))
+    products = x @ x.T * np.outer(y, y)
+    expected = (products.sum() - products.trace()) / (399 * 398)
+    found = fs.learnability("y ~ .", data, method="kong_valiant", covariance="identity")
+    assert found.unclipped == pytest.approx(expected, abs=0.002)
+    assert fs.learnability("y ~ .", data, covariance="identity").estimate == pytest.approx(
+        sm.OLS(y, sm.add_constant(x)).fit().rsquared_adj
+    )
+
+
+def test_a_labelled_covariance_is_read_by_name_and_whitens_the_columns():
+    data, names = half_signal(0, 400, 3), ["x0", "x1", "x2"]
+    white, y = arrays(data)
+    mixing = np.array([[1, 2, 0], [0, 1, -3], [0, 0, 5.0]])
+    data[names] = white @ mixing
+    labelled = pd.DataFrame(mixing.T @ mixing, names, names).iloc[[2, 0, 1], [1, 2, 0]]
+    white, y = white - white.mean(axis=0), stats.zscore(y, ddof=1)
+    products = white @ white.T * np.outer(y, y)
+    found = fs.learnability("y ~ .", data, method="kong_valiant", covariance=labelled)
+    assert found.unclipped == pytest.approx(
+        (products.sum() - products.trace()) / (399 * 398), abs=0.002
+    )
+    with pytest.raises(fs.FormulaicSelectError, match="no row and column for x2"):
+        fs.learnability("y ~ .", data, covariance=labelled.drop(index="x2"))
+
+
+def test_a_given_order_removes_the_bias_of_correlated_columns():
+    """The eigenvalues are 1.5 and 0.5, and β lies along the first: one moment sees 1.5 R²."""
+    data = simulated(0, 20_000, [3**-0.5, 3**-0.5], shared=0.5)
+
+    def estimate(order, extremes):
+        options = {"method": "kong_valiant", "order": order, "eigenvalue_range": extremes}
+        return fs.learnability("y ~ .", data, **options).unclipped
+
+    assert estimate(1, (1, 1)) == pytest.approx(0.75, abs=0.03)
+    assert estimate(5, (0.5, 1.5)) == pytest.approx(0.5, abs=0.03)
+
+
+def test_adjusted_r2_overrules_reml_only_where_they_disagree():
+    """With 40 spare rows of 140, and the signal in the difference of two near twins."""
+    data = simulated(0, 140, np.full(99, 0.1), shared=0.5)
+    assert fs.learnability("y ~ .", data).method == "reml"
+    random = np.random.default_rng(1)
+    gap = random.normal(size=140)
+    hidden = data.assign(x1=data.x0 + 1e-3 * gap, y=gap + 0.6 * random.normal(size=140))
+    x, y = arrays(hidden)
+    found = fs.learnability("y ~ .", hidden)
+    assert found.method == "classical"
+    assert found.estimate == pytest.approx(sm.OLS(y, sm.add_constant(x)).fit().rsquared_adj)
+
+
+def test_fifteen_rows_with_a_curved_signal_and_skewed_noise_are_covered():
+    random = np.random.default_rng(0)
+    x = random.lognormal(sigma=0.5, size=(50_000, 5))
+    y = np.log(x).sum(axis=1) + random.lognormal(sigma=0.7, size=len(x))
+    truth = sm.OLS(y, sm.add_constant(x)).fit().rsquared
+    data = pd.DataFrame(x).assign(y=y)
+    ends = np.array([fs.learnability("y ~ .", data[i::3333][:15]).interval for i in range(200)])
+    assert np.mean((ends[:, 0] <= truth) & (truth <= ends[:, 1])) >= 0.93
 
 
 def test_moments_are_means_over_chains_of_distinct_rows():
@@ -158,13 +226,6 @@ def test_two_classes_give_accuracy_in_any_form():
         assert (result.metric, result.baseline) == ("accuracy", pytest.approx(1 - label.mean()))
         assert result.estimate == pytest.approx(results[0].estimate) and result.estimate > 0.8
     assert fs.compare("y ~ .", data.assign(y=label)).learnability.metric == "r2"
-
-
-def test_a_wide_interval_leads_with_cannot_tell_yet():
-    text = str(fs.learnability("y ~ .", half_signal(0, 30, 300)))
-    assert text.split("\n\n")[1].startswith("Cannot tell yet") and "upper end assume" in " ".join(
-        text.split()
-    )
 
 
 def test_perfect_fit_and_no_columns():

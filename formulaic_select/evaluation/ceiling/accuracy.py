@@ -54,6 +54,7 @@ class Classes:
     def accuracy(self, r2: Estimate) -> Estimate:
         value = self.gaussian_accuracy(r2.value)
         low, high = min(self._plausible(r2.low)), max(self._plausible(r2.high))
+        low = min(low, 0.025 ** (1 / self.rows))  # the exact bound, were no row misclassified
         if self.measured is not None:
             # The maps take the best score for Gaussian. With this many rows, that can be checked.
             seen, margin = self.measured
@@ -104,7 +105,7 @@ def _measure(design: Design, labels: Mask, shares: Floats) -> Measured:
     ranks = np.unique(rounded, return_inverse=True)[1]
     # Start with every row in the second class, and raise the cut past one score at a time.
     gains = np.cumsum(np.bincount(ranks, np.where(labels, -shares, shares)))
-    accuracy = min(shares @ labels + max(gains.max(), 0.0), 1.0)
-    effective_rows = min(1 / (shares @ shares), design.rows.unit_count)
+    accuracy = min(float(shares @ labels + gains.max(initial=0.0)), 1.0)
+    effective_rows = min(1 / float(shares @ shares), design.rows.unit_count)
     variance = (accuracy * (1 - accuracy) + 1 / effective_rows) / effective_rows
-    return Measured(float(accuracy), float(Z95 * np.sqrt(variance)))
+    return Measured(accuracy, float(Z95 * np.sqrt(variance)))

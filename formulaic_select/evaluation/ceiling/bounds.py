@@ -49,7 +49,7 @@ def floor_of(data: Components) -> float:
 
 def floor_from(found: Unexplained, m: int) -> float:
     """The floor, from shares that end with those of FLOOR_PENALTIES."""
-    at_most = (found.shares + student(m, Z_FLOOR) * found.errors) * found.imbalance
+    at_most = (found.shares + student(m, Z_FLOOR) * found.errors) * found.allowance
     return float(1 - at_most[-len(FLOOR_PENALTIES) :].min())
 
 

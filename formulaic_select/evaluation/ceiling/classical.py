@@ -51,11 +51,11 @@ def unless_refuted(estimate: Estimate, data: Components) -> Estimate:
 def _with_bounds(r2: float, m: int, free: int, read: Callable[[], Unexplained]) -> Estimate:
     found, noise = read(), 1 - r2
     error = _log_error(r2, m, free, found)
-    imbalance = found.imbalance[1]  # at the best penalty
+    allowance = found.allowance[1]  # at the best penalty
 
     def lower_bound(deviate: float) -> float:
         margin = min(student(free, deviate) * error, LARGEST_LOG_MARGIN)
-        return float(1 - noise * np.exp(margin) * imbalance)
+        return float(1 - noise * np.exp(margin) * allowance)
 
     high = r2
     for _ in range(5):  # the error grows with R², so it is taken at the upper end itself

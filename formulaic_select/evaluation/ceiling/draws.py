@@ -42,7 +42,8 @@ def averaged(estimates: Sequence[Estimate]) -> Estimate:
     if len(estimates) == 1:
         return estimates[0]
     value = np.mean([estimate.value for estimate in estimates])
-    # Clipping first keeps one draw's endless bound from swamping the others.
-    _, low, high, floor = np.mean([estimate.clipped()[1:] for estimate in estimates], axis=0)
+    # No draw's endless bound may swamp the others. A cut at 0 would let one lucky draw lift noise.
+    bounds = np.clip([(each.low, each.high, each.floor) for each in estimates], -1, 1)
+    low, high, floor = bounds.mean(axis=0)
     method = mode(estimate.method for estimate in estimates)
     return Estimate(method, float(value), low, high, floor)

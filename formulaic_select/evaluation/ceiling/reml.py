@@ -9,6 +9,7 @@ from ...arrays import Floats
 from .bounds import FLOOR_PENALTIES, Z95, Estimate, best_penalty, finished, floor_from, student
 from .classical import classical, unless_refuted
 from .components import Components
+from .unexplained import few_rows_allowance
 
 # The jackknife counts each pair of rows twice, so the true error is from 1/√2 to 1 of its own.
 # Heavy tails push it toward 1, and make estimates too high rather than too low. 0.85 is tuned.
@@ -42,13 +43,13 @@ def reml(data: Components) -> Estimate:
     error = np.sqrt(max(blend @ found.covariance[:2, :2] @ blend, 0.0))
     margin = student(data.m, Z95) * error
     low = min(centre, 1) - ERROR_SHARE_BELOW * margin
-    high = max(centre, 0) + ERROR_SHARE_ABOVE * margin
+    high = max(centre, 0) + ERROR_SHARE_ABOVE * margin * few_rows_allowance(data.m)
 
     # Where β is not random, the blend sees more or less than all of the signal.
     seen = [1.0, 1 - blend @ hidden.even, 1 - blend @ hidden.strong]
     low = min(low / max(seen), value)
     high = high / min(seen) if min(seen) > 0 else 1.0
-    low = 1 - (1 - low) * found.imbalance[2]  # at the best penalty
+    low = 1 - (1 - low) * found.allowance[2]  # at the best penalty
     return unless_refuted(Estimate("reml", value, low, high, floor), data)
 
 

@@ -19,7 +19,9 @@ from ...linalg.summary import column_squares
 
 # Least squares passes through a row whose leverage is this close to one.
 EXACT_FIT = 1e-7
-IMBALANCE_POWER = 2  # tuned on Ames
+# Both were tuned on real data, and checked on other real data: see docs/learnability.md.
+IMBALANCE_POWER = 2
+FEW_ROWS = 10
 
 
 class Unexplained(NamedTuple):
@@ -27,13 +29,16 @@ class Unexplained(NamedTuple):
 
     shares: Floats  # T
     covariance: Floats  # of the shares, by the jackknife
-    # T hardly counts the rows that the fit passes close to. If those unusual rows are the noisier
-    # ones, it could be too low by this factor.
-    imbalance: Floats
+    allowance: Floats  # the factor by which T could be too low, beyond what its error shows
 
     @property
     def errors(self) -> Floats:
         return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
+
+
+def few_rows_allowance(m: int) -> float:
+    """A small sample seldom holds the large errors, and its jackknife cannot see that."""
+    return 1 + (FEW_ROWS / m) ** 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +84,11 @@ class Jackknife:
         count = self.m + 1
         covariance = (products - np.outer(changes, changes) / count) * self.m / count
         squares, variances, left_out_squares, left_out_variances = noise
+        # T hardly counts the rows that the fit passes close to, which may be the noisier ones.
         ordinary_noise = np.maximum(squares / variances, 1e-300)
         left_out_noise = left_out_squares / left_out_variances
         imbalance = np.maximum(left_out_noise / ordinary_noise, 1) ** IMBALANCE_POWER
-        return Unexplained(self.shares, covariance, imbalance)
+        return Unexplained(self.shares, covariance, imbalance * few_rows_allowance(self.m))
 
     def _changes(self, from_numerator: Floats, from_trace: Floats, from_total: Floats) -> Floats:
         """How T moves without each row, given what that takes from each of its parts.

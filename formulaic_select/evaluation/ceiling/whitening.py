@@ -16,11 +16,11 @@ from ...linalg.summary import ROUNDING, merge, summarize
 
 def by_known_covariance(rows: Rows, covariance: ArrayLike, names: list[str]) -> Rows:
     if isinstance(covariance, pd.DataFrame) and not isinstance(covariance.columns, pd.RangeIndex):
-        covariance = covariance.rename(index=str, columns=str)
-        labelled = set(covariance.index) & set(covariance.columns)
+        frame = covariance.rename(index=str, columns=str)
+        labelled = set(frame.index) & set(frame.columns)
         if missing := [name for name in names if name not in labelled]:
             raise FormulaicSelectError(f"covariance has no row and column for {listed(missing)}.")
-        covariance = covariance.loc[names, names]
+        covariance = frame.loc[names, names]
     matrix = as_numbers("covariance", covariance)
     if matrix.shape != (len(names), len(names)):
         raise FormulaicSelectError(
