@@ -16,7 +16,7 @@ from formulaic_select.evaluation.ceiling import draws, unexplained
 COLUMNS = 200
 CORRELATIONS = (0.0, 0.5, 0.9)
 SHAPES = ("dense", "sparse", "strong", "weak")
-REAL_SIZES = (15, 25, 50, 100, 400)
+REAL_SIZES = (15, 25, 50, 100, 200, 400)
 # The imbalance's power was tuned on Ames, and the allowance for few rows on all of TUNING.
 TUNING = {
     "modeldata/ames": "log(Sale_Price) ~ .",

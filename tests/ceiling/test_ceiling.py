@@ -145,7 +145,7 @@ def test_the_floor_is_printed_only_with_what_parts_it_from_the_interval():
     assert f"{wide.at_least:.3f} or more" in after and f"{wide.at_least:.3f}" not in before
     tall = fs.learnability("y ~ .", simulated(0, 60, [1]))
     assert f"{tall.estimate:.3f} [{tall.interval[0]:.3f}, {tall.interval[1]:.3f}]" in prose(tall)
-    assert f"{tall.at_least:.3f}" not in prose(tall)
+    assert "least" not in prose(tall) and "or more" not in prose(tall)
 
 
 def test_a_wide_interval_leads_with_cannot_tell_yet():
