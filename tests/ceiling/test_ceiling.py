@@ -10,7 +10,9 @@ import pytest
 import formulaic_select as fs
 from formulaic_select.data.design import build_design
 from formulaic_select.data.folds import Rows
+from formulaic_select.evaluation.ceiling.bounds import Estimate
 from formulaic_select.evaluation.ceiling.ceiling import default_ceiling, estimate_ceiling
+from formulaic_select.evaluation.ceiling.draws import averaged
 from formulaic_select.evaluation.ceiling.report import Learnability
 from formulaic_select.evaluation.ceiling.unexplained import Jackknife
 from tests.helpers import simulated
@@ -101,13 +103,12 @@ def test_groups_that_share_their_noise_are_covered():
     assert np.mean(covered) >= 0.93
 
 
-def test_one_lucky_draw_does_not_make_noise_learnable():
-    groups = np.arange(1600) // 16
-    found = [
-        fs.learnability("y ~ .", simulated(seed, 1600, np.zeros(3)), groups=groups)
-        for seed in range(25)
-    ]
-    assert all(result.interval[0] == 0 for result in found)
+def test_no_single_draw_decides_the_lower_end():
+    noise = Estimate("classical", 0.0, -0.2, 0.2, -0.3)
+    lucky = Estimate("classical", 0.3, 0.1, 0.5, 0.05)
+    assert averaged([noise, noise, lucky]).clipped()[1:] == pytest.approx((0.1, 0, 0.3, 0))
+    plain = Estimate("classical", 0.8, 0.7, 0.9, 0.6)
+    assert averaged([plain] * 9 + [plain._replace(low=-1e40)]).low == pytest.approx(0.53)
 
 
 def test_the_default_gives_none_where_there_is_no_ceiling():
