@@ -1,10 +1,10 @@
 """Columns turned so that their covariance is the identity."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import linalg
 
 from ...arrays import Floats
@@ -14,14 +14,13 @@ from ...linalg.ridge_path import RidgePath
 from ...linalg.summary import ROUNDING, merge, summarize
 
 
-def by_known_covariance(rows: Rows, covariance: Any, names: list[str]) -> Rows:
+def by_known_covariance(rows: Rows, covariance: ArrayLike, names: list[str]) -> Rows:
     if isinstance(covariance, pd.DataFrame) and not isinstance(covariance.columns, pd.RangeIndex):
-        covariance = covariance.rename(index=str, columns=str)
-        if missing := [
-            name for name in names if name not in covariance.columns or name not in covariance.index
-        ]:
+        frame = covariance.rename(index=str, columns=str)
+        labelled = set(frame.index) & set(frame.columns)
+        if missing := [name for name in names if name not in labelled]:
             raise FormulaicSelectError(f"covariance has no row and column for {listed(missing)}.")
-        covariance = covariance.loc[names, names]
+        covariance = frame.loc[names, names]
     matrix = as_numbers("covariance", covariance)
     if matrix.shape != (len(names), len(names)):
         raise FormulaicSelectError(
