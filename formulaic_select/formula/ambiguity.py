@@ -2,17 +2,18 @@
 
 import datetime
 import re
-from collections.abc import Sequence
-from typing import Any
+import unicodedata
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
-from ..errors import FormulaicSelectError
+from .faults import Fault
+from .levels import find_levels, is_categorical, tidy
 from .translate import Variable
 
-MOST_UNDECLARED_LEVELS = 200
+MOST_UNDECLARED_LEVELS = 300  # tuned: enough for a panel of all countries
 # Up to this many levels, values such as "1st" or "36 months" are plausible names of categories.
 FEW_LEVELS = 12
 
@@ -20,6 +21,7 @@ CURRENCY = "$€£¥₹₩₽"
 NUMBER = re.compile(
     rf"[-+−(]?[{CURRENCY}<>]?\s?[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%{CURRENCY})]?"
 )
+FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 # A number with any short unit or sign of money, but not a band such as "25-34".
 QUANTITY = re.compile(
     rf"(?!\d+ ?(-|–|to) ?\d+\D*$)([A-Z]{{0,3}}[{CURRENCY}] ?|[A-Z]{{3}} )?{NUMBER.pattern}.{{0,8}}"
@@ -32,58 +34,172 @@ YEAR = r"(19|20)\d\d"
 DATE = re.compile(
     rf"""\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(\b|T).*     # 2024-01-31, 31/1/24
     | {YEAR}([-/](0\d|1[0-2])|[-\ ]?[QW]\d\d?)          # 2024-01, 2024Q1
+    | {YEAR}[-\ ]({MONTHS})                            # 2024 Jan
     | \d\d?/{YEAR} | \d\d:\d\d.* | \d:\d\d[:\ ].*     # 01/2024, 09:30
-    | (\w+,?\s)?(\d\w*[-\s]?({MONTHS})[-.,\s]*\d+ | ({MONTHS})\.?[-\s]\d+).*""",
+    | (\w+,?\s)?(\d\w*[-\s]?({MONTHS})[-.,\s]*\d+ | ({MONTHS})\.?[-\s]\d+)
+      (?!\d*\ (-|–|to)\ ).*                           # 3 May 2024, but not Apr 24 - May 21""",
     re.IGNORECASE | re.VERBOSE,
 )
 TIMES = (datetime.date, datetime.time, datetime.timedelta, pd.Period, np.datetime64)
+# Not "None" or "-", which are often real answers.
+MISSING_MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
 
 
-def check_levels(variable: Variable, levels: Sequence[Any], counts: Ints, category: bool) -> None:
-    """Refuse values that look like numbers, dates or row labels, or that are spelt in two ways.
+class Tally(NamedTuple):
+    """A column's levels."""
 
-    A short list of levels with the category dtype is taken at its word.
-    """
-    name, meant = variable.name, f"If it is a factor, write factor({variable.source})."
-    texts = [str(level).strip() for level in levels]
+    levels: list[Any]
+    texts: list[str]
+    counts: Ints
+    is_categorical: bool
 
-    def mostly(pattern: re.Pattern[str]) -> list[bool]:
-        matches = np.array([len(text) < 60 and bool(pattern.fullmatch(text)) for text in texts])
-        share = max(matches.mean(), matches @ counts / counts.sum())  # of the levels, or the rows
-        return matches.tolist() if share > 0.5 else []
+    @classmethod
+    def of(cls, values: pd.Series) -> "Tally":
+        codes, levels = find_levels(values)
+        texts = [str(tidy(level)).strip() for level in levels]
+        return cls(levels, texts, np.bincount(codes[codes >= 0]), is_categorical(values))
 
-    if not category or len(levels) > FEW_LEVELS:
-        dates = [isinstance(level, TIMES) for level in levels]
-        if any(dates) or (dates := mostly(DATE)):
-            raise FormulaicSelectError(
-                f"{name!r} holds dates or times, such as {texts[dates.index(True)]!r}. Turn it "
-                f"into a number, such as the days since a start, or leave it out. {meant}"
-            )
-        typed = any(isinstance(level, str) for level in levels)
-        if typed and mostly(NUMBER if len(levels) <= FEW_LEVELS else QUANTITY):
-            odd = [text for text in texts if not _is_float(text)]
-            example = min(odd, key=lambda text: bool(NUMBER.fullmatch(text))) if odd else texts[0]
-            raise FormulaicSelectError(
-                f"{name!r} is mostly numbers but holds text, such as {example!r}. Clean it and "
-                f"convert it with pd.to_numeric. {meant}"
-            )
-    rows = int(counts.sum())
-    sparse = len(levels) > max(rows / 2, FEW_LEVELS) or len(levels) == rows > 2
-    if sparse or (len(levels) > MOST_UNDECLARED_LEVELS and not category):
-        raise FormulaicSelectError(
-            f"{name!r} has {len(levels):,} different values in {rows:,} rows, such as "
-            f"{texts[0]!r}, so it looks like row labels. Make it the index, or leave it out with "
-            f"'- {variable.source}'. {meant}"
+    def mostly(self, pattern: re.Pattern[str]) -> list[str]:
+        """The levels that match, if they are most of the levels or hold most of the rows."""
+        matches = np.array(
+            [len(text) < 60 and bool(pattern.fullmatch(text)) for text in self.texts]
         )
-    seen: dict[str, Any] = {}
-    for text, level in zip(texts, levels, strict=True):
-        if (twin := seen.setdefault(text.casefold(), level)) is not level:
-            raise FormulaicSelectError(
-                f"{name!r} has the levels {twin!r} and {level!r}, which differ only in letter case "
-                f"or spaces. Merge them with .str.strip().str.lower(). If they do differ, write "
+        share = max(matches.mean(), self.counts[matches].sum() / self.counts.sum())
+        return [self.texts[j] for j in np.flatnonzero(matches)] if share > 0.5 else []
+
+
+def find_fault(variable: Variable, values: pd.Series) -> Fault | None:
+    """Why these values are not plainly a factor. A few categories are taken at their word."""
+    if values.dtype.kind == "b" or values.isna().all():
+        return None
+    try:
+        tally = Tally.of(values)
+    except TypeError:
+        return Fault(
+            f"{variable.name!r} holds values that are neither numbers nor levels, such as "
+            f"{values.dropna().iloc[0]!r}. Convert the column, or leave it out."
+        )
+    if values.dtype.kind in "mM":
+        return _typed_dates(variable, tally)
+    if not tally.is_categorical:
+        checks = [_dates, _numbers, _row_labels, _many_levels, _missing_marks, _spellings]
+    elif len(tally.levels) > FEW_LEVELS:
+        checks = [_dates, _numbers, _row_labels, _spellings]
+    else:
+        checks = [_row_labels, _spellings]
+    return next(filter(None, (check(variable, tally) for check in checks)), None)
+
+
+def is_numbers_as_text(tally: Tally) -> bool:
+    if not any(isinstance(level, str) for level in tally.levels):
+        return False
+    if len(tally.levels) > FEW_LEVELS:
+        return bool(tally.mostly(QUANTITY))
+    # Open ranges alone, as in "<=60" and ">60", are the names of bands.
+    return any(text[0] not in "<>" for text in tally.mostly(NUMBER))
+
+
+def spelling_key(text: str) -> str:
+    """What is left of a word without case, spacing, Unicode's variants and a closing stop."""
+    letters = unicodedata.normalize("NFKC", text).casefold()
+    visible = "".join(letter for letter in letters if unicodedata.category(letter) != "Cf")
+    return " ".join(visible.split()).rstrip(".,; ") or visible
+
+
+def _as_factor(variable: Variable) -> str:
+    return f"If it is a factor, write factor({variable.source})."
+
+
+def _typed_dates(variable: Variable, tally: Tally) -> Fault:
+    days = f"as.numeric({variable.source})"
+    return Fault(
+        f"{variable.name!r} holds dates or times, such as {tally.texts[0]!r}. Write {days} to "
+        f"count days, or leave it out. {_as_factor(variable)}",
+        replacement=days,
+    )
+
+
+def _dates(variable: Variable, tally: Tally) -> Fault | None:
+    replacement = ""
+    if typed := [level for level in tally.levels if isinstance(level, TIMES)]:
+        example, advice = str(typed[0]), "Turn it into a number"
+    elif written := tally.mostly(DATE):
+        example = written[0]
+        advice = f"Convert it with pd.to_datetime and write as.numeric({variable.source})"
+        # Only this form is safe to read unasked: 01/02/2024 could be in either month.
+        days = pd.to_datetime(tally.levels, format="%Y-%m-%d", errors="coerce")
+        if days.notna().all() and not tally.is_categorical:
+            replacement = f"as.numeric(pd.to_datetime({variable.source}))"
+    else:
+        return None
+    return Fault(
+        f"{variable.name!r} holds dates or times, such as {example!r}. {advice}, or leave it out. "
+        + _as_factor(variable),
+        replacement,
+    )
+
+
+def _numbers(variable: Variable, tally: Tally) -> Fault | None:
+    if not is_numbers_as_text(tally):
+        return None
+    odd = [text for text in tally.texts if not FLOAT.fullmatch(text)]
+    oddest = [text for text in odd if not NUMBER.fullmatch(text)]
+    replacement = ""
+    if not odd:
+        replacement = f"as.numeric(as.character({variable.source}))"
+    elif len(tally.levels) <= FEW_LEVELS and MISSING_MARKS.isdisjoint(odd):
+        replacement = f"factor({variable.source})"
+    return Fault(
+        f"{variable.name!r} is mostly numbers but holds text, such as "
+        f"{(oddest or odd or tally.texts)[0]!r}. Clean it and convert it with pd.to_numeric. "
+        + _as_factor(variable),
+        replacement,
+    )
+
+
+def _row_labels(variable: Variable, tally: Tally) -> Fault | None:
+    levels, rows = len(tally.levels), int(tally.counts.sum())
+    all_differ = levels == rows and rows > 2
+    if not all_differ and levels <= max(rows / 2, FEW_LEVELS):
+        return None
+    return Fault(
+        f"{variable.name!r} has {levels:,} different values in {rows:,} rows, such as "
+        f"{tally.texts[0]!r}, so it looks like row labels. Make it the index, or leave it out. "
+        + _as_factor(variable),
+        labels_rows=True,
+    )
+
+
+def _many_levels(variable: Variable, tally: Tally) -> Fault | None:
+    if len(tally.levels) <= MOST_UNDECLARED_LEVELS:
+        return None
+    return Fault(
+        f"{variable.name!r} has {len(tally.levels):,} different values, such as "
+        f"{tally.texts[0]!r}. If they mark groups of rows, pass it as groups=. "
+        + _as_factor(variable)
+    )
+
+
+def _missing_marks(variable: Variable, tally: Tally) -> Fault | None:
+    marks = [text for text in tally.texts if text in MISSING_MARKS]
+    if not marks:
+        return None
+    return Fault(
+        f"{variable.name!r} has the level {marks[0]!r}, which looks like a missing value. Replace "
+        f"it with None. If it is a level, write factor({variable.source})."
+    )
+
+
+def _spellings(variable: Variable, tally: Tally) -> Fault | None:
+    first_spelt: dict[str, Any] = {}
+    for text, level in zip(tally.texts, tally.levels, strict=True):
+        twin = first_spelt.setdefault(spelling_key(text), level)
+        if twin is not level:
+            is_plain = unicodedata.is_normalized("NFKC", f"{twin}{level}")
+            shown = f"{twin!r} and {level!r}" if is_plain else f"{twin!a} and {level!a}"
+            return Fault(
+                f"{variable.name!r} has the levels {shown}, which look like one word spelt in two "
+                f"ways. Merge them with .replace(). If they do differ, write "
                 f"factor({variable.source})."
             )
-
-
-def _is_float(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text))
+    return None

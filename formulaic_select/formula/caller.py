@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..errors import FormulaicSelectError, did_you_mean
 from .functions import FUNCTIONS
-from .translate import Variable
+from .translate import R_FAMILIES, Variable, first_columns
 
 PACKAGE = __name__.partition(".")[0]
 COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
@@ -47,16 +47,29 @@ def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame)
                 )
             taken[name] = copy.deepcopy(value) if isinstance(value, (*ARRAYS, dict, set)) else value
         elif name not in FUNCTIONS:
-            advice = did_you_mean(name, map(str, frame.columns)) or did_you_mean(name, FUNCTIONS)
-            raise FormulaicSelectError(
-                f"In {variable.name}, {name!r} is neither a column, nor a known function, nor "
-                f"defined where the formula is used.{advice}"
-            )
+            raise _unknown(name, variable, list(map(str, frame.columns)))
     if not variable.columns:
         raise FormulaicSelectError(
             f"{variable.name} uses no column of the data. Add its values to the DataFrame."
         )
     return taken
+
+
+def _unknown(name: str, variable: Variable, columns: list[str]) -> FormulaicSelectError:
+    if re.search(rf"\b{name}\(", variable.code):
+        functions = [_as_typed(known) for known in FUNCTIONS if not known.startswith("_")]
+        advice = did_you_mean(_as_typed(name), functions) or " Compute the column beforehand."
+    else:
+        advice = did_you_mean(name, columns) or first_columns(columns)
+    return FormulaicSelectError(
+        f"In {variable.name}, {_as_typed(name)!r} is neither a column, nor a known function, nor "
+        f"defined where the formula is used.{advice}"
+    )
+
+
+def _as_typed(name: str) -> str:
+    dotted = name.replace("_", ".")
+    return dotted if dotted.startswith(R_FAMILIES) else name
 
 
 def _hides_ours(name: str, variable: Variable, caller: Mapping[str, Any]) -> bool:

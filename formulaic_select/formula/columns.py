@@ -6,22 +6,20 @@ objects, categories, or dates.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from itertools import compress, count, pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from ..arrays import Floats, Ints, Mask
-from ..errors import FormulaicSelectError
+from ..errors import FormulaicSelectError, listed
+from .dtypes import plain
 
 COPY_CELLS = 2**20
+NOT_COPIED = -2  # in place of a column's position; -1 would count as the neighbour of 0
 
 
 def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
@@ -29,6 +27,10 @@ def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
         return data
     try:
         frame = data.to_pandas() if hasattr(data, "to_pandas") else None
+    except ModuleNotFoundError as error:
+        raise FormulaicSelectError(
+            f"Reading {argument} needs pyarrow. Install it: pip install pyarrow"
+        ) from error
     except ValueError as error:
         raise FormulaicSelectError(
             f"{argument} has a column type that pandas cannot hold, such as Int128. Cast that "
@@ -38,11 +40,19 @@ def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
         raise FormulaicSelectError(
             f"{argument} must be a pandas or Polars DataFrame, not a {type(data).__name__}."
         )
-    # Polars lists an unordered category's levels as they first appear, which means nothing.
     for name, column in frame.items():
+        # Polars lists an unordered category's levels as they first appear, which means nothing.
         if isinstance(column.dtype, pd.CategoricalDtype) and not column.cat.ordered:
             frame[name] = column.cat.reorder_categories(column.cat.categories.sort_values())
+    for name in _long_integers(data):
+        frame[name] = data[name].to_pandas(use_pyarrow_extension_array=True)
     return frame
+
+
+def _long_integers(data: Any) -> list[str]:
+    """The Polars columns that to_pandas() rounds to floats, to make room for their nulls."""
+    columns = data.get_columns() if hasattr(data, "get_columns") else []
+    return [c.name for c in columns if str(c.dtype) in ("Int64", "UInt64") and c.null_count()]
 
 
 def column_positions(frame: pd.DataFrame) -> dict[str, int]:
@@ -62,27 +72,25 @@ class Columns:
     narrow: set[str]  # the numeric columns that were stored as float32 or less
 
     @classmethod
-    def read(
-        cls, frame: pd.DataFrame, names: Sequence[str], positions: dict[str, int]
-    ) -> "Columns":
-        sources = np.array([positions[name] for name in names], dtype=np.intp)
-        if (sources < 0).any():
+    def read(cls, frame: pd.DataFrame, names: list[str], positions: dict[str, int]) -> "Columns":
+        sources = np.fromiter(map(positions.__getitem__, names), np.intp, len(names))
+        if repeated := [repr(names[j]) for j in np.flatnonzero(sources < 0)]:
             raise FormulaicSelectError(
-                f"More than one column is called {names[int(sources.argmin())]!r}. Rename or drop "
-                "all but one."
+                f"More than one column is called {listed(repeated)}. Rename or drop all but one."
             )
         codes, dtypes = pd.factorize(frame.dtypes.to_numpy()[sources])
         native = np.array([_is_native(dtype) for dtype in dtypes], dtype=bool)[codes]
         coarse = np.array([_is_coarse(dtype) for dtype in dtypes], dtype=bool)[codes]
-        converted = {n: plain(frame.iloc[:, positions[n]]) for n in compress(names, ~native)}
+        converted = {names[j]: plain(frame.iloc[:, sources[j]]) for j in np.flatnonzero(~native)}
         others = {name: column for name, column in converted.items() if column.dtype != float}
-        numeric = [name not in others for name in names]
-        places = dict(zip(compress(names, numeric), count()))
+        numeric = native.copy()
+        numeric[~native] = [name not in others for name in converted]
+        places = dict(zip(compress(names, numeric.tolist()), count()))
         numbers = np.empty((len(frame), len(places)), order="F")
-        _copy_runs(frame, np.where(native, sources, -2)[numeric], numbers)
+        _copy_runs(frame, np.where(native, sources, NOT_COPIED)[numeric], numbers)
         for name in converted.keys() - others.keys():
             numbers[:, places[name]] = converted[name]
-        narrow = set(compress(names, coarse)).difference(others)
+        narrow = {names[j] for j in np.flatnonzero(coarse & numeric)}
         return cls(numbers, places, others, narrow)
 
     def __getitem__(self, name: str) -> pd.Series:
@@ -117,40 +125,14 @@ class Columns:
     def take(self, rows: Mask) -> "Columns":
         if rows.all():
             return self
-        others = {name: _narrowed(column[rows]) for name, column in self.others.items()}
+        others = {name: rows_of(column, rows) for name, column in self.others.items()}
         return Columns(self.numbers.T.compress(rows, axis=1).T, self.places, others, self.narrow)
 
 
-def plain(column: pd.Series) -> pd.Series:
-    """A copy as floats, booleans, categories, dates or objects. Blank text is missing."""
-    column = column.set_axis(range(len(column)))  # pandas 2.0's reset_index infers a new dtype
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.remove_categories(list(filter(_is_blank, column.cat.categories)))
-    if column.dtype.kind in "mM" or column.dtype == bool:
-        return column.copy()
-    if column.dtype.kind in "fiu":
-        return pd.Series(column.to_numpy(dtype=float, na_value=np.nan, copy=True))
-    values = column.to_numpy(dtype=object, na_value=None, copy=True)
-    kinds = set(map(type, values)) - {type(None)}
-    if any(issubclass(kind, str) for kind in kinds):
-        values[[_is_blank(value) for value in values]] = None
-        kinds = set(map(type, values)) - {type(None)}
-    if all(issubclass(kind, Real | Decimal) for kind in kinds) and kinds != {bool}:
-        try:
-            return pd.Series(values.astype(float))
-        except OverflowError:
-            raise FormulaicSelectError(
-                f"{column.name!r} holds a number beyond 1e308. Change its units."
-            ) from None
-    return _narrowed(pd.Series(values, dtype=object))
-
-
-def least_numeric(column: pd.Series) -> Any:
-    """A value to show in an error: one that is no number, if there is one."""
-    odd = column[pd.to_numeric(column.astype(object), errors="coerce").isna()]
-    return (odd if len(odd) else column).head(1).tolist()[0]
+def rows_of(column: pd.Series, rows: Mask) -> pd.Series:
+    """Booleans are nullable while some are missing, and can be plain again afterwards."""
+    column = column[rows].set_axis(range(np.count_nonzero(rows)))
+    return plain(column) if column.dtype.kind == "b" else column
 
 
 def _is_native(dtype: Any) -> bool:
@@ -161,22 +143,11 @@ def _is_coarse(dtype: Any) -> bool:
     return bool(re.search(r"float(16|32)|^(half)?float\[", str(dtype), re.I))
 
 
-def _is_blank(value: object) -> bool:
-    return isinstance(value, str) and not value.strip()
-
-
 def _is_constant(column: pd.Series) -> bool:
     values = column.to_numpy()
     return all(np.array_equal(value, values[0]) for value in values[:8]) and (
         column.astype(str if column.dtype == object else column.dtype).nunique() <= 1
     )
-
-
-def _narrowed(column: pd.Series) -> pd.Series:
-    """Booleans must be objects while some are missing, and can be booleans again afterwards."""
-    column = column.reset_index(drop=True)
-    booleans = column.dtype == object and types.infer_dtype(column, skipna=False) == "boolean"
-    return column.astype(bool) if booleans else column
 
 
 def _copy_runs(frame: pd.DataFrame, sources: Ints, numbers: Floats) -> None:
@@ -186,6 +157,6 @@ def _copy_runs(frame: pd.DataFrame, sources: Ints, numbers: Floats) -> None:
     for first, end in pairwise(edges):
         for start in range(first, end, step):
             stop = min(start + step, end)
-            if sources[start] >= 0:
+            if sources[start] != NOT_COPIED:
                 run = frame.iloc[:, sources[start] : sources[stop - 1] + 1]
                 numbers[:, start:stop] = run.to_numpy(dtype=float)

@@ -1,76 +1,92 @@
-"""Evaluating a variable on the training rows, and later on new ones."""
+"""Evaluating a variable on the training rows, and later on new ones.
 
-import warnings
+An expression sees whole columns, before any row is dropped, as it does in R.
+"""
+
+import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import cloudpickle
 import numpy as np
 import pandas as pd
-import patsy
 
+from ..arrays import Mask
 from ..errors import FormulaicSelectError
-from .declared import Declared, declare
-from .functions import FUNCTIONS
+from .dtypes import plain
+from .functions import FUNCTIONS, LEARNERS
+from .levels import Declared, is_categorical, undeclared, with_levels
 from .translate import Variable
 
 Inputs = Mapping[str, pd.Series]
+Value: TypeAlias = pd.Series | np.ndarray | Declared  # an array is a matrix of numbers
+Transform = Callable[..., Any]
 
-WITNESS_ROWS = 100
+WITNESS_ROWS = 50
 
 
+class Evaluated(NamedTuple):
+    values: Value
+    missing: Mask  # the rows to drop. A NaN in any other row, as of log(-1), is a fault
+
+
+class Witnesses(NamedTuple):
+    """A few training rows with their values, to tell whether Python code works row by row."""
+
+    inputs: Inputs
+    cells: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Expression:
-    """A variable's code, with what its transforms learn from the training rows."""
-
-    def __init__(self, variable: Variable, names: dict[str, Any], training: Inputs) -> None:
-        self.variable, self.names, self.training = variable, names, training
-        self._learnt: Callable[[Inputs], Any] | None = None
-        rows = len(training[variable.columns[0]])
-        self._witnesses = slice(None, None, -max(2, rows // WITNESS_ROWS))
-        self._witnessed = np.empty(0)  # their values when the model was fitted
+    variable: Variable
+    names: dict[str, Any]  # what the code takes from the caller
+    dtypes: dict[str, Any]  # of the training columns
+    transforms: tuple[Transform, ...] = ()  # what each call of a learner learnt, in order
+    witnesses: Witnesses | None = None  # optional: without them, new rows are not checked
 
     def __getstate__(self) -> dict[str, Any]:
-        # patsy's state cannot be pickled, so it is learnt again. cloudpickle carries the caller's
-        # functions, which another process could not import.
-        return vars(self) | {"_learnt": None, "names": cloudpickle.dumps(self.names)}
+        # cloudpickle carries the caller's functions, which another process could not import.
+        return {"fields": cloudpickle.dumps(vars(self))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, names=cloudpickle.loads(state["names"]))
+        vars(self).update(cloudpickle.loads(state["fields"]))
 
-    def evaluate_training(self) -> Any:
-        result = self.evaluate(self.training)
-        self._witnessed = _cells(result)[self._witnesses].copy()
-        return result
+    @property
+    def runs_python(self) -> bool:
+        """Whether it calls more than our own functions, which are known to work row by row."""
+        return self.variable.has_attributes or any(map(callable, self.names.values()))
 
-    def evaluate(self, inputs: Inputs) -> Any:
-        """One value a row: a Series, a matrix of numbers, or a declared factor."""
-        with self._explained():
-            self._learnt = self._learnt or self._learn()
-            result = self._learnt(inputs)
-            values = result.values if isinstance(result, Declared) else result
-            rows = len(next(iter(inputs.values())))
-            if np.ndim(values) not in (1, 2) or len(values) != rows or not np.size(values):
-                raise ValueError(f"it must give one value for each of the {rows} rows")
-            if np.ndim(values) == 2 and not isinstance(result, Declared):
-                return np.asarray(values, dtype=float)
-            values = pd.Series(values).reset_index(drop=True)
-            return declare(result, values=values) if isinstance(result, Declared) else values
+    @classmethod
+    def learn(
+        cls, variable: Variable, names: dict[str, Any], inputs: Inputs
+    ) -> tuple["Expression", Evaluated]:
+        dtypes = {name: column.dtype for name, column in inputs.items()}
+        expression, transforms = cls(variable, names, dtypes), list[Transform]()
+        evaluated = expression._evaluate(inputs, transforms)
+        witnesses = None
+        if expression.runs_python:
+            present = np.flatnonzero(~evaluated.missing)
+            step = max(2, math.ceil(len(present) / WITNESS_ROWS))
+            rows = present[::-step]  # backwards, so that a lag or a running sum shows
+            witnesses = Witnesses(_rows(inputs, rows), _cells(evaluated.values)[rows])
+        return replace(expression, transforms=tuple(transforms), witnesses=witnesses), evaluated
 
-    def evaluate_new(self, inputs: Inputs) -> Any:
-        """As `evaluate`, but refuse where a row's value depends on the rows around it.
-
-        The new rows are evaluated alone, and again behind some training rows. Both they and the
-        training rows must keep their values.
-        """
-        inputs = {name: _like(column, inputs[name]) for name, column in self.training.items()}
+    def evaluate(self, inputs: Inputs) -> Evaluated:
+        """The values of new rows. Refused where they depend on the rows around them."""
+        inputs = {name: _like(dtype, inputs[name]) for name, dtype in self.dtypes.items()}
+        alone = self._evaluate(inputs, list(self.transforms))
+        if self.witnesses is None:
+            return alone
         together = {
-            name: pd.concat([column.iloc[self._witnesses], inputs[name]], ignore_index=True)
-            for name, column in self.training.items()
+            name: _like(self.dtypes[name], pd.concat([column, inputs[name]], ignore_index=True))
+            for name, column in self.witnesses.inputs.items()
         }
-        alone = self.evaluate(inputs)
-        old, new = np.split(_cells(self.evaluate(together)), [len(self._witnessed)])
-        if not (_same(old, self._witnessed) and _same(new, _cells(alone))):
+        cells = _cells(self._evaluate(together, list(self.transforms)).values)
+        old, new = np.split(cells, [len(self.witnesses.cells)])
+        if not (_same(old, self.witnesses.cells) and _same(new, _cells(alone.values))):
             raise FormulaicSelectError(
                 f"The value of {self.variable.name} in one row depends on the other rows, or on "
                 "something that has changed since the fit, so it cannot be carried to new rows. "
@@ -79,49 +95,114 @@ class Expression:
             )
         return alone
 
-    def _learn(self) -> Callable[[Inputs], Any]:
-        factor, state = patsy.EvalFactor(self.variable.code), dict[str, Any]()
-        environment = patsy.EvalEnvironment([self.names, FUNCTIONS])
-        for step in range(factor.memorize_passes_needed(state, environment)):
-            factor.memorize_chunk(state, step, _lookup(self.training))
-            factor.memorize_finish(state, step)
-        return lambda inputs: factor.eval(state, _lookup(inputs))
+    def _evaluate(self, inputs: Inputs, transforms: list[Transform]) -> Evaluated:
+        gaps = np.any([column.isna() for column in inputs.values()], axis=0)
+        invalid_operations: list[str] = []
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+        def note(kind: str, _flag: int) -> None:
+            invalid_operations.append(kind)
+
         try:
-            with warnings.catch_warnings(), np.errstate(all="ignore"):
-                warnings.simplefilter("ignore")  # bad values are reported with their row instead
-                yield
+            with np.errstate(all="ignore", invalid="call", call=note):
+                values = self._run_despite_gaps(inputs, gaps, transforms)
         except Exception as error:  # a formula is the user's code, and may raise anything
-            cause = error.__cause__ if isinstance(error, patsy.PatsyError) else None
-            reason = str(cause or error).strip().partition("\n")[0]
-            text = [name for name, column in self.training.items() if column.dtype == object]
-            hint = f" The column {text[0]!r} holds text." if text else ""
-            raise FormulaicSelectError(
-                f"{self.variable.name} cannot be computed: {reason}.{hint}"
-            ) from error
+            raise self._failure(error) from error
+        missing = pd.isna(_cells(values)).reshape(len(gaps), -1).any(axis=1)
+        # NA and a lag make missing values on purpose. log(-1) and a cut() too narrow do not.
+        deliberate = self.runs_python and not invalid_operations
+        if deliberate or "NA" in self.variable.free_names or "np.nan" in self.variable.code:
+            return Evaluated(values, missing)
+        return Evaluated(values, missing & gaps)
+
+    def _run_despite_gaps(self, inputs: Inputs, gaps: Mask, transforms: list[Transform]) -> Value:
+        """Python code such as x.astype(int) fails on a gap. Row by row, it can do without those."""
+        try:
+            return self._run(inputs, transforms)
+        except (TypeError, ValueError, AttributeError):
+            if not (self.runs_python and gaps.any()):
+                raise
+            rows = np.flatnonzero(~gaps)
+            if not len(rows):
+                return pd.Series(np.full(len(gaps), np.nan))
+            values = self._run(_rows(inputs, rows), transforms)
+            reordered = self._run(_rows(inputs, rows[::-2]), transforms)
+            if not _same(_cells(reordered), _cells(values)[::-2]):
+                raise
+            return _spread(values, rows, len(gaps))
+
+    def _run(self, inputs: Inputs, transforms: list[Transform]) -> Value:
+        """Calls of learners use `transforms` in order, and add to them once all are used."""
+        learnt: Iterator[Transform] = iter(transforms.copy())
+
+        def apply(learn: Callable[..., Transform], /, x: Any, *more: Any, **options: Any) -> Any:
+            transform = next(learnt, None)
+            if transform is None:
+                transform = learn(x, *more, **options)
+                transforms.append(transform)
+            return transform(x, *more)
+
+        scope = FUNCTIONS | {name: partial(apply, learn) for name, learn in LEARNERS.items()}
+        # A copy, because the caller's function may write to its argument.
+        scope |= self.names | {"Q": lambda name: inputs[str(name)].copy()}
+        return _one_a_row(eval(self.variable.code, scope), len(inputs[self.variable.columns[0]]))
+
+    def _failure(self, error: Exception) -> FormulaicSelectError:
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        text = [name for name, dtype in self.dtypes.items() if dtype == np.dtype(object)]
+        hint = f" The column {text[0]!r} holds text." if text else ""
+        if text and ".dt." in self.variable.code:
+            hint += " Convert it with pd.to_datetime."
+        return FormulaicSelectError(f"{self.variable.name} cannot be computed: {reason}.{hint}")
 
 
-def _like(training: pd.Series, new: pd.Series) -> pd.Series:
-    """New values in the training rows' categories, whose order comparisons may need."""
-    fits = training.dtype == "category" and new.isin(training.cat.categories).all()
-    return new.astype(object).astype(training.dtype) if fits else new
+def _one_a_row(result: Any, rows: int) -> Value:
+    values = undeclared(result)
+    if np.ndim(values) not in (1, 2) or len(values) != rows or not np.size(values):
+        raise ValueError(f"it must give one value for each of the {rows} rows")
+    if np.ndim(values) == 2:
+        return np.asarray(values, dtype=float)
+    return result if isinstance(result, Declared) else plain(pd.Series(values))
 
 
-def _lookup(inputs: Inputs) -> dict[str, Any]:
-    # A copy, because the caller's function may write to its argument.
-    return {"Q": lambda name: inputs[str(name)].copy()}
+def _rows(inputs: Inputs, rows: np.ndarray) -> Inputs:
+    return {name: plain(column.iloc[rows]) for name, column in inputs.items()}
 
 
-def _cells(result: Any) -> np.ndarray:
-    return np.asarray(result.values if isinstance(result, Declared) else result)
+def _spread(values: Value, rows: np.ndarray, count: int) -> Value:
+    """The values at these rows of `count`, with the others missing."""
+    if isinstance(values, Declared):
+        return replace(values, values=_spread(values.values, rows, count))
+    if isinstance(values, np.ndarray):
+        return pd.DataFrame(values, rows).reindex(range(count)).to_numpy()
+    return plain(values.set_axis(rows).reindex(range(count)))
+
+
+def _like(dtype: Any, new: pd.Series) -> pd.Series:
+    """New values as the training rows had them: comparisons need the categories' order."""
+    if isinstance(dtype, pd.CategoricalDtype):
+        values = new.astype(object)
+        if values.dropna().isin(dtype.categories).all():
+            return values.astype(dtype)
+        return with_levels(new, list(dtype.categories), dtype.ordered)
+    if new.isna().all():
+        return pd.Series(index=new.index, dtype="boolean" if dtype.kind == "b" else dtype)
+    return plain(new.astype(object)) if is_categorical(new) else new
+
+
+def _cells(values: Value) -> np.ndarray:
+    values = undeclared(values)
+    if isinstance(values, pd.Series) and values.dtype != float:
+        return values.astype(object).to_numpy(na_value=None)
+    return np.asarray(values)
 
 
 def _same(found: np.ndarray, expected: np.ndarray) -> bool:
+    if pd.isna(found).all() and pd.isna(expected).all():
+        return True
     if found.shape != expected.shape:
         return False
     if found.dtype.kind == expected.dtype.kind == "f":
         size = np.abs(expected[np.isfinite(expected)]).max(initial=0.0)
-        return np.allclose(found, expected, rtol=1e-9, atol=1e-13 * size, equal_nan=True)
+        with np.errstate(all="ignore"):
+            return np.allclose(found, expected, rtol=1e-9, atol=1e-13 * size, equal_nan=True)
     return bool(np.all((found == expected) | (pd.isna(found) & pd.isna(expected))))

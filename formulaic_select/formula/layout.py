@@ -1,35 +1,31 @@
 """Which columns each term has, in the full model and in any sub-model.
 
-patsy codes a factor in a term by what the earlier terms already span. So a term's columns can
+A factor in a term is coded by what the earlier terms already span. So a term's columns can
 differ between sub-models: in ``y ~ 0 + a + b``, b gains a column when a leaves. Such a term is held
-as one column for each combination of its levels, and each model mixes its own columns from those.
+as one column for each combination of its levels, and each model derives its own columns from those.
 Every other term is held as the full model codes it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
-import patsy
-from patsy.redundancy import pick_contrasts_for_term
-from scipy.linalg import block_diag
+from scipy import sparse
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..errors import FormulaicSelectError
 from .coding import Coding
-from .encoders import Contrast, Encoder, Factor
+from .contrasts import Contrast, identity
+from .encoders import Encoder, Factor
+from .subterms import Subterm, new_subterms
 from .terms import Term, term_name
 from .tokens import backticked
 from .translate import Variable
-
-# A set of columns: for each factor that takes part, whether all its levels get a column.
-Subterm = dict[Variable, bool]
-Values = Mapping[Variable, np.ndarray]
 
 
 class Words(NamedTuple):
@@ -100,21 +96,12 @@ class Layout:
         return tuple(sorted({*terms, *inner[np.isin(outer, terms)].tolist()}))
 
     def index(self, term: Iterable[Variable]) -> int | None:
-        return self._indices.get(frozenset(_identity(variable) for variable in term))
+        return self._indices.get(frozenset(_spelling(variable) for variable in term))
 
-    def block(self, t: int, values: Values) -> Floats:
-        """The design's columns of a compound term. The first variable varies fastest."""
-
-        def part(variable: Variable, subterm: Subterm) -> Floats:
-            if variable not in self._factors(t):
-                return values[variable]
-            return self._contrast(variable, subterm).matrix[values[variable]]
-
-        def cross(left: Floats, right: Floats) -> Floats:
-            return (right[:, :, None] * left[:, None, :]).reshape(len(left), -1)
-
-        subterms, term = self.held_subterms[t], self.terms[t]
-        return np.hstack([reduce(cross, (part(v, sub) for v in term)) for sub in subterms])
+    def factor_matrices(self, t: int) -> Iterator[dict[Variable, sparse.csr_matrix]]:
+        """For each subterm that the design holds, the rows that stand for each factor's levels."""
+        for subterm in self.held_subterms[t]:
+            yield {v: self._contrast(v, subterm).matrix for v in self._factors(t)}
 
     def coding(self, terms: Sequence[int]) -> Coding:
         """The columns that patsy would give a formula with these terms, in this order."""
@@ -122,12 +109,14 @@ class Layout:
         names = [self._names(t, subterms[t]) if t in subterms else [self.names[t]] for t in terms]
         mix = None
         if recoded := {t for t in subterms if subterms[t] != self.held_subterms[t]}:
-            sizes = zip(terms, map(len, names), strict=True)
-            mix = block_diag(
-                *(self._mix(t, subterms[t]) if t in recoded else np.eye(k) for t, k in sizes)
-            )
+            blocks = [
+                self._recoding(t, subterms[t]) if t in recoded else sparse.identity(len(own))
+                for t, own in zip(terms, names, strict=True)
+            ]
+            mix = sparse.block_diag(blocks).toarray()
         owners = np.repeat(np.asarray(terms, dtype=np.intp), [len(own) for own in names])
-        flat = ["Intercept"] * self.intercept + [name for own in names for name in own]
+        flat = ["Intercept"] if self.intercept else []
+        flat += chain.from_iterable(names)
         if len(set(flat)) < len(flat):
             twice = next(name for name in flat if flat.count(name) > 1)
             raise FormulaicSelectError(
@@ -152,14 +141,14 @@ class Layout:
             if suffixes := [suffix for suffix in contrast.suffixes if suffix]:
                 levels.append([suffix[1:-1].removeprefix("T.") for suffix in suffixes])
             if isinstance(encoder, Factor) and suffixes:
-                unmarked = np.flatnonzero(~contrast.matrix.any(axis=1))
+                unmarked = np.flatnonzero(contrast.matrix.getnnz(axis=1) == 0)
                 references += [str(encoder.labels[level]) for level in unmarked]
         combined = product(*reversed(levels))
         return [Words(" × ".join(reversed(own)), " × ".join(references)) for own in combined]
 
     @cached_property
     def _indices(self) -> dict[frozenset[tuple[str, str]], int]:
-        return {frozenset(map(_identity, term)): t for t, term in enumerate(self.terms)}
+        return {frozenset(map(_spelling, term)): t for t, term in enumerate(self.terms)}
 
     def _margins(self, t: int) -> list[int]:
         term = self.terms[t]
@@ -170,17 +159,17 @@ class Layout:
         return [v for v in self.terms[t] if isinstance(self.encoders.get(v), Factor)]
 
     def _subterms(self, terms: Iterable[int]) -> dict[int, list[Subterm]]:
-        """patsy's coding of each compound term. Terms interfere only if their numbers agree."""
+        """The coding of each compound term. Terms interfere only if their numbers agree."""
         compound = set(self.compound)
         if not any(isinstance(encoder, Factor) for encoder in self.encoders.values()):
             return {t: [{}] for t in terms if t in compound}
-        spanned: dict[frozenset[Variable], set] = defaultdict(set)
+        spanned: dict[frozenset[Variable], set[frozenset[Variable]]] = defaultdict(set)
         if self.intercept:
-            pick_contrasts_for_term(patsy.INTERCEPT, set(), spanned[frozenset()])
+            spanned[frozenset()].add(frozenset())
         found = {}
         for t in terms:
-            numeric = frozenset(self.terms[t]).difference(self._factors(t))
-            found[t] = pick_contrasts_for_term(patsy.Term(self.terms[t]), numeric, spanned[numeric])
+            factors = self._factors(t)
+            found[t] = new_subterms(factors, spanned[frozenset(self.terms[t]).difference(factors)])
         return {t: subterms for t, subterms in found.items() if t in compound}
 
     def _varies(self, t: int) -> bool:
@@ -212,17 +201,17 @@ class Layout:
         encoder = self.encoders.get(variable)
         if not isinstance(encoder, Factor):
             return encoder.width if encoder else 1
-        return max(1, len(encoder.levels) - (not subterm[variable])) if variable in subterm else 1
+        return self._contrast(variable, subterm).matrix.shape[1]
 
     def _contrast(self, variable: Variable, subterm: Subterm) -> Contrast:
         """What a subterm makes of a variable's levels or, if it is numeric, of its columns."""
         encoder = self.encoders.get(variable)
         if not isinstance(encoder, Factor):
             suffixes = encoder.suffixes if encoder else [""]
-            return Contrast(np.eye(len(suffixes)), suffixes)
-        if variable in subterm:
-            return encoder.contrasts[subterm[variable]]
-        return Contrast(np.ones((len(encoder.levels), 1)), [])
+            return Contrast(identity(len(suffixes)), suffixes)
+        if variable not in subterm:
+            return Contrast(sparse.csr_matrix(np.ones((len(encoder.labels), 1))), [])
+        return encoder.contrasts.full if subterm[variable] else encoder.contrasts.reduced
 
     def _names(self, t: int, subterms: list[Subterm]) -> list[str]:
         names = []
@@ -234,16 +223,18 @@ class Layout:
             names += [":".join(reversed(combination)) for combination in combined]
         return names
 
-    def _mix(self, t: int, subterms: list[Subterm]) -> Floats:
-        held = self.held_subterms[t][0]
+    def _recoding(self, t: int, subterms: list[Subterm]) -> sparse.csr_matrix:
+        """The subterms' columns, from those of the cells that the design holds."""
+        (cells,) = self.held_subterms[t]
 
-        def part(variable: Variable, subterm: Subterm) -> Floats:
-            return np.linalg.solve(*(self._contrast(variable, s).matrix for s in (held, subterm)))
+        def part(variable: Variable, subterm: Subterm) -> sparse.csr_matrix:
+            held, wanted = self._contrast(variable, cells), self._contrast(variable, subterm)
+            return wanted.in_terms_of(held)
 
         term = self.terms[t][::-1]
-        return np.hstack([reduce(np.kron, (part(v, sub) for v in term)) for sub in subterms])
+        return sparse.hstack([reduce(sparse.kron, (part(v, s) for v in term)) for s in subterms])
 
 
-def _identity(variable: Variable) -> tuple[str, str]:
+def _spelling(variable: Variable) -> tuple[str, str]:
     """What two spellings of one variable share."""
     return variable.code, "" if variable.code else variable.name

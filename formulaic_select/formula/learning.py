@@ -1,21 +1,41 @@
-"""From a formula and a DataFrame to a Spec, and the rows that it was learnt from."""
+"""From a formula and a DataFrame to a Spec, and the rows that it was learnt from.
+
+The columns are screened, the expressions are computed on all rows, the sample is drawn, and the
+encoders learn from it. A variable at fault is noted and set aside, so that one refusal has all.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..errors import FormulaicSelectError
 from ..linalg.summary import ROUNDING
 from .caller import borrowed, callers_names
-from .columns import Columns, as_frame
-from .encoders import Numeric, learn
+from .columns import Columns, as_frame, column_positions
+from .encoders import Encoder, Numeric, learn_encoder
+from .expanded import Formula
+from .faults import Fault, noting, refusal, too_few_rows
 from .layout import Layout
+from .limits import check_size
 from .matrix import assemble
+from .parser import parse
 from .response import learn_response
-from .sample import Sample, check_size, draw_sample
+from .sample import Sample, draw_sample, is_name
+from .screening import (
+    CONSTANT,
+    ROW_LABELS,
+    check_response_apart,
+    not_numeric,
+    screen,
+    without_constants,
+)
 from .spec import Spec
 from .translate import Variable
+from .values import Reading, extreme_columns
+
+Faults = dict[Variable, Fault]
 
 
 class Learnt(NamedTuple):
@@ -40,34 +60,102 @@ def learn_spec(
         raise FormulaicSelectError(
             f"The formula comes first, as text such as 'y ~ x', not a {type(formula).__name__}."
         )
-    frame, caller = as_frame(data), callers_names()
-    parsed, columns, sample = draw_sample(formula, frame, weights, groups)
+    frame = as_frame(data)
+    parsed, columns = _read(formula, frame, [str(n) for n in (weights, groups) if is_name(n)])
+    parsed, constant, row_labels, faults = screen(parsed, columns)
+    outcome, readings = _compute(parsed, columns, frame, faults)
 
-    def names(variable: Variable) -> dict[str, Any]:
-        return borrowed(variable, caller, frame) if variable.code else {}
+    gaps = _gaps(parsed, columns, readings, faults)
+    sample = draw_sample(frame, ~outcome.missing, gaps, weights, groups)
+    if len(sample.index) < 2:
+        raise too_few_rows(parsed, faults, sample, ~outcome.missing, gaps)
+    if not sample.complete.all():
+        columns = columns.take(sample.complete)
+        parsed, now_constant = without_constants(parsed, columns)
+        constant += now_constant
+    readings = [reading.take(sample.complete) for reading in readings]
+    readings += [Reading.of(v, None, columns) for v in not_numeric(parsed, columns)]
 
-    for variable in parsed.expressions:  # a misspelling in a removed term would go unseen
-        names(variable)
-    response, y = learn_response(parsed.response, columns, names(parsed.response), allow_classes)
-    # A numeric column as it stands needs no encoder: it goes to the engine directly.
-    variables = [v for term in parsed.terms for v in term if v.code or v.name in columns.others]
-    learnt = {v: learn(v, columns, names(v)) for v in dict.fromkeys([*variables, *parsed.offsets])}
-    offsets, offset = [], np.zeros(len(y))
-    for variable in parsed.offsets:
-        encoder, values = learnt.pop(variable)
-        if not isinstance(encoder, Numeric) or encoder.width > 1:
-            raise FormulaicSelectError(f"{variable.name} must be one numeric column.")
-        offsets.append(encoder)
-        offset += values[:, 0]
+    with noting(faults, parsed.response):
+        response, y = learn_response(outcome.take(sample.complete), columns, allow_classes)
+    encoders, encoded = _encode(parsed, readings, columns, faults)
+    if faults:
+        raise refusal(parsed, faults)
+    offsets = tuple(Numeric(v, encoders.pop(v).expression, 1) for v in parsed.offsets)
+    offset = np.sum([encoded[v][:, 0] for v in parsed.offsets], axis=0) if offsets else None
 
-    encoders = {variable: encoder for variable, (encoder, _) in learnt.items()}
     layout = Layout(parsed.terms, parsed.intercept, encoders, hierarchical)
-    check_size(len(y), int(layout.bounds[-1]))
-    encoded = {variable: values for variable, (_, values) in learnt.items()}
+    width = int(layout.bounds[-1])
+    is_recoded = layout.held_subterms != layout.full_subterms
+    check_size(len(y), width, extra_cells=width**2 if is_recoded else 0)
     x = assemble(layout, range(len(parsed.terms)), columns, encoded)
+    reasons = {CONSTANT: constant, ROW_LABELS: row_labels}
+    left_out = {reason: tuple(names) for reason, names in reasons.items() if names}
     rounding = _rounding(layout, parsed.response, columns)
-    spec = Spec(layout, response, tuple(offsets), columns.places, sample.unusable, rounding)
-    return Learnt(spec, sample, x, y, offset if offsets else None)
+    spec = Spec(layout, response, offsets, columns.places, left_out, rounding)
+    return Learnt(spec, sample, x, y, offset)
+
+
+def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula, Columns]:
+    positions = column_positions(frame)
+    formula = parse(text, positions, reserved)
+    check_response_apart(formula)
+    if len(frame) < 2:
+        raise FormulaicSelectError(
+            f"A fit needs at least 2 complete rows, and the data has {len(frame)}."
+        )
+    names = formula.columns()
+    check_size(len(frame), len(names))
+    return formula, Columns.read(frame, names, positions)
+
+
+def _compute(
+    formula: Formula, columns: Columns, frame: pd.DataFrame, faults: Faults
+) -> tuple[Reading, list[Reading]]:
+    """The response, and the predictors that are expressions, on all rows."""
+    caller, response = callers_names(), formula.response
+    names = borrowed(response, caller, frame) if response.code else {}
+    outcome, readings = Reading.learn(response, columns, names), []
+    for variable in formula.expressions:
+        with noting(faults, variable):
+            names = borrowed(variable, caller, frame)  # finds a misspelling in a removed term too
+            if variable in formula.predictors:
+                readings.append(Reading.learn(variable, columns, names))
+    return outcome, readings
+
+
+def _gaps(
+    formula: Formula, columns: Columns, readings: list[Reading], faults: Faults
+) -> dict[str, Mask]:
+    """What the predictors lack, apart from those that the refusal will leave out."""
+    dropped = {variable for variable, fault in faults.items() if not fault.replacement}
+    gaps = {
+        name: gap
+        for name, gap in columns.gaps.items()
+        if Variable(name) in formula.predictors and Variable(name) not in dropped
+    }
+    for reading in readings:
+        gaps |= reading.gaps(columns)
+    return gaps
+
+
+def _encode(
+    formula: Formula, readings: list[Reading], columns: Columns, faults: Faults
+) -> tuple[dict[Variable, Encoder], dict[Variable, np.ndarray]]:
+    """A numeric column as it stands needs no encoder: it goes to the engine directly."""
+    for reading in extreme_columns(columns, formula.predictors):
+        with noting(faults, reading.variable):
+            reading.numbers(columns)
+    encoders, encoded = {}, {}
+    for reading in readings:
+        variable = reading.variable
+        if variable in faults:
+            continue
+        with noting(faults, variable):
+            encoders[variable], encoded[variable] = learn_encoder(reading, columns)
+            if variable in formula.offsets and encoded[variable].shape[1:] != (1,):
+                raise FormulaicSelectError(f"{variable.name} must be one numeric column.")
+    return encoders, encoded
 
 
 def _rounding(layout: Layout, response: Variable, columns: Columns) -> Floats | float:

@@ -1,25 +1,30 @@
 """A design's columns for rows that it was not built on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask
-from ..errors import FormulaicSelectError, did_you_mean
-from .columns import Columns, as_frame, column_positions, least_numeric
-from .encoders import Factor
+from ..errors import FormulaicSelectError, did_you_mean, listed
+from .columns import Columns, as_frame, column_positions
+from .dtypes import least_numeric
+from .encoders import Encoder, Factor
+from .levels import undeclared
 from .matrix import assemble
-from .sample import check_finite, complete_rows, read_weights
+from .response import Response
+from .sample import complete_rows, read_weights
 from .spec import Spec
+from .translate import Variable
+from .values import Reading, extreme_columns
 
 
 class NewRows(NamedTuple):
     x: Floats  # the design's columns of the terms that were asked for
     offset: Floats
     complete: Mask
-    columns: Columns
+    y: Floats | None  # if it was asked for
 
 
 class LabelledRows(NamedTuple):
@@ -33,58 +38,77 @@ def encode(
     spec: Spec,
     frame: pd.DataFrame,
     terms: Sequence[int],
-    also: Sequence[str] = (),
+    *,
+    with_response: bool = False,
     skip_unseen: bool = False,
 ) -> NewRows:
-    """Encode the rows that are complete in these terms, and in the columns `also`."""
-    layout = spec.layout
-    variables = list(dict.fromkeys(v for t in terms for v in layout.terms[t]))
-    needed = [*variables, *(offset.variable for offset in spec.offsets)]
-    columns, complete = _read(spec, frame, [*(name for v in needed for name in v.columns), *also])
+    """Encode the rows that are complete in these terms."""
+    layout, response = spec.layout, spec.response
+    variables = dict.fromkeys(v for t in terms for v in layout.terms[t])
+    encoders = [layout.encoders[v] for v in variables if v in layout.encoders]
+    learnt: list[Encoder | Response] = [
+        *encoders,
+        *spec.offsets,
+        *([response] if with_response else []),
+    ]
+    columns = _read(spec, frame, [*variables, *(e.variable for e in learnt)])
+    complete = np.zeros(len(frame), dtype=bool)
+    if len(frame):
+        readings = {e.variable: Reading.of(e.variable, e.expression, columns) for e in learnt}
+        gaps = [gap for name, gap in columns.gaps.items() if Variable(name) in variables]
+        complete = complete_rows(len(frame), [*gaps, *(r.missing for r in readings.values())])
     if not complete.any():
-        return NewRows(np.empty((0, len(layout.columns(terms)))), np.empty(0), complete, columns)
-    values, seen = {}, np.ones(complete.sum(), dtype=bool)
-    for variable in filter(layout.encoders.__contains__, variables):
-        encoder = layout.encoders[variable]
-        values[variable] = encoder.encode(columns)
-        if isinstance(encoder, Factor) and (unseen := values[variable] < 0).any():
+        return NewRows(np.empty((0, len(layout.columns(terms)))), np.empty(0), complete, None)
+    columns = columns.take(complete)
+    readings = {variable: reading.take(complete) for variable, reading in readings.items()}
+    for reading in extreme_columns(columns, variables):
+        reading.numbers(columns)
+
+    values = {e.variable: e.encode(readings[e.variable], columns) for e in encoders}
+    seen = np.ones(complete.sum(), dtype=bool)
+    for encoder in encoders:
+        if isinstance(encoder, Factor) and (unseen := values[encoder.variable] < 0).any():
             if not skip_unseen:
-                raise encoder.unseen(encoder.values(columns).iloc[unseen.argmax()])
+                level = undeclared(readings[encoder.variable].values).iloc[unseen.argmax()]
+                raise encoder.unseen(level)
             seen &= ~unseen
-    x = assemble(layout, terms, columns, values)
-    offset = sum((offset.encode(columns)[:, 0] for offset in spec.offsets), np.zeros(len(x)))
-    complete[complete] = seen
     rows = slice(None) if seen.all() else seen
-    return NewRows(x[rows], offset[rows], complete, columns.take(seen))
+    x = assemble(layout, terms, columns, values)
+    offset = np.zeros(len(x))
+    for term in spec.offsets:
+        offset += term.encode(readings[term.variable], columns)[:, 0]
+    y = response.encode(readings[response.variable], columns)[rows] if with_response else None
+    complete[complete] = seen
+    return NewRows(x[rows], offset[rows], complete, y)
 
 
 def encode_labelled(spec: Spec, test: Any, weights_column: str | None) -> LabelledRows:
     """The complete rows of a held-out frame, with the training rows' column of weights."""
     frame = as_frame(test, "test")
-    new = encode(spec, frame, spec.all_terms, also=spec.response.variable.columns)
+    new = encode(spec, frame, spec.all_terms, with_response=True)
     weights = read_weights(weights_column, frame)
     weights = np.ones(len(new.x)) if weights is None else weights[new.complete]
-    if not (used := weights > 0).any():
+    used = weights > 0
+    if new.y is None or not used.any():
         raise FormulaicSelectError("test has no complete row of positive weight.")
-    y = spec.response.encode(new.columns)
-    return LabelledRows(new.x[used], y[used], new.offset[used], weights[used])
+    return LabelledRows(new.x[used], new.y[used], new.offset[used], weights[used])
 
 
-def _read(spec: Spec, frame: pd.DataFrame, names: list[str]) -> tuple[Columns, Mask]:
-    positions, names = column_positions(frame), list(dict.fromkeys(names))
+def _read(spec: Spec, frame: pd.DataFrame, variables: Iterable[Variable]) -> Columns:
+    positions = column_positions(frame)
+    names = list(dict.fromkeys(name for variable in variables for name in variable.columns))
     if missing := [name for name in names if name not in positions]:
         advice = did_you_mean(missing[0], positions.keys() - set(names))
-        raise FormulaicSelectError(f"The new data lacks the column {missing[0]!r}.{advice}")
+        noun = "column" if len(missing) == 1 else "columns"
+        raise FormulaicSelectError(
+            f"The new data lacks the {noun} {listed([repr(name) for name in missing])}.{advice}"
+        )
     columns = Columns.read(frame, names, positions)
-    complete = complete_rows(len(frame), columns.gaps)
-    columns = columns.take(complete)
-    if complete.any():
-        check_finite(columns, set(names))
-        if changed := [name for name in columns.others if name in spec.numeric_columns]:
-            column = columns[changed[0]]
+    for name, column in columns.others.items():
+        if name in spec.numeric_columns and column.notna().any():
             raise FormulaicSelectError(
-                f"{changed[0]!r} was numeric in the training rows, but now has the dtype "
+                f"{name!r} was numeric in the training rows, but now has the dtype "
                 f"{column.dtype}, with values such as {least_numeric(column)!r}. Convert it with "
                 "pd.to_numeric."
             )
-    return columns, complete
+    return columns

@@ -4,79 +4,26 @@ From the tightest binding: ``^``, ``:``, ``%in%``, ``*`` and ``/``, ``+`` and ``
 in a loop, so a formula may write out any number of terms.
 """
 
-import gc
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 
 from ..errors import FormulaicSelectError
+from .expanded import Formula
 from .terms import Term, Terms, check_expansion, term_name
-from .tokens import CLOSERS, END, OPENERS, Token, spell, tokenize
-from .translate import Variable, variable
+from .tokens import END, OPENERS, Token, backticks_advice, spell, tokenize
+from .translate import UnknownColumns, Variable, variable
 
 DEEPEST_NESTING = 50
+MOST_UNKNOWN_NAMES = 8
 COMPARISONS = {"<", ">", "<=", ">=", "==", "!="}
-
-
-@dataclass(frozen=True)
-class Formula:
-    response: Variable
-    terms: tuple[Term, ...]  # main effects first, as R orders them
-    intercept: bool
-    offsets: tuple[Variable, ...]
-    named: frozenset[str]  # the columns that the text itself mentions, apart from those under `.`
-    expressions: tuple[Variable, ...]  # all that the right side computes, in removed terms too
 
 
 def parse(text: str, columns: Collection[str], reserved: Collection[str] = ()) -> Formula:
     """Read a formula. `.` stands for the columns that are not reserved or in the response."""
-    tokens = tokenize(text)
-    depth, tildes = 0, []
-    for position, token in enumerate(tokens):
-        if token.text == "$":
-            raise FormulaicSelectError(
-                "A formula names columns directly: write x, not data$x. A name with a $ in it "
-                "needs `backticks`."
-            )
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        if depth > DEEPEST_NESTING:
-            raise FormulaicSelectError(f"Brackets may nest {DEEPEST_NESTING} deep, and no more.")
-        if token.text == "~" and not depth:
-            tildes.append(position)
-    if len(tildes) != 1 or tildes[0] == 0:
-        raise FormulaicSelectError(
-            "A formula needs a response, one ~ and the terms, as in 'y ~ x + z', not "
-            f"{text[:60]!r}."
-        )
-    response = variable(tokens[: tildes[0]], columns)
-    excluded = {*reserved, *response.columns}
-
-    def dot() -> Terms:
-        with _collector_paused():
-            variables = [Variable(name) for name in columns if name not in excluded]
-            return Terms({variable: (variable,) for variable in variables})
-
-    reader = _Reader(tokens[tildes[0] + 1 :], columns, dot)
-    found = reader.read()
-    terms = sorted(found.terms.values(), key=len)
-    offsets = [v for code, v in reader.spellings.items() if code.startswith("offset(")]
-    if offsets:
-        if mixed := [term for term in terms if len(term) > 1 and set(term) & set(offsets)]:
-            raise FormulaicSelectError(
-                f"An offset cannot be in an interaction: {term_name(mixed[0])}."
-            )
-        offsets = [offset for offset in offsets if offset in found.terms]
-        terms = [term for term in terms if term[0] not in offsets]
-    intercept = found.intercept is not False
-    return Formula(
-        response,
-        tuple(terms),
-        intercept,
-        tuple(offsets),
-        frozenset(reader.named),
-        tuple(reader.spellings.values()),
-    )
+    try:
+        return _parse(text, columns, reserved)
+    except FormulaicSelectError as error:
+        raise FormulaicSelectError(f"{error}{backticks_advice(text, columns)}") from None
 
 
 def parse_terms(text: str, columns: Collection[str], dot: Sequence[Term]) -> list[Term]:
@@ -84,16 +31,63 @@ def parse_terms(text: str, columns: Collection[str], dot: Sequence[Term]) -> lis
     return list(_Reader(tokenize(text), columns, lambda: Terms.of(dot)).read().terms.values())
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Thousands of new terms would set off a sweep of the caller's whole heap, and free nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+def _parse(text: str, columns: Collection[str], reserved: Collection[str]) -> Formula:
+    tokens = tokenize(text)
+    tilde = _find_tilde(tokens)
+
+    def dot() -> Terms:
+        excluded = {*reserved, *response.columns}
+        return Terms.of_columns(name for name in columns if name not in excluded)
+
+    reader = _Reader(tokens[tilde + 1 :], columns, dot)
+    response = reader.variable(tokens[:tilde])
+    found = reader.read()
+    terms = sorted(found.terms.values(), key=len)
+    offsets = [v for code, v in reader.spellings.items() if code.startswith("offset(")]
+    if offsets:
+        _check_offsets(offsets, terms)
+        terms = [term for term in terms if term[0] not in offsets]
+    return Formula(
+        text=spell(tokens),
+        response=response,
+        terms=tuple(terms),
+        intercept=found.intercept is not False,
+        offsets=tuple(offsets),
+        spelt_out=frozenset(reader.spelt_out),
+        expressions=tuple(reader.spellings.values()),
+        has_dot=any(token.text == "." for token in tokens),
+    )
+
+
+def _find_tilde(tokens: list[Token]) -> int:
+    depth, tildes = 0, []
+    for position, token in enumerate(tokens):
+        if token.text == "$":
+            raise FormulaicSelectError("A formula names columns directly: write x, not data$x.")
+        depth += token.nesting
+        if depth > DEEPEST_NESTING:
+            raise FormulaicSelectError(f"Brackets may nest {DEEPEST_NESTING} deep, and no more.")
+        if token.text == "~" and not depth:
+            tildes.append(position)
+    if len(tildes) != 1 or tildes[0] == 0:
+        raise FormulaicSelectError(
+            "A formula needs a response, one ~ and the terms, as in 'y ~ x + z', not "
+            f"{spell(tokens)[:60]!r}."
+        )
+    return tildes[0]
+
+
+def _check_offsets(offsets: Iterable[Variable], terms: list[Term]) -> None:
+    for offset in offsets:
+        if mixed := [term for term in terms if len(term) > 1 and offset in term]:
+            raise FormulaicSelectError(
+                f"An offset cannot be in an interaction: {term_name(mixed[0])}."
+            )
+        if (offset,) not in terms:
+            raise FormulaicSelectError(
+                f"A minus does not remove or negate {offset.name}: R would add it all the same. "
+                "Delete it, or put the minus inside, as in + offset(-z)."
+            )
 
 
 class _Reader:
@@ -102,14 +96,27 @@ class _Reader:
     ) -> None:
         self.tokens, self.position = [*tokens, END], 0
         self.columns, self.dot = columns, dot
-        self.named: set[str] = set()
+        self.spelt_out: set[Variable] = set()
+        self.unknown: list[str] = []  # a sentence for each name that is no column
         self.spellings: dict[str, Variable] = {}
 
     def read(self) -> Terms:
         found = self._sum()
         if self._next is not END:
             raise self._unexpected()
+        if self.unknown:
+            raise FormulaicSelectError("\n".join(dict.fromkeys(self.unknown)))
         return found
+
+    def variable(self, tokens: list[Token]) -> Variable:
+        """An unknown name does not stop the reading, so that one refusal can list several."""
+        if len(self.unknown) >= MOST_UNKNOWN_NAMES:
+            return Variable(spell(tokens))
+        try:
+            return variable(tokens, self.columns)
+        except UnknownColumns as error:
+            self.unknown.append(str(error))
+            return Variable(spell(tokens))
 
     @property
     def _next(self) -> Token:
@@ -126,7 +133,10 @@ class _Reader:
         while sign:
             while repeated := self._take("+", "-"):
                 sign = "+" if repeated == sign else "-"
-            (total.include if sign == "+" else total.exclude)(self._product())
+            if sign == "+":
+                total.include(self._product())
+            else:
+                total.exclude(self._product())
             check_expansion(len(total.terms) - len(self.columns))
             sign = self._take("+", "-")
         return total
@@ -135,8 +145,11 @@ class _Reader:
         left = self._nesting()
         while symbol := self._take("*", "/"):
             right = self._operand(left, symbol, self._nesting())
-            crossed = (left if symbol == "*" else left.joined()).times(right)
-            left = (left.include(right) if symbol == "*" else left).include(crossed)
+            if symbol == "*":
+                crossed = left.times(right)
+                left.include(right).include(crossed)
+            else:
+                left.include(left.joined().times(right))
             check_expansion(len(left.terms))
         return left
 
@@ -188,15 +201,17 @@ class _Reader:
             return self.dot()
         if self._next.kind not in ("name", "quoted") and not comparison:
             raise self._unexpected()
-        found = variable(self._expression(), self.columns)
-        self.named.update(found.columns)
-        return Terms.of([[self.spellings.setdefault(found.code, found) if found.code else found]])
+        found = self.variable(self._expression())
+        if found.code:
+            found = self.spellings.setdefault(found.code, found)
+        self.spelt_out.add(found)
+        return Terms.of([[found]])
 
     def _holds_comparison(self) -> bool:
         """Whether the brackets that open here are a variable, as in ``x * (z > 0)``."""
         depth = 0
         for token in islice(self.tokens, self.position, None):
-            depth += (token.text in OPENERS) - (token.text in CLOSERS)
+            depth += token.nesting
             if not depth or (depth == 1 and token.text in COMPARISONS):
                 return bool(depth)
         return False
@@ -209,7 +224,7 @@ class _Reader:
             attribute = self._next.kind == "name" and self._next.text[0] == "."
             if not (depth or self._next.text in OPENERS or (attribute and not self._next.spaced)):
                 break
-            depth += (self._next.text in OPENERS) - (self._next.text in CLOSERS)
+            depth += self._next.nesting
             self.position += 1
         if not depth and self._next.kind in ("name", "number"):
             raise self._unexpected()
@@ -220,6 +235,6 @@ class _Reader:
             return FormulaicSelectError("The formula ends too soon: a term or a ) is missing.")
         around = spell(self.tokens[max(0, self.position - 3) : self.position + 3])
         return FormulaicSelectError(
-            f"The formula cannot have {self._next.text!r} in {around!r}. Join terms with +, put "
-            "arithmetic inside I(), and put `backticks` around a name with spaces or signs."
+            f"The formula cannot have {self._next.text!r} in {around!r}. Join terms with +, and "
+            "put arithmetic inside I()."
         )

@@ -1,6 +1,6 @@
 """How a frame becomes columns. It is learnt once, and outlives the rows."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from .encoders import Numeric
 from .layout import Layout
 from .parser import parse_terms
 from .response import Response
-from .terms import term_name
+from .terms import term_name, written
 from .translate import Variable
 
 
@@ -22,7 +22,8 @@ class Spec:
     response: Response
     offsets: tuple[Numeric, ...]
     numeric_columns: Collection[str]
-    unusable: tuple[str, ...]  # empty or constant columns under `.`
+    # The columns under `.` that are no terms, by the reason, in words that follow "Left out as".
+    left_out: Mapping[str, tuple[str, ...]]
     rounding: Floats | float  # the relative error with which each column, then y, was stored
 
     @cached_property
@@ -41,10 +42,8 @@ class Spec:
 
     def formula(self, terms: Iterable[int]) -> str:
         parts = [":".join(variable.source for variable in self.layout.terms[t]) for t in terms]
-        if not parts or not self.layout.intercept:
-            parts.insert(0, str(int(self.layout.intercept)))
-        parts += [offset.variable.source for offset in self.offsets]
-        return f"{self.response.variable.source} ~ {' + '.join(parts)}"
+        offsets = [offset.variable.source for offset in self.offsets]
+        return written(self.response.variable, parts, self.layout.intercept, offsets)
 
     def find(self, argument: str, given: Any) -> list[int]:
         """The terms that an option names: as results name them, or as a formula would."""
@@ -67,8 +66,9 @@ class Spec:
         if None in indices:
             name = term_name(terms[indices.index(None)])
             advice = did_you_mean(name, layout.names)
-            if name in self.unusable:
-                advice = " It is empty or constant, and was left out."
+            for reason, columns in self.left_out.items():
+                if name in columns:
+                    advice = f" It was left out as {reason}."
             raise FormulaicSelectError(
                 f"{argument} names {name!r}, which is not a term of the formula.{advice}"
             )

@@ -33,9 +33,17 @@ class Terms:
             found.terms.setdefault(frozenset(term) if len(term) > 1 else term[0], term)
         return found
 
+    @classmethod
+    def of_columns(cls, names: Iterable[str]) -> "Terms":
+        """As `of`, in the few steps that thousands of columns can afford."""
+        return cls({variable: (variable,) for variable in map(Variable, names)})
+
     def include(self, other: "Terms") -> "Terms":
-        for key, term in other.terms.items():
-            self.terms.setdefault(key, term)
+        if self.terms:
+            for key, term in other.terms.items():
+                self.terms.setdefault(key, term)
+        else:  # a copy needs no hashing, which counts when `.` is thousands of columns
+            self.terms = other.terms.copy()
         self.intercept = self.intercept if other.intercept is None else other.intercept
         return self
 
@@ -57,6 +65,13 @@ class Terms:
             check_expansion(size := size + comb(len(self.terms), order))
         chosen = chain.from_iterable(combinations(self.terms.values(), k) for k in orders)
         return Terms.of(chain(*terms) for terms in chosen).include(Terms({}, self.intercept))
+
+
+def written(response: Variable, terms: Iterable[str], intercept: bool, offsets: list[str]) -> str:
+    parts = list(terms)
+    if not intercept:
+        parts.insert(0, "0")
+    return f"{response.source} ~ {' + '.join([*(parts or ['1']), *offsets])}"
 
 
 def term_name(term: Term) -> str:

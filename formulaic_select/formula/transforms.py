@@ -1,159 +1,170 @@
-"""R's functions that learn from the training rows, in the form of patsy's stateful transforms."""
+"""Functions that learn from the training rows: scaling, polynomials and summaries.
+
+Each takes the training values, with the options, and returns a frozen record of plain numbers.
+Called with any rows' values, the record transforms them. Missing values stay missing.
+"""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import comb
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import patsy
-from scipy.interpolate import BSpline
 
-MOST_COLUMNS = 1000
-
-Transform = Callable[[Any], Any]
+from ..arrays import Floats
+from .limits import check_basis
+from .operators import floats, number, observed
 
 
-def stateful(learn: Callable[..., Transform]) -> Callable[..., Any]:
-    """Turn a function from the training values to a transform into one that patsy remembers."""
+@dataclass(frozen=True)
+class Scaling:
+    centre: Floats | float
+    divisor: Floats | float
 
-    class Learner:
-        def memorize_chunk(self, x: Any, *arguments: Any, **options: Any) -> None:
-            if not np.isfinite(np.asarray(x, dtype=float)).all():
-                raise ValueError("what it is given is NaN or infinite in some rows")
-            self.learnt = learn(x, *arguments, **options)
-
-        def memorize_finish(self) -> None:
-            """All rows come in one chunk."""
-
-        def transform(self, x: Any, *arguments: Any, **options: Any) -> Any:
-            return self.learnt(x)
-
-    return patsy.stateful_transform(Learner)
+    def __call__(self, x: Any, *_: Any) -> Floats:
+        return (floats(x) - self.centre) / self.divisor
 
 
-def poly(x: Any, degree: int = 1, raw: bool = False) -> Transform:
-    """R's orthogonal polynomials, by their three-term recurrence."""
-    x = np.asarray(x, dtype=float)
-    if degree != int(degree) or not 1 <= degree < min(len(np.unique(x)), MOST_COLUMNS):
-        raise ValueError("the degree must be a whole number below the count of distinct values")
+def scale(x: Any, center: Any = True, scale: Any = True) -> Scaling:
+    """R's: without centring, the divisor is the root mean square."""
+    centre = _by_column(np.mean, x) if center is True else floats(center)
+    if scale is True:
+        return Scaling(centre, _by_column(_root_mean_square, floats(x) - centre))
+    return Scaling(centre, 1.0 if scale is False else floats(scale))
+
+
+def center(x: Any) -> Scaling:
+    return Scaling(_by_column(np.mean, x), 1.0)
+
+
+def standardize(x: Any, center: bool = True, rescale: bool = True, ddof: int = 0) -> Scaling:
+    """patsy's: the divisor is always the standard deviation."""
+    centre = _by_column(np.mean, x) if center else 0.0
+    divisor = _by_column(lambda column: column.std(ddof=ddof), x) if rescale else 1.0
+    return Scaling(centre, divisor)
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """Orthonormal polynomials in u = x - origin.
+
+    lengths[k + 1] p[k + 1] = (u - centres[k]) p[k] - lengths[k] p[k - 1], from p[0] = 1/lengths[0].
+    """
+
+    origin: float
+    centres: list[float]
+    lengths: list[float]
+
+    @classmethod
+    def learn(cls, x: Floats, degree: int) -> "Recurrence":
+        if degree >= len(np.unique(x)):
+            raise ValueError("the degree must be below the count of distinct values")
+        origin, centres, lengths = float(x.mean()), [], [len(x) ** 0.5]
+        shifted = x - origin
+        previous, current = np.zeros(len(x)), np.full(len(x), 1 / lengths[0])
+        for _ in range(degree):
+            centres.append(float(shifted @ current**2))
+            following = (shifted - centres[-1]) * current - lengths[-1] * previous
+            lengths.append(float(np.linalg.norm(following)))
+            previous, current = current, following / lengths[-1]
+        return cls(origin, centres, lengths)
+
+    def __call__(self, x: Floats) -> list[Floats]:
+        columns = [np.zeros(len(x)), np.full(len(x), 1 / self.lengths[0])]
+        for k, centre in enumerate(self.centres):
+            following = (x - self.origin - centre) * columns[-1] - self.lengths[k] * columns[-2]
+            columns.append(following / self.lengths[k + 1])
+        return columns[2:]
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    degree: int
+    recurrences: list[Recurrence] | None  # one for each variable; None for raw powers
+
+    def __call__(self, *arguments: Any) -> Floats:
+        variables = _variables(arguments)
+        if self.recurrences is None:
+            bases = [[x**k for k in range(1, self.degree + 1)] for x in variables]
+        else:
+            bases = [basis(x) for basis, x in zip(self.recurrences, variables, strict=True)]
+        exponents = _exponents(len(variables), self.degree)
+        columns = np.ones((len(variables[0]), len(exponents)), order="F")
+        for j, powers in enumerate(exponents):
+            for basis, power in zip(bases, powers, strict=True):
+                if power:
+                    columns[:, j] *= basis[power - 1]
+        return columns
+
+
+def poly(*arguments: Any, degree: float = 1, raw: bool = False) -> Polynomial:
+    """R's polynomials in one variable or several. A lone number after them is the degree."""
+    numbers = [argument for argument in arguments if not np.ndim(argument)]
+    if len(numbers) > 1:
+        raise TypeError("its options need their names, as in poly(x, degree = 2, raw = TRUE)")
+    degree = numbers[0] if numbers else degree
+    variables = _variables(arguments)
+    rows = len(variables[0])
+    check_basis(rows, degree)
+    degree = int(degree)
+    check_basis(rows, comb(len(variables) + degree, degree) - 1)
     if raw:
-        return lambda new: np.asarray(new, dtype=float)[:, None] ** np.arange(1, degree + 1)
-    origin, steps = x.mean(), []
-    x, before, current, length = x - origin, 0 * x, np.full(len(x), len(x) ** -0.5), 0.0
-    for _ in range(int(degree)):
-        centre = x @ current**2
-        following = (x - centre) * current - length * before
-        steps.append((centre, length, length := float(np.linalg.norm(following))))
-        before, current = current, following / length
-
-    def transform(new: Any) -> np.ndarray:
-        new = np.asarray(new, dtype=float) - origin
-        columns = [0 * new, np.full(len(new), len(x) ** -0.5)]
-        for centre, previous, length in steps:
-            columns.append(((new - centre) * columns[-1] - previous * columns[-2]) / length)
-        return np.column_stack(columns[2:])
-
-    return transform
+        return Polynomial(degree, None)
+    return Polynomial(degree, [Recurrence.learn(observed(x), degree) for x in variables])
 
 
-def scale(x: Any, center: Any = True, scale: Any = True) -> Transform:
-    x = np.asarray(x, dtype=float)
-    centre = x.mean(axis=0) if center is True else float(center)
-    spread = np.sqrt(np.sum((x - centre) ** 2, axis=0) / (len(x) - 1))
-    divisor = spread if scale is True else float(scale or 1)
-    return lambda new: (np.asarray(new, dtype=float) - centre) / divisor
-
-
-def bs(
-    x: Any,
-    df: int | None = None,
-    knots: Any = None,
-    degree: int = 3,
-    include_intercept: bool = False,
-    lower_bound: float | None = None,
-    upper_bound: float | None = None,
-) -> Transform:
-    """B-splines, as R and patsy have them. As in R, the end pieces go on past the boundary."""
-    inner = 0 if df is None else df - degree - include_intercept
-    basis = _b_splines(x, inner, knots, degree, lower_bound, upper_bound)
-    return lambda new: basis(np.asarray(new, dtype=float))[:, not include_intercept :]
-
-
-def ns(x: Any, df: int = 1, knots: Any = None) -> Transform:
-    """R's natural cubic splines: B-splines mixed so that they are straight past the boundary."""
-    basis = _b_splines(x, df - 1, knots, 3, None, None)
-    ends = basis.t[[0, -1]]
-    mix = np.linalg.qr(basis(ends, 2)[:, 1:].T, mode="complete")[0][:, 2:]
-
-    def transform(new: Any) -> np.ndarray:
-        inside = np.clip(np.asarray(new, dtype=float), *ends)
-        return (basis(inside) + basis(inside, 1) * (np.asarray(new) - inside)[:, None])[:, 1:] @ mix
-
-    return transform
-
-
-def _b_splines(
-    x: Any, count: int, knots: Any, degree: int, low: float | None, high: float | None
-) -> BSpline:
-    if not 0 <= count + degree <= MOST_COLUMNS or count < 0:
-        raise ValueError(f"a spline may have from its degree to {MOST_COLUMNS:,} columns")
-    if knots is None:
-        knots = np.quantile(x, np.arange(1, count + 1) / (count + 1))
-    inner = np.sort(knots, axis=None)
-    low, high = np.min(x) if low is None else low, np.max(x) if high is None else high
-    if not low < high or ((inner <= low) | (inner >= high)).any():
-        raise ValueError(f"its knots, {inner.tolist()}, must lie between {low:g} and {high:g}")
-    all_knots = np.concatenate([[low] * (degree + 1), inner, [high] * (degree + 1)])
-    return BSpline(all_knots, np.eye(len(inner) + degree + 1), degree)
-
-
-def cut(
-    x: Any, breaks: Any, labels: Any = None, right: bool = True, include_lowest: bool = False
-) -> Transform:
-    if not np.ndim(breaks) and not 1 < breaks <= MOST_COLUMNS:
-        raise ValueError(f"it may make from 2 to {MOST_COLUMNS:,} intervals")
-    edges = pd.cut(x, breaks, right=right, retbins=True)[1].astype(float)
-    if include_lowest and not right:  # R then closes the last interval
-        edges[-1] = np.nextafter(edges[-1], np.inf)
-    binned = partial(pd.cut, bins=edges, labels=labels, right=right, include_lowest=include_lowest)
-    return (lambda new: binned(new) + 1) if labels is False else binned
-
-
-def statistic(function: Callable[..., Any]) -> Callable[..., Any]:
+@dataclass(frozen=True)
+class Statistic:
     """A summary such as the mean: new rows get the training rows' value."""
 
-    def learn(x: Any, *arguments: Any, na_rm: bool = True, **options: Any) -> Transform:
-        value = function(np.asarray(x, dtype=float), *arguments, **options)
-        return lambda new: value
+    value: Any
 
-    return stateful(learn)
-
-
-def of_patsy(function: Any) -> Callable[..., Any]:
-    """One of patsy's own transforms, behind the same checks as ours."""
-
-    def learn(x: Any, *arguments: Any, **options: Any) -> Transform:
-        if options.get("df", arguments[0] if arguments else 0) > MOST_COLUMNS:
-            raise ValueError(f"a spline may have {MOST_COLUMNS:,} columns")
-        learner = function.__patsy_stateful_transform__()
-        learner.memorize_chunk(x, *arguments, **options)
-        learner.memorize_finish()
-        return lambda new: learner.transform(new, *arguments, **options)
-
-    return stateful(learn)
+    def __call__(self, *_: Any) -> Any:
+        return self.value
 
 
-TRANSFORMS: dict[str, Any] = {
-    **{learn.__name__: stateful(learn) for learn in (poly, scale, bs, ns, cut)},
-    **{name: of_patsy(getattr(patsy, name)) for name in ("cr", "cc", "center", "standardize")},
-    "te": patsy.te,
-    "mean": statistic(lambda x: x.mean()),
-    "median": statistic(lambda x: np.median(x)),
-    "sum": statistic(lambda x: x.sum()),
-    "min": statistic(lambda x: x.min()),
-    "max": statistic(lambda x: x.max()),
-    "sd": statistic(lambda x: x.std(ddof=1)),
-    "var": statistic(lambda x: x.var(ddof=1)),
-    "quantile": statistic(lambda x, probs=(0, 0.25, 0.5, 0.75, 1): np.quantile(x, probs)),
-}
+def statistic(name: str) -> Callable[..., Statistic]:
+    """pandas' method of this name, which knows dates too and divides variances as R does."""
+
+    def learn(x: Any, *, na_rm: bool = True) -> Statistic:
+        return Statistic(getattr(_summarised(x, na_rm), name)())
+
+    return learn
+
+
+def quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = True) -> Statistic:
+    found = np.quantile(observed(_summarised(x, na_rm)), floats(probs))
+    return Statistic(found.item() if found.size == 1 else found)
+
+
+def _summarised(x: Any, na_rm: bool) -> pd.Series:
+    values = pd.Series(number(x))
+    if values.dtype.kind not in "mM":
+        values = pd.Series(floats(values))
+    if not na_rm and values.isna().any():
+        raise ValueError("it is given missing values, so it needs na.rm = TRUE")
+    return values.dropna()
+
+
+def _by_column(summary: Callable[[Floats], Any], x: Any) -> Floats:
+    return np.apply_along_axis(lambda column: summary(observed(column)), 0, floats(x))
+
+
+def _root_mean_square(x: Floats) -> float:
+    return float(np.sqrt(x @ x / max(1, len(x) - 1)))
+
+
+def _variables(arguments: tuple[Any, ...]) -> list[Floats]:
+    arrays = [array for array in map(floats, arguments) if array.ndim]
+    return list(np.column_stack(arrays).T)
+
+
+def _exponents(variables: int, degree: int) -> list[list[int]]:
+    """Each variable's power in each column, in R's order: the first variable's varies fastest."""
+    exponents = []
+    for total in range(1, degree + 1):
+        for chosen in combinations_with_replacement(range(variables), total):
+            exponents.append([chosen.count(variable) for variable in range(variables)])
+    return sorted(exponents, key=lambda powers: powers[::-1])

@@ -1,10 +1,8 @@
-import gc
-
 import numpy as np
 import pandas as pd
 import patsy
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import formulaic_select as fs
@@ -32,6 +30,10 @@ def matrix(formula, data):
         "C(region, Treatment('north')) + C(size, levels=['small', 'large'])",
         "0 + C(region, Helmert):size + C(promo, Poly)",
         "cr(price, df=3) + center(stock) + standardize(price) + np.log(stock)",
+        "cr(price, df=4, constraints='center') + cc(stock, df=4)",
+        "cr(price, knots=[3, 5], lower_bound=2) + cc(stock, df=3, constraints='center')",
+        "te(cr(price, df=3), cc(stock, df=4), constraints='center') + te(price, cr(stock, 3))",
+        "standardize(price, center=False, ddof=1) + bs(stock, df=5, include_intercept=True)",
     ],
 )
 def test_columns_and_their_names_are_patsys(shop, right):
@@ -40,7 +42,20 @@ def test_columns_and_their_names_are_patsys(shop, right):
     pd.testing.assert_frame_equal(matrix(f"sales ~ {right}", shop), expected, check_like=True)
 
 
-def test_plain_columns_give_the_same_design_without_patsy_as_through_it():
+@given(
+    st.lists(st.sets(st.sampled_from("abcx"), min_size=1), min_size=1, max_size=4), st.booleans()
+)
+def test_any_set_of_terms_is_coded_as_patsy_codes_it(terms, intercept):
+    random = np.random.default_rng(0)
+    data = simulated(0, 40, [1]).rename(columns={"x0": "x"})
+    data = data.assign(**{name: random.choice(["p", "q", "r"], 40) for name in "abc"})
+    right = " + ".join([str(int(intercept)), *(":".join(sorted(term)) for term in terms)])
+    expected = patsy.dmatrix(right, data, return_type="dataframe")
+    expected = expected.drop(columns="Intercept", errors="ignore")
+    pd.testing.assert_frame_equal(matrix(f"y ~ {right}", data), expected, check_like=True)
+
+
+def test_plain_columns_give_the_same_design_as_expressions():
     data = simulated(0, 20, np.ones(5)).astype({"x1": "float32", "x3": "Float64"})
     through = " + ".join(f"I(x{j})" for j in range(5))
     np.testing.assert_array_equal(matrix("y ~ .", data), matrix(f"y ~ {through}", data))
@@ -62,11 +77,12 @@ def test_term_algebra(shop, right, terms):
 
 
 @given(st.text(max_size=12))
+@example("Intercept")
 @settings(max_examples=100)
 def test_any_name_survives_the_printed_formula(name):
     data = simulated(0, 30, [5, 0]).set_axis([name, "other column", "the response"], axis=1)
     found = fs.forward("`the response` ~ .", data, criterion="bic")
-    assert found.terms[0] == name
+    assert found.terms[0] == ("`Intercept`" if name == "Intercept" else name)
     assert fs.ols(found.formula, data).rss == pytest.approx(found.rss)
 
 
@@ -135,25 +151,35 @@ def test_any_string_gives_a_design_or_the_packages_error(text, with_response):
         ("log(price)**0.5", r"I\("),
         ("2*price", r"I\(\)"),
         ("price/1", r"I\(\)"),
-        ("unit price", "backticks"),
+        ("unit price", "Join terms with"),
         ("price +", "ends too soon"),
         ("log(stock - 1000)", r"log\(stock - 1000\) gives nan where stock is \d+"),
         ("I(1 / (promo - 1))", "gives inf where promo is True"),
         ("cut(price, c(2, 4))", "no value where price is"),
         ("log(region)", "'region' holds text"),
-        ("I(price + 9^9^9^9)", "cannot be computed"),
+        ("I(price + 9^9^9^9)", "gives inf"),
         ("price - lgo(price)", "'lgo'"),
-        ("I(log(price - 3) > 0)", "NaN in some rows"),
-        ("scale(log(promo))", "NaN or infinite"),
+        ("I(log(price - 3) > 0)", "no value where price is 2.8"),
+        ("scale(log(promo))", "infinite in some rows"),
         ("I(stock == '4')", "text with numbers"),
         ("I(price * shop.stock)", "'shop' is not a column"),
         ("shop$price", "write x, not"),
-        ("is.na(price)", "'is_na' is neither"),
+        ("is.nan(price)", "'is.nan' is neither.*mean 'is.na'"),
         ("C(region, 'sum')", "contrast"),
         ("relevel(factor(stock %/% 30), 2)", "position or the level"),
         ("mean(price)", "one value for each"),
         ("poly(promo, 2)", "degree"),
         ("bs(price, df=10^9)", "1,000 columns"),
+        ("cr(price, knots=seq(2, 8, 0.001))", "1,000 columns"),
+        ("te(cr(price, 40), cr(stock, 40))", "1,000 columns"),
+        ("poly(price, stock, degree=50)", "1,000 columns"),
+        ("C(region, contr.sum(4))", "3 levels, not 4"),
+        ("I(factor(stock) > 4)", "only an ordered factor"),
+        ("I(ordered(region) > 'south')", "not one of its levels"),
+        ("I(price > quantile(price)[2])", "count from 1"),
+        ("price - offset(stock)", r"offset\(-z\)"),
+        ("prise + stok", "(?s)'prise'.*'price'.*'stok'.*'stock'"),
+        ("zzz", "columns are 'price', 'stock'"),
         ("relevel(region, 'south')", "no level 'south'"),
         ("factor(region, levels=c('east', 'west'))", "'north'"),
         ("offset(price):stock", "interaction"),
@@ -177,13 +203,3 @@ def test_refusal_names_the_cause(shop, right, cause):
 def test_too_large_a_design_is_refused(right, cause):
     with pytest.raises(fs.FormulaicSelectError, match=cause):
         fs.ols(f"y ~ {right}", simulated(0, 100, np.ones(100)))
-
-
-@pytest.mark.parametrize("collecting", [True, False])
-def test_expanding_the_dot_leaves_the_garbage_collector_as_it_was(mtcars, collecting):
-    (gc.enable if collecting else gc.disable)()
-    try:
-        fs.ols("mpg ~ .", mtcars)
-        assert gc.isenabled() == collecting
-    finally:
-        gc.enable()

@@ -103,6 +103,11 @@ AMBIGUOUS = {
     "typed dates": (DAYS.strftime("%d/%m/%Y"), "dates.*01/01/2024"),
     "spelt dates": (DAYS.strftime("%d %b %Y"), "dates.*Jan"),
     "labels": ([f"shop {chr(65 + n // 9)}{n % 9}" for n in range(72)], "row labels"),
+    "stop": (["north.", "north", "south"] * 24, "'north' and 'north.'"),
+    "accents": (["Zu\u0308rich", "Zürich", "Bern"] * 24, r"'Zu\\u0308rich' and 'Z\\xfcrich'"),
+    "unseen space": (["no\u200brth", "north", "south"] * 24, "two ways"),
+    "mark": (["NA", "north", "south"] * 24, "'NA', which looks like a missing value"),
+    "months": (["2020 Jan", "2020 Feb"] * 36, "dates.*pd.to_datetime"),
     "case": (["North", "north", "south"] * 24, "'North' and 'north'"),
     "spaces": (["north ", "north", "south"] * 24, "'north' and 'north '"),
 }
@@ -113,7 +118,8 @@ def test_ambiguous_column_is_refused_until_it_is_called_a_factor(shop, kind):
     values, cause = AMBIGUOUS[kind]
     shop["odd"] = values
     with pytest.raises(fs.FormulaicSelectError, match=f"'odd'.*{cause}"):
-        fs.ols("sales ~ .", shop)
+        fs.ols("sales ~ . + odd" if kind == "labels" else "sales ~ .", shop)
+    assert len(fs.ols("sales ~ . + factor(odd)", shop).params) == shop["odd"].nunique() + 6
     assert len(fs.ols("sales ~ factor(odd)", shop).params) == shop["odd"].nunique()
 
 
@@ -124,6 +130,10 @@ def test_ambiguous_column_is_refused_until_it_is_called_a_factor(shop, kind):
         ["18-24", "25-34", "35+"],
         ["May", "June", "July"],
         ["Market 1", "Market 2", "Market 3"],
+        ["<=60", ">60", "60-70"],
+        ["<5", ">5", "None"],
+        ["A+", "A-", "A"],
+        ["Jan 1 - Jan 28", "Jan 29 - Feb 25", "Feb 26 - Mar 25"],
         ["1:10", "1:20", "1:50"],
     ],
 )

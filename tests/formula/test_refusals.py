@@ -1,0 +1,104 @@
+"""One refusal names every fault, and its way out works."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import formulaic_select as fs
+from formulaic_select.formula.learning import learn_spec
+from tests.helpers import simulated
+
+DAYS = pd.date_range("2024-01-01", periods=60)
+FAULTY = {
+    "price": [f"${n}.50" for n in range(60)],
+    "sold on": DAYS,
+    "typed": DAYS.strftime("%d/%m/%Y"),
+    "iso": DAYS.strftime("%Y-%m-%d"),
+    "town": ["Bern", "bern", "Chur"] * 20,
+    "children": ["0", "1", "2", "3+"] * 15,
+    "digits": list(map(str, range(20))) * 3,
+    "ratio": [np.inf, *range(59)],
+    "lists": [[n] for n in range(60)],
+}
+
+
+def refusal(formula, data):
+    with pytest.raises(fs.FormulaicSelectError) as raised:
+        learn_spec(formula, data)
+    return str(raised.value)
+
+
+@given(
+    st.sets(st.sampled_from(sorted(FAULTY)), min_size=1),
+    st.sampled_from(["y ~ .", "y ~ 0 + . # all", "y ~ x0 * . + offset(x1)", "y ~ . + log(x0)"]),
+)
+def test_the_refusal_names_each_column_and_its_formula_works(names, formula):
+    data = simulated(0, 60, [1, 1]).assign(**{name: FAULTY[name] for name in sorted(names)})
+    message = refusal(formula, data)
+    assert all(repr(name) in message for name in names)
+    mended = learn_spec(message.splitlines()[-1], data).spec
+    assert {"x0", "x1"} <= set(mended.layout.names)
+    assert mended.layout.intercept == ("0 +" not in formula)
+    assert len(mended.offsets) == formula.count("offset")
+
+
+def test_the_formula_keeps_what_can_be_read_safely():
+    data = simulated(0, 60, [1]).assign(**{n: FAULTY[n] for n in ("sold on", "children", "town")})
+    assert refusal("y ~ .", data).splitlines()[-1] == (
+        "y ~ . - `sold on` - children - town + as.numeric(`sold on`) + factor(children)"
+    )
+
+
+def test_columns_that_leave_no_row_are_left_out_of_the_formula():
+    data = simulated(0, 60, [1, 1, 1])
+    data.loc[:39, "x1"] = data.loc[40:, "x2"] = np.nan
+    assert refusal("y ~ .", data).splitlines()[-1] == "y ~ . - x1"
+
+
+def test_row_labels_under_the_dot_are_left_out_and_cost_no_row():
+    data = simulated(0, 60, [1]).assign(name=[None, *(f"id{n}" for n in range(59))], one=1)
+    spec, sample, *_ = learn_spec("y ~ .", data)
+    assert spec.left_out == {"empty or constant": ("one",), "row labels": ("name",)}
+    assert spec.layout.names == ["x0"] and sample.complete.all()
+    assert "row labels" in refusal("y ~ x0 + name", data)
+    with pytest.raises(fs.FormulaicSelectError, match="left out as row labels"):
+        spec.find("keep", "name")
+
+
+@pytest.mark.parametrize(
+    ("right", "helps"),
+    [
+        ("unit price", True),
+        ("log(unit price)", True),
+        ("x0 + a-b", True),
+        ("`unit prize`", False),
+        ("`unit price` + poly(x0, 2)[, 1]", False),
+        ("zzz", False),
+    ],
+)
+def test_backticks_are_advised_only_where_they_help(right, helps):
+    data = simulated(0, 30, [1, 1, 1]).rename(columns={"x1": "unit price", "x2": "a-b"})
+    assert ("backticks" in refusal(f"y ~ {right}", data)) == helps
+
+
+def test_a_sum_of_hundreds_of_columns_is_computed():
+    data = simulated(0, 10, np.ones(300))
+    x = learn_spec(f"y ~ I({' + '.join(data.columns[:-1])})", data).x
+    np.testing.assert_allclose(x[:, 0], data.iloc[:, :-1].sum(axis=1))
+
+
+def test_a_wrong_separator_shows():
+    assert "'a;b;y'" in refusal("y ~ .", pd.DataFrame({"a;b;y": ["1;2;3", "2;2;5"]}))
+
+
+def test_the_way_out_of_cbind_gives_one_row_for_each_trial():
+    data = pd.DataFrame(
+        {"dose": [1, 2, 3, 4], "no.dead": [1, 3, 5, np.nan], "n": [6, 6, 5, 4]}, index=[0, 0, 1, 1]
+    )
+    scope = {"data": data, "pd": pd}
+    exec(refusal("cbind(no.dead, n - no.dead) ~ dose", data).partition("\n")[2], scope)
+    counts = scope["trials"].groupby("dose").success.agg(["sum", "size"])
+    assert counts.to_numpy().tolist() == [[1, 6], [3, 6], [5, 5]]
+    assert list(scope["trials"]) == ["dose", "success"]
