@@ -42,7 +42,7 @@ DATE = re.compile(
 )
 TIMES = (datetime.date, datetime.time, datetime.timedelta, pd.Period, np.datetime64)
 # Not "None" or "-", which are often real answers.
-MISSING_MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
+MISSING_MARKS = {"NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
 
 
 class Tally(NamedTuple):
@@ -69,7 +69,7 @@ class Tally(NamedTuple):
 
 
 def find_fault(variable: Variable, values: pd.Series) -> Fault | None:
-    """Why these values are not plainly a factor. A few categories are taken at their word."""
+    """Why these values are not plainly a factor. Categories get more trust than text."""
     if values.dtype.kind == "b" or values.isna().all():
         return None
     try:
@@ -84,9 +84,9 @@ def find_fault(variable: Variable, values: pd.Series) -> Fault | None:
     if not tally.is_categorical:
         checks = [_dates, _numbers, _row_labels, _many_levels, _missing_marks, _spellings]
     elif len(tally.levels) > FEW_LEVELS:
-        checks = [_dates, _numbers, _row_labels, _spellings]
+        checks = [_dates, _numbers, _row_labels, _missing_marks, _spellings]
     else:
-        checks = [_row_labels, _spellings]
+        checks = [_row_labels, _missing_marks, _spellings]
     return next(filter(None, (check(variable, tally) for check in checks)), None)
 
 
@@ -102,8 +102,8 @@ def is_numbers_as_text(tally: Tally) -> bool:
 def spelling_key(text: str) -> str:
     """What is left of a word without case, spacing, Unicode's variants and a closing stop."""
     letters = unicodedata.normalize("NFKC", text).casefold()
-    visible = "".join(letter for letter in letters if unicodedata.category(letter) != "Cf")
-    return " ".join(visible.split()).rstrip(".,; ") or visible
+    visible = "".join(letter for letter in letters if letter.isprintable() and letter != " ")
+    return visible.rstrip(".,;") or visible
 
 
 def _as_factor(variable: Variable) -> str:

@@ -14,12 +14,13 @@ class Coding:
     owners: Ints  # the term of each column
     firsts: Ints  # where the design's columns of that term start
     columns: Ints
-    mix: Floats | None
+    mix: Floats | None  # from those columns of the design to the model's, where they differ
 
     def apply(self, matrix: Floats) -> Floats:
         """The model's columns of anything that has the design's columns."""
-        leading = np.array_equal(self.columns, np.arange(len(self.columns)))
-        chosen = matrix[..., : len(self.columns)] if leading else matrix[..., self.columns]
+        count = len(self.columns)
+        are_first = np.array_equal(self.columns, np.arange(count))  # then a view will do
+        chosen = matrix[..., :count] if are_first else matrix[..., self.columns]
         return chosen if self.mix is None else chosen @ self.mix
 
     def summary(self, of: Summary) -> Summary:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
-from .terms import Term
+from .terms import TermList
 from .translate import Variable
 
 
@@ -13,7 +13,7 @@ from .translate import Variable
 class Formula:
     text: str  # as typed, on one line
     response: Variable
-    terms: tuple[Term, ...]  # main effects first, as R orders them
+    terms: TermList
     intercept: bool
     offsets: tuple[Variable, ...]
     spelt_out: frozenset[Variable]  # on the right, as against those that only `.` brings in
@@ -31,21 +31,32 @@ class Formula:
         return dict.fromkeys(chain(chain.from_iterable(self.terms), self.offsets))
 
     @cached_property
+    def plain(self) -> Collection[str]:
+        """The names of the predictors that are columns as they stand, in order."""
+        names = []
+        for term in self.terms.stored:
+            if isinstance(term, str):
+                names.append(term)
+            else:
+                names += [variable.name for variable in term if not variable.code]
+        return dict.fromkeys(names)
+
+    @cached_property
     def computed(self) -> list[Variable]:
         """The predictors that are expressions."""
-        return [variable for variable in self.expressions if variable in self.predictors]
+        terms = [term for term in self.terms.stored if not isinstance(term, str)]
+        used = set(chain(*terms, self.offsets))
+        return [variable for variable in self.expressions if variable in used]
 
     def columns(self) -> list[str]:
         """The plain predictors come first and in order, so that they can be the design uncopied."""
-        plain = [variable.name for variable in self.predictors if not variable.code]
         inputs = [name for v in (*self.computed, self.response) for name in v.columns]
-        return list(dict.fromkeys(plain + inputs))
+        return [*self.plain, *(name for name in dict.fromkeys(inputs) if name not in self.plain)]
 
     def without(self, variables: Iterable[Variable]) -> "Formula":
         """The formula less every term and offset that has one of these variables."""
         unwanted = set(variables)
         if not unwanted:
             return self
-        terms = tuple(term for term in self.terms if unwanted.isdisjoint(term))
         offsets = tuple(offset for offset in self.offsets if offset not in unwanted)
-        return replace(self, terms=terms, offsets=offsets)
+        return replace(self, terms=self.terms.without(unwanted), offsets=offsets)

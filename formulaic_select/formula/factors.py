@@ -1,4 +1,4 @@
-"""R's functions that make factors. All but `interaction` learn from the training rows."""
+"""R's functions that make factors. All but `C` and `interaction` learn from the training rows."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -30,10 +30,9 @@ class FoundLevels:
 
     levels: list[Any]
     ordered: bool = False
-    contrast: Any = None
 
     def __call__(self, x: Any, *_: Any) -> Declared:
-        return Declared(with_levels(x, self.levels, self.ordered), self.contrast)
+        return Declared(with_levels(x, self.levels, self.ordered))
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,9 @@ class GivenLevels:
     levels: list[Any]
     labels: list[Any]
     ordered: bool = False
-    contrast: Any = None
 
     def __call__(self, x: Any, *_: Any) -> Declared:
-        values = categorical(level_codes(x, self.levels), self.labels, self.ordered)
-        return Declared(values, self.contrast)
+        return Declared(categorical(level_codes(x, self.levels), self.labels, self.ordered))
 
 
 def factor(
@@ -76,18 +73,16 @@ def ordered(x: Any, levels: Any = None, labels: Any = None) -> FoundLevels | Giv
 def as_factor(x: Any) -> FoundLevels:
     """Unlike `factor`, this keeps the levels that no row has."""
     values = undeclared(x)
-    levels = values.cat.categories if is_categorical(values) else _found(x)
+    levels = values.cat.categories if is_categorical(values) else factor(x).levels
     return FoundLevels([tidy(level) for level in levels], is_ordered(x))
 
 
-def with_contrast(x: Any, contrast: Any = None, levels: Any = None) -> FoundLevels | GivenLevels:
+def with_contrast(x: Any, contrast: Any = None, levels: Any = None) -> Declared:
     """patsy's C(), which is R's too."""
     if contrast is None and isinstance(x, Declared):
         contrast = x.contrast
-    if levels is None:
-        return FoundLevels(_found(x), is_ordered(x), contrast)
-    given = factor(x, levels).levels
-    return GivenLevels(given, given, is_ordered(x), contrast)
+    make_factor = as_factor(x) if levels is None else factor(x, levels)
+    return Declared(make_factor(x).values, contrast)
 
 
 def relevel(x: Any, ref: Any) -> FoundLevels:
@@ -149,6 +144,8 @@ def cut(
     dig_lab: int = 3,
     ordered_result: bool = False,
 ) -> Bins:
+    if pd.Series(undeclared(x)).dtype.kind in "mM":
+        raise TypeError("it cuts numbers. For dates, use as.numeric(), or a part such as .dt.year")
     edges = np.sort(floats(breaks), axis=None)
     if len(edges) == 1:
         edges = _even_edges(observed(x), edges[0])
@@ -165,10 +162,6 @@ def cut(
 
 def is_ordered(x: Any) -> bool:
     return is_categorical(undeclared(x)) and undeclared(x).cat.ordered
-
-
-def _found(x: Any) -> list[Any]:
-    return factor(x).levels
 
 
 def _even_edges(x: Floats, count: float) -> Floats:

@@ -100,7 +100,6 @@ ELEMENTWISE = {
 LEARNERS: dict[str, Callable[..., Any]] = {
     "as_factor": factors.as_factor,
     "as_ordered": lambda x: factors.ordered(x),
-    "C": factors.with_contrast,
     "cut": factors.cut,
     "factor": factors.factor,
     "ordered": factors.ordered,
@@ -137,6 +136,7 @@ FUNCTIONS: dict[str, Any] = {
     "as_character": lambda x: Declared(as_character(x)),
     "as_integer": lambda x: np.trunc(as_numeric(x)),
     "as_logical": logical,
+    "C": factors.with_contrast,
     "c": flattened,
     "cbind": lambda *columns: np.column_stack(np.broadcast_arrays(*map(floats, columns))),
     "ifelse": ifelse,

@@ -23,7 +23,7 @@ from .coding import Coding
 from .contrasts import Contrast, identity
 from .encoders import Encoder, Factor
 from .subterms import Subterm, new_subterms
-from .terms import Term, term_name
+from .terms import TermList, term_name
 from .tokens import backticked
 from .translate import Variable
 
@@ -37,7 +37,7 @@ class Words(NamedTuple):
 class Layout:
     """The terms and their blocks of columns. A variable with no encoder is a numeric column."""
 
-    terms: tuple[Term, ...]
+    terms: TermList
     intercept: bool
     encoders: Mapping[Variable, Encoder]
     hierarchical: bool = True  # whether every sub-model keeps the margins of its terms
@@ -45,17 +45,21 @@ class Layout:
     @cached_property
     def names(self) -> list[str]:
         """Each term's name. A column that is named like some other term keeps its backticks."""
-        names = [term_name(term) for term in self.terms]
+        names = [term_name(term) for term in self.terms.stored]
         taken = {"Intercept", *(names[t] for t in self.compound)}
         taken.update(name for t in self.compound for name in self._names(t, self.full_subterms[t]))
-        simple = set(range(len(names))).difference(self.compound)
-        return [backticked(n) if n in taken and t in simple else n for t, n in enumerate(names)]
+        compound = set(self.compound)
+        return [
+            backticked(name) if name in taken and t not in compound else name
+            for t, name in enumerate(names)
+        ]
 
     @cached_property
     def compound(self) -> list[int]:
         """The terms that are more than a numeric column as it stands."""
-        encoders = self.encoders
-        return [t for t, term in enumerate(self.terms) if len(term) > 1 or term[0] in encoders]
+        factors = {variable.name for variable in self.encoders if not variable.code}
+        stored = enumerate(self.terms.stored)
+        return [t for t, term in stored if not isinstance(term, str) or term in factors]
 
     @cached_property
     def margins(self) -> Ints:
@@ -82,13 +86,14 @@ class Layout:
         widths = np.ones(len(self.terms), dtype=np.intp)
         for t, subterms in self.held_subterms.items():
             width = sum(prod(self._width(v, sub) for v in self.terms[t]) for sub in subterms)
-            widths[t] = min(width, 2**31)
+            widths[t] = min(width, 2**31)  # refused in any case, and must not overflow first
         return np.concatenate([[0], np.cumsum(widths)])
 
     def columns(self, terms: Sequence[int]) -> Ints:
         chosen = np.asarray(terms, dtype=np.intp)
         starts, widths = self.bounds[chosen], np.diff(self.bounds)[chosen]
-        return np.repeat(starts + widths - np.cumsum(widths), widths) + np.arange(widths.sum())
+        starts_if_packed = np.cumsum(widths) - widths
+        return np.arange(widths.sum()) + np.repeat(starts - starts_if_packed, widths)
 
     def with_margins(self, terms: Sequence[int]) -> tuple[int, ...]:
         """These terms and those of their margins that the formula holds, in the formula's order."""
@@ -104,7 +109,7 @@ class Layout:
             yield {v: self._contrast(v, subterm).matrix for v in self._factors(t)}
 
     def coding(self, terms: Sequence[int]) -> Coding:
-        """The columns that patsy would give a formula with these terms, in this order."""
+        """The columns of a formula with these terms, in this order."""
         subterms = self._subterms(terms)
         names = [self._names(t, subterms[t]) if t in subterms else [self.names[t]] for t in terms]
         mix = None
@@ -174,10 +179,14 @@ class Layout:
 
     def _varies(self, t: int) -> bool:
         """Whether a term shares columns with another that may or may not be in the model."""
-        if not (factors := self._factors(t)) or not self.hierarchical:
-            return bool(factors)
+        factors = self._factors(t)
+        if not factors:
+            return False
+        if not self.hierarchical:
+            return True
         margins = self._margins(t)
-        if self.intercept and len(margins) == 2 ** len(self.terms[t]) - 2:
+        has_every_margin = len(margins) == 2 ** len(self.terms[t]) - 2
+        if self.intercept and has_every_margin:
             return False
         numbers = frozenset(self.terms[t]).difference(factors)
         inner = {u: set(self._factors(u)) for u in margins if numbers.issubset(self.terms[u])}

@@ -116,10 +116,11 @@ def _compute(
     caller, response = callers_names(), formula.response
     names = borrowed(response, caller, frame) if response.code else {}
     outcome, readings = Reading.learn(response, columns, names), []
+    computed = set(formula.computed)
     for variable in formula.expressions:
         with noting(faults, variable):
             names = borrowed(variable, caller, frame)  # finds a misspelling in a removed term too
-            if variable in formula.predictors:
+            if variable in computed:
                 readings.append(Reading.learn(variable, columns, names))
     return outcome, readings
 
@@ -132,7 +133,7 @@ def _gaps(
     gaps = {
         name: gap
         for name, gap in columns.gaps.items()
-        if Variable(name) in formula.predictors and Variable(name) not in dropped
+        if name in formula.plain and Variable(name) not in dropped
     }
     for reading in readings:
         gaps |= reading.gaps(columns)
@@ -143,7 +144,7 @@ def _encode(
     formula: Formula, readings: list[Reading], columns: Columns, faults: Faults
 ) -> tuple[dict[Variable, Encoder], dict[Variable, np.ndarray]]:
     """A numeric column as it stands needs no encoder: it goes to the engine directly."""
-    for reading in extreme_columns(columns, formula.predictors):
+    for reading in extreme_columns(columns, formula.plain):
         with noting(faults, reading.variable):
             reading.numbers(columns)
     encoders, encoded = {}, {}

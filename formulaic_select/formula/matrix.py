@@ -20,7 +20,8 @@ BLOCK_CELLS = 2**21  # a term is built this much at a time, so that no copy of i
 
 def assemble(layout: Layout, terms: Sequence[int], columns: Columns, encoded: Encoded) -> Floats:
     compound, numbers = set(layout.compound), columns.numbers
-    places = [None if t in compound else columns.places[layout.terms[t][0].name] for t in terms]
+    stored = layout.terms.stored
+    places = [None if t in compound else columns.places[str(stored[t])] for t in terms]
     if places == list(range(len(terms))):
         return numbers[:, : len(terms)]
     widths = np.diff(layout.bounds)[list(terms)]

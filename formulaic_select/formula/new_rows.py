@@ -45,38 +45,38 @@ def encode(
     """Encode the rows that are complete in these terms."""
     layout, response = spec.layout, spec.response
     variables = dict.fromkeys(v for t in terms for v in layout.terms[t])
+    plain = {variable.name for variable in variables if not variable.code}
     encoders = [layout.encoders[v] for v in variables if v in layout.encoders]
-    learnt: list[Encoder | Response] = [
-        *encoders,
-        *spec.offsets,
-        *([response] if with_response else []),
-    ]
-    columns = _read(spec, frame, [*variables, *(e.variable for e in learnt)])
-    complete = np.zeros(len(frame), dtype=bool)
-    if len(frame):
-        readings = {e.variable: Reading.of(e.variable, e.expression, columns) for e in learnt}
-        gaps = [gap for name, gap in columns.gaps.items() if Variable(name) in variables]
-        complete = complete_rows(len(frame), [*gaps, *(r.missing for r in readings.values())])
+    learnt: list[Encoder | Response] = [*encoders, *spec.offsets]
+    if with_response:
+        learnt.append(response)
+    columns = _read(spec, frame, [*variables, *(each.variable for each in learnt)])
+    nothing = np.empty((0, len(layout.columns(terms))))
+    if not len(frame):
+        return NewRows(nothing, np.empty(0), np.zeros(0, dtype=bool), None)
+
+    readings = {e.variable: Reading.of(e.variable, e.expression, columns) for e in learnt}
+    gaps = [gap for name, gap in columns.gaps.items() if name in plain]
+    complete = complete_rows(len(frame), [*gaps, *(r.missing for r in readings.values())])
     if not complete.any():
-        return NewRows(np.empty((0, len(layout.columns(terms)))), np.empty(0), complete, None)
+        return NewRows(nothing, np.empty(0), complete, None)
     columns = columns.take(complete)
     readings = {variable: reading.take(complete) for variable, reading in readings.items()}
-    for reading in extreme_columns(columns, variables):
+    for reading in extreme_columns(columns, plain):
         reading.numbers(columns)
 
     values = {e.variable: e.encode(readings[e.variable], columns) for e in encoders}
     seen = np.ones(complete.sum(), dtype=bool)
-    for encoder in encoders:
-        if isinstance(encoder, Factor) and (unseen := values[encoder.variable] < 0).any():
-            if not skip_unseen:
-                level = undeclared(readings[encoder.variable].values).iloc[unseen.argmax()]
-                raise encoder.unseen(level)
-            seen &= ~unseen
-    rows = slice(None) if seen.all() else seen
+    for factor in (encoder for encoder in encoders if isinstance(encoder, Factor)):
+        unseen = values[factor.variable] < 0
+        if unseen.any() and not skip_unseen:
+            raise factor.unseen(undeclared(readings[factor.variable].values).iloc[unseen.argmax()])
+        seen &= ~unseen
     x = assemble(layout, terms, columns, values)
     offset = np.zeros(len(x))
     for term in spec.offsets:
         offset += term.encode(readings[term.variable], columns)[:, 0]
+    rows = slice(None) if seen.all() else seen
     y = response.encode(readings[response.variable], columns)[rows] if with_response else None
     complete[complete] = seen
     return NewRows(x[rows], offset[rows], complete, y)

@@ -56,15 +56,11 @@ def learn_response(
         response = Response(variable, reading.expression, classes, is_boolean)
     y = response.encode(reading, columns)
     if np.ptp(y) == 0:
-        raise _constant(variable)
+        raise FormulaicSelectError(
+            f"The response {variable.name!r} is constant in the rows used, so there is nothing to "
+            "explain."
+        )
     return response, y
-
-
-def _constant(variable: Variable) -> FormulaicSelectError:
-    return FormulaicSelectError(
-        f"The response {variable.name!r} is constant in the rows used, so there is nothing to "
-        "explain."
-    )
 
 
 def _tally(reading: Reading) -> Tally:
@@ -89,8 +85,6 @@ def _check_classes(reading: Reading, tally: Tally, allow_classes: bool) -> None:
     declared = isinstance(values, Declared) or tally.is_categorical
     has_marks = not declared and not MISSING_MARKS.isdisjoint(tally.texts)
     two_classes = allow_classes and count == 2 and not has_marks
-    if count == 1:
-        raise _constant(variable)
     if not declared and not two_classes and is_numbers_as_text(tally):
         raise FormulaicSelectError(
             f"The response {name!r} is not numeric: it holds text such as "
@@ -102,15 +96,15 @@ def _check_classes(reading: Reading, tally: Tally, allow_classes: bool) -> None:
             f"looks like a missing value. Replace it with None. If it is a class, write "
             f"factor({variable.source})."
         )
+    one_class = f"I({variable.source} == {r_text(tally.levels[-1])!r})"
+    if count != 2:
+        way_out = f" Set one against the rest with {one_class}." if count > 2 else ""
+        raise FormulaicSelectError(
+            f"The response {name!r} is not numeric, so it needs two classes, and it has "
+            f"{count:,}: {listed(tally.texts, 5)}.{way_out}"
+        )
     if not declared and len(set(map(spelling_key, tally.texts))) == 1:
         raise FormulaicSelectError(f"The response {name!r} has one class, spelt in two ways.")
-    one_class = f"I({variable.source} == {r_text(tally.levels[-1])!r})"
-    if count > 2:
-        raise FormulaicSelectError(
-            f"The response {name!r} is not numeric, and has {count:,} classes: "
-            f"{listed(tally.texts, 5)}. A model can have two. Set one against the rest with "
-            f"{one_class}."
-        )
     if not allow_classes:
         raise FormulaicSelectError(
             f"The response {name!r} is not numeric: it has the classes {listed(tally.texts)}. Use "

@@ -56,8 +56,7 @@ def screen(formula: Formula, columns: Columns) -> Screened:
 
 def not_numeric(formula: Formula, columns: Columns) -> list[Variable]:
     """The predictors that are columns as they stand, but not of numbers."""
-    candidates = map(Variable, columns.others)
-    return [variable for variable in candidates if variable in formula.predictors]
+    return [Variable(name) for name in columns.others if name in formula.plain]
 
 
 def without_constants(formula: Formula, columns: Columns) -> tuple[Formula, list[str]]:
@@ -66,5 +65,5 @@ def without_constants(formula: Formula, columns: Columns) -> tuple[Formula, list
         names = {name for name in names if name in columns.others or not columns[name].any()}
     if not names:
         return formula, []
-    constant = [v for v in formula.predictors if not v.code and v.name in names]
-    return formula.without(constant), [variable.name for variable in constant]
+    constant = [name for name in formula.plain if name in names]
+    return formula.without(map(Variable, constant)), constant

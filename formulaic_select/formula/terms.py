@@ -1,9 +1,10 @@
 """Terms, and the algebra that a formula's operators do on sets of them."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations, product
 from math import comb
+from typing import Any
 
 from ..errors import FormulaicSelectError
 from .translate import Variable
@@ -12,12 +13,35 @@ MOST_EXPANDED_TERMS = 200_000
 HIGHEST_ORDER = 10
 
 Term = tuple[Variable, ...]
+# A term that is one column as it stands is stored as its name. `.` may be tens of thousands of
+# them, and so many new tuples would set off a sweep of the caller's whole heap.
+Stored = Term | str
+
+
+@dataclass(frozen=True)
+class TermList(Sequence[Term]):
+    stored: tuple[Stored, ...]
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return TermList(self.stored[index])
+        return _as_term(self.stored[index])
+
+    def __iter__(self) -> Iterator[Term]:
+        return map(_as_term, self.stored)
+
+    def without(self, variables: set[Variable]) -> "TermList":
+        """The terms that have none of these variables."""
+        pairs = zip(self.stored, self, strict=True)
+        return TermList(tuple(stored for stored, term in pairs if variables.isdisjoint(term)))
 
 
 @dataclass
 class Terms:
-    # Keyed by the set of variables or, to spare many small sets, by the only one.
-    terms: dict[frozenset[Variable] | Variable, Term] = field(default_factory=dict)
+    terms: dict[Hashable, Stored] = field(default_factory=dict)  # by name, or set of variables
     intercept: bool | None = None  # None where the text says nothing
 
     @classmethod
@@ -30,20 +54,22 @@ class Terms:
                     f"The formula has terms that multiply more than {HIGHEST_ORDER} variables, "
                     "which is the limit. Use (a + b + c)^2 for the pairwise interactions alone."
                 )
-            found.terms.setdefault(frozenset(term) if len(term) > 1 else term[0], term)
+            if len(term) == 1 and not term[0].code:
+                found.terms[term[0].name] = term[0].name
+            else:
+                found.terms.setdefault(frozenset(term), term)
         return found
 
-    @classmethod
-    def of_columns(cls, names: Iterable[str]) -> "Terms":
-        """As `of`, in the few steps that thousands of columns can afford."""
-        return cls({variable: (variable,) for variable in map(Variable, names)})
+    def listed(self) -> list[Term]:
+        return list(map(_as_term, self.terms.values()))
+
+    def by_order(self) -> TermList:
+        """Main effects first, as R has them."""
+        return TermList(tuple(sorted(self.terms.values(), key=_order)))
 
     def include(self, other: "Terms") -> "Terms":
-        if self.terms:
-            for key, term in other.terms.items():
-                self.terms.setdefault(key, term)
-        else:  # a copy needs no hashing, which counts when `.` is thousands of columns
-            self.terms = other.terms.copy()
+        for key, term in other.terms.items():
+            self.terms.setdefault(key, term)
         self.intercept = self.intercept if other.intercept is None else other.intercept
         return self
 
@@ -54,17 +80,26 @@ class Terms:
 
     def times(self, other: "Terms") -> "Terms":
         check_expansion(len(self.terms) * len(other.terms))
-        return Terms.of(a + b for a, b in product(self.terms.values(), other.terms.values()))
+        return Terms.of(a + b for a, b in product(self.listed(), other.listed()))
 
     def joined(self) -> "Terms":
-        return Terms.of([chain(*self.terms.values())] if self.terms else [])
+        return Terms.of([chain(*self.listed())] if self.terms else [])
 
     def power(self, exponent: int) -> "Terms":
         orders, size = range(1, min(exponent, len(self.terms)) + 1), 0
         for order in orders:
-            check_expansion(size := size + comb(len(self.terms), order))
-        chosen = chain.from_iterable(combinations(self.terms.values(), k) for k in orders)
+            size += comb(len(self.terms), order)
+            check_expansion(size)
+        chosen = chain.from_iterable(combinations(self.listed(), order) for order in orders)
         return Terms.of(chain(*terms) for terms in chosen).include(Terms({}, self.intercept))
+
+
+def _as_term(stored: Stored) -> Term:
+    return (Variable(stored),) if isinstance(stored, str) else stored
+
+
+def _order(stored: Stored) -> int:
+    return 1 if isinstance(stored, str) else len(stored)
 
 
 def written(response: Variable, terms: Iterable[str], intercept: bool, offsets: list[str]) -> str:
@@ -74,8 +109,8 @@ def written(response: Variable, terms: Iterable[str], intercept: bool, offsets: 
     return f"{response.source} ~ {' + '.join([*(parts or ['1']), *offsets])}"
 
 
-def term_name(term: Term) -> str:
-    return term[0].name if len(term) == 1 else ":".join(factor.name for factor in term)
+def term_name(term: Stored) -> str:
+    return term if isinstance(term, str) else ":".join(factor.name for factor in term)
 
 
 def check_expansion(terms: int) -> None:

@@ -128,7 +128,9 @@ class Statistic:
 def statistic(name: str) -> Callable[..., Statistic]:
     """pandas' method of this name, which knows dates too and divides variances as R does."""
 
-    def learn(x: Any, *, na_rm: bool = True) -> Statistic:
+    def learn(x: Any, *others: Any, na_rm: bool = True) -> Statistic:
+        if others:
+            raise TypeError("it summarises one column. To work row by row, use pmin, pmax or +")
         return Statistic(getattr(_summarised(x, na_rm), name)())
 
     return learn

@@ -99,9 +99,9 @@ class Reading:
         )
 
 
-def extreme_columns(columns: Columns, variables: Collection[Variable]) -> list[Reading]:
-    """Those of the numeric columns among the variables that may be too large or too small."""
+def extreme_columns(columns: Columns, among: Collection[str]) -> list[Reading]:
+    """The numeric columns of these names that may be too large or too small."""
     names, squares = list(columns.places), columns.squares
     places = np.flatnonzero(~(squares < LARGEST**2) | (squares < SMALLEST**2))
-    suspects = (Variable(names[place]) for place in places)
-    return [Reading.of(suspect, None, columns) for suspect in suspects if suspect in variables]
+    suspects = [names[place] for place in places if names[place] in among]
+    return [Reading.of(Variable(name), None, columns) for name in suspects]

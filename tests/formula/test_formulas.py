@@ -179,6 +179,8 @@ def test_any_string_gives_a_design_or_the_packages_error(text, with_response):
         ("I(price > quantile(price)[2])", "count from 1"),
         ("price - offset(stock)", r"offset\(-z\)"),
         ("prise + stok", "(?s)'prise'.*'price'.*'stok'.*'stock'"),
+        ("(1 | region)", "groups="),
+        ("I(max(price, stock))", "pmax"),
         ("zzz", "columns are 'price', 'stock'"),
         ("relevel(region, 'south')", "no level 'south'"),
         ("factor(region, levels=c('east', 'west'))", "'north'"),

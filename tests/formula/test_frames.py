@@ -106,6 +106,7 @@ AMBIGUOUS = {
     "stop": (["north.", "north", "south"] * 24, "'north' and 'north.'"),
     "accents": (["Zu\u0308rich", "Zürich", "Bern"] * 24, r"'Zu\\u0308rich' and 'Z\\xfcrich'"),
     "unseen space": (["no\u200brth", "north", "south"] * 24, "two ways"),
+    "tab": (["no\trth", "north", "south"] * 24, "two ways"),
     "mark": (["NA", "north", "south"] * 24, "'NA', which looks like a missing value"),
     "months": (["2020 Jan", "2020 Feb"] * 36, "dates.*pd.to_datetime"),
     "case": (["North", "north", "south"] * 24, "'North' and 'north'"),

@@ -75,6 +75,7 @@ def test_the_callers_warnings_are_not_touched(shop):
 
 def test_a_spec_holds_no_rows_and_survives_pickling():
     formula = "y ~ scale(x0) + poly(x1, 2) + ns(x0, 3) + cut(x1, 3) + cr(x1, 3) + I(x0 > mean(x0))"
+    formula += " + C(x1 > 0, Treatment(True))"
     sizes = []
     for rows in 100, 5000:
         data = simulated(0, rows, [1, 1])
@@ -86,7 +87,7 @@ def test_a_spec_holds_no_rows_and_survives_pickling():
 
 
 def test_a_large_factor_is_built_in_about_its_own_size():
-    data = simulated(0, 8000, [1]).assign(g=np.arange(8000) % 3000)
+    data = simulated(0, 7000, [1]).assign(g=np.arange(7000) % 3000)
     tracemalloc.start()
     x = learn_spec("y ~ factor(g)", data).x
     peak = tracemalloc.get_traced_memory()[1]

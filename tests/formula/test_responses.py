@@ -44,12 +44,12 @@ def test_a_new_class_is_refused_and_a_missing_one_is_dropped(shop):
     ("values", "allow_classes", "cause"),
     [
         (WORDS, False, r"fs\.glm"),
-        (["a", "b", "c"] * 24, True, r"3 classes.*I\(y == 'c'\)"),
+        (["a", "b", "c"] * 24, True, r"has 3: a, b and c.*I\(y == 'c'\)"),
         (["1.5", "2", "?"] * 24, True, r"'\?'.*pd.to_numeric"),
         (["1", "1", "?"] * 24, True, "pd.to_numeric"),
         (["yes", "NA"] * 36, True, "missing value"),
         (["yes", "Yes"] * 36, True, "two ways"),
-        ("yes", True, "constant"),
+        ("yes", True, "it has 1: yes"),
     ],
 )
 def test_a_response_that_is_not_two_classes_is_refused(shop, values, allow_classes, cause):
