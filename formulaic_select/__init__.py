@@ -1,19 +1,21 @@
-"""Forward and backward selection from R-style formulas, with honest p-values and errors."""
+"""Forward and backward selection from R-style formulas, with honest p-values and errors.
 
-from .comparison.report import compare
+Start with `compare`. The examples in the help of each result take these two lines for granted.
+
+>>> import formulaic_select as fs
+>>> cars = fs.load_dataset("mtcars")
+"""
+
+from .api.ceiling import learnability
+from .api.comparisons import compare, cross_validate, effect
+from .api.fits import glm, ols, omitted_variable_bias, table
+from .api.searches import backward, best_subset, forward, stepwise
+from .api.shrinkage import lasso, ridge
+from .api.studies import resampling_study, selection_study
 from .data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo
 from .errors import FormulaicSelectError
-from .evaluation.ceiling.report import learnability
 from .examples import load_dataset
-from .models.least_squares import ols
-from .models.side_by_side import table
-from .resampling.tuned_ridge import ridge
-from .resampling.validation import cross_validate
-from .selection.bias import omitted_variable_bias
-from .selection.criteria import PValue
-from .selection.searches import backward, forward, stepwise
-from .studies.coefficients import selection_study
-from .studies.penalties import resampling_study
+from .procedures.criteria import PValue
 
 __all__ = [
     "Bootstrap",
@@ -23,9 +25,13 @@ __all__ = [
     "MonteCarlo",
     "PValue",
     "backward",
+    "best_subset",
     "compare",
     "cross_validate",
+    "effect",
     "forward",
+    "glm",
+    "lasso",
     "learnability",
     "load_dataset",
     "ols",

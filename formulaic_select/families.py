@@ -16,6 +16,7 @@ LARGEST_LOG_RATE = 200.0
 
 class Family(ABC):
     name: str
+    title: str
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats: ...
@@ -39,6 +40,10 @@ class Family(ABC):
     def open_sides(self, y: Floats) -> Floats:
         """For each row, the sign of the infinite η that fits it perfectly, or 0 if none does."""
 
+    def saturated_log_likelihoods(self, y: Floats) -> Floats:
+        """Each row's, where its mean is its response. The deviance is measured from there."""
+        return np.zeros_like(y)
+
     @property
     def is_gaussian(self) -> bool:
         """If so, a summary of the rows is all that a fit needs."""
@@ -46,7 +51,7 @@ class Family(ABC):
 
 
 class Gaussian(Family):
-    name = "gaussian"
+    name, title = "gaussian", "Least squares"
 
     def link(self, mean: Floats) -> Floats:
         return mean
@@ -65,7 +70,7 @@ class Gaussian(Family):
 
 
 class Binomial(Family):
-    name = "binomial"
+    name, title = "binomial", "Logistic regression"
 
     def link(self, mean: Floats) -> Floats:
         return special.logit(mean)
@@ -92,7 +97,10 @@ class Binomial(Family):
 
 
 class Poisson(Family):
-    name = "poisson"
+    name, title = "poisson", "Poisson regression"
+
+    def saturated_log_likelihoods(self, y: Floats) -> Floats:
+        return special.xlogy(y, y) - y - special.gammaln(y + 1)
 
     def link(self, mean: Floats) -> Floats:
         return np.log(mean)

@@ -1,7 +1,10 @@
-"""A progress bar for work that lasts, where someone is watching."""
+"""Progress bars for work that lasts, where someone is watching."""
 
 import sys
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -9,10 +12,41 @@ from tqdm import tqdm
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 2.0
+TICK_SECONDS = 0.5
+
+_clock_runs = ContextVar("clock_runs", default=False)
 
 
 def progress(items: Iterable[Item], label: str) -> Iterable[Item]:
-    # A notebook's error stream is no terminal, but it is watched.
-    if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
+    if _is_watched():
         return tqdm(items, desc=label, delay=QUIET_SECONDS, leave=False)
     return items
+
+
+@contextmanager
+def clock(label: str) -> Iterator[None]:
+    """Show the time that has passed, even while one long factorisation gives no steps to count."""
+    if _clock_runs.get() or not _is_watched():
+        yield
+        return
+    line = tqdm(desc=label, bar_format="{desc}: {elapsed}", delay=QUIET_SECONDS, leave=False)
+    finished, token = threading.Event(), _clock_runs.set(True)
+
+    def tick() -> None:
+        while not finished.wait(TICK_SECONDS):
+            line.update()
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        ticker.join()
+        line.close()
+        _clock_runs.reset(token)
+
+
+def _is_watched() -> bool:
+    # A notebook's error stream is no terminal, but it is watched.
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())

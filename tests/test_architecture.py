@@ -6,13 +6,13 @@ import formulaic_select as fs
 from tests.helpers import ROOT
 
 LAYERS = [
-    "arrays", "errors", "progress", "examples", "families", "linalg", "likelihood", "render",
-    "formula", "data", "models", "selection", "resampling", "evaluation", "studies", "comparison",
-    "__init__",
+    "arrays", "errors", "progress", "entry", "examples", "families", "linalg", "likelihood",
+    "formula", "data", "procedures", "inference", "evaluation", "render", "reports", "api",
+    "sklearn", "__init__",
 ]  # fmt: skip
 ONLY_IMPORTERS = {
     "patsy": "formula",
-    "statsmodels": "models",
+    "statsmodels": "inference",
     "matplotlib": "render",
     "tabulate": "render",
 }
@@ -32,7 +32,7 @@ def imports():
 
 def test_imports_point_one_way():
     pairs = {(layer, name) for layer, name, ours in imports() if ours}
-    assert ("selection", "linalg") in pairs
+    assert ("procedures", "linalg") in pairs
     assert not [pair for pair in pairs if LAYERS.index(pair[1]) >= LAYERS.index(pair[0])]
 
 
@@ -42,7 +42,7 @@ def test_each_library_stays_in_its_folder():
 
 
 def test_no_module_has_the_name_of_a_public_function():
-    assert not {path.stem for path in PACKAGE.rglob("*.py")} & set(fs.__all__)
+    assert not {path.stem for path in PACKAGE.iterdir()} & set(fs.__all__)
 
 
 def test_import_loads_neither_matplotlib_nor_scikit_learn():

@@ -1,58 +1,153 @@
-"""The design: a formula's columns on the training rows."""
+"""The design: a formula's columns on the training rows, and the way those rows are to be split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ..errors import FormulaicSelectError, check_count
+from ..arrays import Floats
+from ..errors import FormulaicSelectError, check_choice, check_count, listed
+from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
 from ..formula.coding import Coding
 from ..formula.learning import learn_spec
 from ..formula.new_rows import encode_labelled
+from ..formula.response import Response
 from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
-from ..linalg.summary import Summary, summarize
-from .folds import Folds, Rows
-from .plans import resolve_scheme
+from ..linalg.summary import Summary
+from .plans import Resampling, default_scheme, resolve_scheme
+from .rows import Rows
+from .schemes import Scheme
+from .source import Data, Folds, Source
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Design(Data):
     spec: Spec
-    rows: Rows  # whose response has the offset taken off
+    family: Family
+    source: Source
     sample: Sample
+    scheme: Scheme | None = None  # None for the default
+    seed: int = 0
+    is_from_pandas: bool = True
+
+    @property
+    def count(self) -> int:
+        return self.source.count
+
+    @property
+    def distinct(self) -> int:
+        return self.source.distinct
+
+    @property
+    def summary(self) -> Summary:
+        return self.source.summary
+
+    @property
+    def rows(self) -> Rows:
+        return self.source.in_memory("This")
+
+    @cached_property
+    def folds(self) -> Folds:
+        scheme = self.scheme or default_scheme(self.source, self.spec.width)
+        return self.source.split(scheme, self.seed)
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.sample.groups is not None
 
     @cached_property
     def full(self) -> Solution:
-        return self.solve(self.spec.coding)
+        """Least squares on every column."""
+        return Solution(self.spec.coding.summary(self.summary), self.spec.layout.intercept)
 
     @property
     def has_constant(self) -> bool:
         return self.spec.layout.intercept or self.full.has_constant
 
-    def solve(self, coding: Coding) -> Solution:
-        return Solution(coding.summary(self.rows.summary), self.spec.layout.intercept)
+    def has_more_rows_than(self, count: int) -> bool:
+        return self.source.has_more_rows_than(count)
 
-    def folds(self, cv: Any, seed: int) -> Folds:
+    def solve(self, coding: Coding) -> Solution:
+        if coding is self.spec.coding:
+            return self.full
+        return Solution(coding.summary(self.summary), self.spec.layout.intercept)
+
+    def minus_twice_log_likelihood(self, deviance: float) -> float:
+        """Of a model with this deviance, with the constants that statsmodels keeps."""
+        if not self.family.is_gaussian:
+            return deviance + self._saturated_misfit
+        if not deviance:
+            return -np.inf
+        return self.count * (np.log(2 * np.pi * deviance / self.count) + 1) - self.source.log_weight
+
+    @cached_property
+    def _saturated_misfit(self) -> float:
+        rows = self.rows
+        return -2 * float(rows.weights_or_ones @ self.family.saturated_log_likelihoods(rows.y))
+
+    def resampled(self, cv: Resampling, seed: int) -> "Design":
         check_count("seed", seed, 0)
-        scheme = resolve_scheme(cv, self.rows.y, self.sample.groups, self.sample.complete)
-        return self.rows.folds(scheme, seed)
+        scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
+        return replace(self, scheme=scheme, seed=seed)
+
+    def on_held_out(self, frame: Any) -> "Design":
+        """The same columns on the complete rows of another frame."""
+        x, y, offset, weights = encode_labelled(self.spec, frame, self.sample.weights_column)
+        _check_response(self.spec.response, y, self.family)
+        rows = Rows(x, y, weights, known_copies=np.arange(len(y)))
+        return replace(self, source=with_offset(rows, offset, self.family))
 
 
 def build_design(
-    formula: str, data: Any, weights: Any = None, groups: Any = None, **options: bool
+    formula: str,
+    data: Any,
+    weights: Any = None,
+    groups: Any = None,
+    family: str | None = None,
+    *,
+    hierarchical: bool = True,
 ) -> Design:
-    spec, sample, x, y, offset = learn_spec(formula, data, weights, groups, **options)
-    if offset is not None and np.ptp(y := y - offset) == 0:
+    """Without a `family`, labels of two classes are binomial, and all else is Gaussian."""
+    if family is not None:
+        check_choice("family", family, FAMILIES)
+    allow_classes = family in (None, BINOMIAL.name)
+    spec, sample, x, y, offset = learn_spec(
+        formula, data, weights, groups, allow_classes=allow_classes, hierarchical=hierarchical
+    )
+    has_labels = bool(spec.response.classes) and not spec.response.is_boolean
+    chosen = FAMILIES[family] if family else BINOMIAL if has_labels else GAUSSIAN
+    _check_response(spec.response, y, chosen)
+    has_classes = chosen is BINOMIAL
+    rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=has_classes)
+    rows = with_offset(rows, offset, chosen)
+    if offset is not None and np.ptp(rows.y) == 0:
         raise FormulaicSelectError("The response is constant once the offset is taken off.")
-    units = np.arange(len(y)) if sample.groups is None else sample.groups
-    return Design(spec, Rows(x, y, sample.weights, units, spec.rounding), sample)
+    return Design(spec, chosen, rows, sample, is_from_pandas=isinstance(data, pd.DataFrame))
 
 
-def held_out_summary(design: Design, test: Any) -> Summary | None:
-    if test is None:
-        return None
-    x, y, offset, weights = encode_labelled(design.spec, test, design.sample.weights_column)
-    return summarize(x, y - offset, weights)
+def with_offset(rows: Rows, offset: Floats | None, family: Family) -> Rows:
+    """Least squares takes the offset off the response. Other families add it to η."""
+    if offset is None:
+        return rows
+    y = rows.y - offset if family.is_gaussian else rows.y
+    return replace(rows, y=y, offset=offset)
+
+
+def _check_response(response: Response, y: Floats, family: Family) -> None:
+    name = response.variable.name
+    if family.name == BINOMIAL.name and not np.isin(y, [0, 1]).all():
+        values = [f"{value:g}" for value in np.unique(y)]
+        raise FormulaicSelectError(
+            f"A binomial response is 0 or 1, boolean or two classes, but {name!r} holds "
+            f"{listed(values, 4)}. Name the class to model, as in "
+            f"I({response.variable.source} == {values[-1]})."
+        )
+    if family.name == POISSON.name and y.min() < 0:
+        raise FormulaicSelectError(
+            f"A Poisson response cannot be negative, but {name!r} holds {y.min():g}. Correct the "
+            "value, or use family='gaussian'."
+        )

@@ -1,165 +1,176 @@
-"""Training and validation summaries for the splits of a scheme.
+"""Training and validation sets for the splits of a scheme.
 
 Where the validation sets partition the rows, the rows are read once: each training summary is the
-merge of the other folds'.
+merge of the other folds'. Those folds also tune a model within the training set.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..errors import FormulaicSelectError
-from ..linalg.summary import ROUNDING, Summary, merge, summarize
-from .plans import FOLDS, ten_fold
-from .schemes import Partitioning, Scheme, units_of
+from ..linalg.summary import Summary, merge
+from .schemes import FOLDS, Partitioning, Scheme
+from .source import Data, Fold, Folds, Score
+
+if TYPE_CHECKING:
+    from .rows import Rows
 
 FEWEST_INNER_FOLDS = 4
+# The summaries of all repeats are kept if they have fewer cells than the data, or than this.
+KEPT_CELLS = 2**22
 
-Sums = tuple[Any, ...]  # numbers or arrays, whose shapes do not depend on the rows
+
+def folds_of_rows(rows: "Rows", scheme: Scheme, seed: int) -> Folds:
+    count = scheme.count(rows.units)
+    if isinstance(scheme, Partitioning):
+        return Folds(scheme, count, _Partitions(rows, scheme, seed).folds)
+    return Folds(scheme, count, partial(_drawn_folds, rows, scheme, seed))
+
+
+def folds_of_parts(parts: Sequence[Data], scheme: Scheme) -> Iterator[Fold]:
+    """Validate on each part in turn."""
+    twin_scores: dict[Hashable, Any] = {}
+    for part in parts:
+        yield Fold(Union(_others(parts, part), scheme, part, twin_scores), part)
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """Observations. Rows of one unit are never split between training and validation."""
+class Subset(Data):
+    """Some rows of a table in memory. A position may come more than once."""
 
-    x: Floats
-    y: Floats
-    weights: Floats | None
-    units: Ints
-    rounding: Floats | float = ROUNDING
+    source: "Rows"
+    positions: Ints
+    scheme: Scheme  # which drew it
+    seed: int
+    known_summary: Summary | None = None
+
+    @property
+    def count(self) -> int:
+        return len(self.positions)
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.source.copies[self.positions])))
 
     @cached_property
     def summary(self) -> Summary:
-        return summarize(self.x, self.y, self.weights, None, self.rounding)
-
-    @property
-    def weights_or_ones(self) -> Floats:
-        return np.ones(len(self.y)) if self.weights is None else self.weights
-
-    @property
-    def unit_count(self) -> int:
-        return int(self.units.max()) + 1
-
-    def summary_of(self, rows: Ints) -> Summary:
-        return summarize(self.x, self.y, self.weights, rows, self.rounding)
-
-    def take(self, rows: Ints) -> "Rows":
-        """Some of the rows. Copies of a row share its unit."""
-        weights = None if self.weights is None else self.weights[rows]
-        units = units_of(len(rows), self.units[rows])
-        return Rows(self.x.T.take(rows, axis=1).T, self.y[rows], weights, units, self.rounding)
-
-    def total(self, measure: Callable[["Rows"], Sums]) -> Callable[[], Sums]:
-        """Ask for the sums of a measure over blocks of the rows. Calling the result reads them."""
-        return _Total(self, measure)
-
-    def folds(self, scheme: Scheme, seed: int) -> "Folds":
-        return Folds(self, scheme, seed)
-
-
-@dataclass(frozen=True, eq=False)
-class _Total:
-    rows: Rows
-    measure: Callable[[Rows], Sums]
-
-    def __call__(self) -> Sums:
-        return self.sums
+        return self.known_summary or self.source.summary_of(self.positions)
 
     @cached_property
-    def sums(self) -> Sums:
-        count, width = self.rows.x.shape
-        step = max(2**18 // max(width, 1), width)
-        blocks = map(self.rows.take, np.split(np.arange(count), range(step, count, step)))
-        return tuple(map(sum, zip(*map(self.measure, blocks), strict=True)))
+    def rows(self) -> "Rows":
+        return self.source.take(self.positions)
 
-
-@dataclass(frozen=True, eq=False)
-class Folds:
-    """A scheme's folds on some rows. Several models can go through them for one reading."""
-
-    rows: Rows
-    scheme: Scheme
-    seed: int
-    _parts: dict[int, list[Summary]] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return self.scheme.count(self.rows.units)
-
-    def __iter__(self) -> Iterator["OuterFold"]:
-        rows = self.rows
-        if not isinstance(self.scheme, Partitioning):
-            for train, test in self.scheme.splits(rows.units, self.seed):
-                yield _Drawn(rows.summary_of(train), rows.summary_of(test), rows, train)
-            return
-        for repeat, partition in enumerate(self.scheme.partitions(rows.units, self.seed)):
-            parts = self._parts.get(repeat) or [rows.summary_of(fold) for fold in partition]
-            if len(self) * rows.x.shape[1] <= len(rows.y):  # all of them are smaller than the data
-                self._parts[repeat] = parts
-            for index, others in enumerate(_all_but_one(parts)):
-                yield _Part(others, parts[index], rows, partition[index], parts)
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    train: Summary
-    test: Summary
-
-
-@dataclass(frozen=True, eq=False)
-class OuterFold(Fold, ABC):
-    """A fold that knows its rows, so that its training set can be split again."""
-
-    source: Rows
-
-    @abstractmethod
-    def training_rows(self) -> Ints: ...
-
-    @property
-    def distinct(self) -> int:
-        """How many rows it trains on, without the bootstrap's copies."""
-        return self.train.count
-
-    def inner(self, seed: int) -> Iterator[Fold]:
-        """Folds within the training set, for tuning on it alone."""
-        rows = self.source.take(self.training_rows())
-        if not rows.units.any():
+    @cached_property
+    def folds(self) -> Folds:
+        if self.rows.unit_count < 2:
             raise FormulaicSelectError(
                 "A training set holds a single row or group, so it cannot be split again to tune a "
                 "model on it. Bring more rows or groups."
             )
-        yield from rows.folds(ten_fold(rows.units), seed)
+        rows = self.rows
+        return rows.split(self.scheme.within(rows.y, rows.units, rows.groups), self.seed)
 
 
 @dataclass(frozen=True, eq=False)
-class _Drawn(OuterFold):
-    drawn: Ints
+class Union(Data):
+    """All the parts of a partition but `left_out`."""
 
-    def training_rows(self) -> Ints:
-        return self.drawn
+    parts: Sequence[Data]
+    scheme: Scheme
+    left_out: Data
+    twin_scores: dict[Hashable, Any]
+
+    @property
+    def count(self) -> int:
+        return sum(part.count for part in self.parts)
 
     @property
     def distinct(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.drawn)))
+        return sum(part.distinct for part in self.parts)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return merge([part.summary for part in self.parts])
+
+    @cached_property
+    def rows(self) -> "Rows":
+        subsets = [part for part in self.parts if isinstance(part, Subset)]
+        if not subsets:
+            return self.parts[0].rows  # which refuses
+        return subsets[0].source.take(np.sort(np.concatenate([s.positions for s in subsets])))
+
+    @property
+    def folds(self) -> Folds:
+        return Folds(self.scheme, len(self.parts), self._inner_folds)
+
+    def _inner_folds(self) -> Iterator[Fold]:
+        for part in self.parts:
+            train = Union(_others(self.parts, part), self.scheme, part, {})
+            yield _TwinFold(train, part, self.left_out, self.twin_scores)
 
 
 @dataclass(frozen=True, eq=False)
-class _Part(OuterFold):
-    left_out: Ints
-    parts: Sequence[Summary]
+class _TwinFold(Fold):
+    """Tuning on part j without part i trains on the same rows as tuning on i without j.
 
-    def training_rows(self) -> Ints:
-        return np.delete(np.arange(len(self.source.y)), self.left_out)
+    So one fit serves both, and the twin's score waits until its own training set asks for it.
+    """
 
-    def inner(self, seed: int) -> Iterator[Fold]:
-        if not FEWEST_INNER_FOLDS < len(self.parts) <= FOLDS:
-            return super().inner(seed)
-        parts = [part for part in self.parts if part is not self.test]
-        return map(Fold, _all_but_one(parts), parts)
+    twin: Data
+    twin_scores: dict[Hashable, Any]
+
+    def scored(
+        self, model: Hashable, score: Callable[[Data, Sequence[Data]], Sequence[Score]]
+    ) -> Score:
+        if (model, self.test, self.twin) in self.twin_scores:
+            return self.twin_scores.pop((model, self.test, self.twin))
+        own, twins = score(self.train, [self.test, self.twin])
+        self.twin_scores[model, self.twin, self.test] = twins
+        return own
+
+
+@dataclass(frozen=True, eq=False)
+class _Partitions:
+    rows: "Rows"
+    scheme: Partitioning
+    seed: int
+    kept: dict[int, list[Subset]] = field(default_factory=dict)
+
+    def folds(self) -> Iterator[Fold]:
+        rows, scheme, width = self.rows, self.scheme, self.rows.x.shape[1]
+        for repeat, partition in enumerate(
+            scheme.partitions(rows.units, self.seed, rows.rare_units)
+        ):
+            parts = self.kept.get(repeat) or [
+                Subset(rows, own, scheme, self.seed) for own in partition
+            ]
+            cells = scheme.count(rows.units) * min(parts[0].count, width) * width
+            if cells <= max(rows.x.size, KEPT_CELLS):
+                self.kept[repeat] = parts
+            if FEWEST_INNER_FOLDS < len(parts) <= FOLDS:
+                yield from folds_of_parts(parts, scheme)
+            else:
+                yield from self._folds_to_split_again(parts)
+
+    def _folds_to_split_again(self, parts: Sequence[Subset]) -> Iterator[Fold]:
+        summaries = _all_but_one([part.summary for part in parts])
+        for part, summary in zip(parts, summaries, strict=True):
+            others = np.delete(np.arange(self.rows.count), part.positions)
+            yield Fold(Subset(self.rows, others, self.scheme, self.seed, summary), part)
+
+
+def _drawn_folds(rows: "Rows", scheme: Scheme, seed: int) -> Iterator[Fold]:
+    for train, test in scheme.splits(rows.units, seed, rows.rare_units):
+        yield Fold(Subset(rows, train, scheme, seed), Subset(rows, test, scheme, seed))
+
+
+def _others(parts: Sequence[Data], left_out: Data) -> list[Data]:
+    return [part for part in parts if part is not left_out]
 
 
 def _all_but_one(parts: Sequence[Summary], outside: Sequence[Summary] = ()) -> Iterator[Summary]:

@@ -3,15 +3,37 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import FormulaicSelectError
-from .schemes import KFold, Scheme, Split
+from .schemes import FOLDS, KFold, Scheme, Split
+from .source import Source
 
-FOLDS, REPEATS = 10, 5
+# Repeats steady the error of small data. Past these sizes they only cost time.
+REPEATS, MOST_REPEATED_ROWS, MOST_REPEATED_CELLS = 5, 1000, 50_000
+ORDERED_SPLITS = 4
+
+
+class Splitter(Protocol):
+    def split(self, X: Any, y: Any, groups: Any, /) -> Iterable[Any]: ...
+
+
+Resampling = int | Scheme | Splitter | Iterable[tuple[ArrayLike, ArrayLike]] | None
+
+
+@dataclass(frozen=True)
+class DefaultScheme(KFold):
+    def describe(self) -> str:
+        if self.repeats > 1:
+            return super().describe()
+        return (
+            f"{super().describe()}, not repeated, as by default past {MOST_REPEATED_ROWS:,} rows "
+            f"or {MOST_REPEATED_CELLS:,} cells"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,27 +42,36 @@ class GivenSplits(Scheme):
 
     pairs: tuple[Split, ...]
     source: str
+    splitter: Splitter | None = None
 
     def count(self, units: Ints) -> int:
         return len(self.pairs)
 
-    def splits(self, units: Ints, seed: int) -> Iterator[Split]:
+    def splits(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[Split]:
         return iter(self.pairs)
 
     def describe(self) -> str:
         return f"{len(self.pairs)} splits from {self.source}"
 
+    def within(self, y: Floats, units: Ints, groups: Ints | None) -> Scheme:
+        if self.splitter is not None:
+            try:
+                return _from_splitter(self.splitter, y, units, groups)
+            except FormulaicSelectError:  # a training set has too few rows or groups for it
+                pass
+        if len(self.pairs) > 1 and all(train.max() < test.min() for train, test in self.pairs):
+            return _in_time_order(units)
+        return super().within(y, units, groups)
 
-def ten_fold(units: Ints, repeats: int = 1) -> KFold:
-    """Ten folds, or as many as the units allow."""
-    return KFold(int(np.clip(units.max() + 1, 2, FOLDS)), repeats)
+
+def default_scheme(source: Source, columns: int) -> DefaultScheme:
+    is_small = source.count <= MOST_REPEATED_ROWS and source.count * columns <= MOST_REPEATED_CELLS
+    folds = int(np.clip(source.unit_count, 2, FOLDS))
+    return DefaultScheme(folds, REPEATS if is_small else 1)
 
 
-def resolve_scheme(cv: Any, y: Floats, groups: Ints | None, complete: Mask) -> Scheme:
+def resolve_scheme(cv: Any, source: Source, complete: Mask) -> Scheme:
     """The scheme that `cv` stands for. `complete` marks the frame's rows that are in use."""
-    units = np.arange(len(y)) if groups is None else groups
-    if cv is None:
-        return ten_fold(units, REPEATS)
     if isinstance(cv, Scheme):
         return cv
     if isinstance(cv, Integral):
@@ -50,24 +81,44 @@ def resolve_scheme(cv: Any, y: Floats, groups: Ints | None, complete: Mask) -> S
             "cv must be a number of folds, a scheme such as KFold(10), a scikit-learn splitter "
             f"or (training, validation) pairs of row numbers, not {cv!r}."
         )
-    if hasattr(cv, "split"):
-        pairs, source = _ask_splitter(cv, y, groups), type(cv).__name__
-        complete = np.ones(len(y), dtype=bool)
+    rows = source.in_memory("A cv that is not a number or KFold")
+    if hasattr(cv, "test_fold"):  # scikit-learn's PredefinedSplit numbers the frame's own rows
+        pairs, name = list(cv.split()), type(cv).__name__
+    elif hasattr(cv, "split"):
+        return _from_splitter(cv, rows.y, rows.units, rows.groups)
     else:
-        pairs, source = list(cv), "the given pairs"
-    if not pairs:
-        raise FormulaicSelectError("cv holds no splits. Was it a generator that is used up?")
-    return GivenSplits(tuple(_checked(pair, complete, units) for pair in pairs), source)
+        pairs, name = list(cv), "the given pairs"
+    return GivenSplits(_checked(pairs, complete, rows.units, rows.groups), name)
 
 
-def _ask_splitter(splitter: Any, y: Floats, groups: Ints | None) -> list[Any]:
+def _from_splitter(splitter: Splitter, y: Floats, units: Ints, groups: Ints | None) -> GivenSplits:
     try:
-        return list(splitter.split(np.zeros((len(y), 1)), y, groups))
+        pairs = list(splitter.split(np.zeros((len(y), 1)), y, groups))
     except ValueError as error:
         raise FormulaicSelectError(f"cv={splitter!r} cannot split these rows: {error}") from error
+    checked = _checked(pairs, np.ones(len(y), dtype=bool), units, groups)
+    return GivenSplits(checked, type(splitter).__name__, splitter)
 
 
-def _checked(pair: Any, complete: Mask, units: Ints) -> Split:
+def _in_time_order(units: Ints) -> GivenSplits:
+    """Each stretch of the units is validated by those before it."""
+    stretches = np.array_split(np.unique(units), min(ORDERED_SPLITS + 1, units.max() + 1))
+    pairs = tuple(
+        (np.flatnonzero(units < stretch[0]), np.flatnonzero(np.isin(units, stretch)))
+        for stretch in stretches[1:]
+    )
+    return GivenSplits(pairs, "the rows' order")
+
+
+def _checked(
+    pairs: list[Any], complete: Mask, units: Ints, groups: Ints | None
+) -> tuple[Split, ...]:
+    if not pairs:
+        raise FormulaicSelectError("cv holds no splits. Was it a generator that is used up?")
+    return tuple(_without_leak(*_sides(pair, complete), units, groups) for pair in pairs)
+
+
+def _sides(pair: Any, complete: Mask) -> Split:
     if not isinstance(pair, Iterable) or len(sides := list(pair)) != 2:
         raise FormulaicSelectError("Each split in cv must be a (training, validation) pair.")
     train, test = _rows(sides[0], "training", complete), _rows(sides[1], "validation", complete)
@@ -76,12 +127,23 @@ def _checked(pair: Any, complete: Mask, units: Ints) -> Split:
             f"The training and validation sets of a split in cv overlap: both hold row "
             f"{np.flatnonzero(complete)[shared[0]]}. Keep each row on one side."
         )
-    if np.isin(units[test], units[train]).any():
+    return train, test
+
+
+def _without_leak(train: Ints, test: Ints, units: Ints, groups: Ints | None) -> Split:
+    """A parted group is the user's mistake. A copy of a validation row just leaves the training."""
+    leaks = np.isin(units[train], units[test])
+    if groups is not None and leaks.any():
         raise FormulaicSelectError(
             "A split in cv has one of the groups on both sides. Use a scheme that keeps groups "
             "whole: any of this package's, or scikit-learn's GroupKFold."
         )
-    return train, test
+    if leaks.all():
+        raise FormulaicSelectError(
+            "A training set in cv holds only copies of its validation rows. Drop the copies, or "
+            "use one of this package's schemes, which keep them together."
+        )
+    return train[~leaks], test
 
 
 def _rows(given: Any, side: str, complete: Mask) -> Ints:

@@ -1,8 +1,10 @@
 """Ways to split rows into training and validation sets. They know row numbers and no model.
 
-Each scheme deals out *units*: the rows themselves, or whole groups of them.
+Each scheme deals out *units*: the rows themselves, or whole groups of them. Where some units are
+marked as `rare`, every training set gets its share of those.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,10 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints, Mask
 from ..errors import FormulaicSelectError, check_count, check_share
 
 Split = tuple[Ints, Ints]
+
+FOLDS = 10
 
 
 def generator(seed: int, *stream: int) -> np.random.Generator:
@@ -43,11 +47,23 @@ class Scheme(ABC):
         """How many splits `split` yields."""
         return self.count(np.arange(0) if X is None else units_of(np.shape(X)[0], groups))
 
+    def get_metadata_routing(self) -> Any:
+        """Ask scikit-learn for `groups`, where it routes metadata."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.split.add_request(param="groups", alias=True)
+        return request
+
+    def within(self, y: Floats, units: Ints, groups: Ints | None) -> "Scheme":
+        """The scheme that tunes a model inside one of this scheme's training sets."""
+        return ten_fold(units)
+
     @abstractmethod
     def count(self, units: Ints) -> int: ...
 
     @abstractmethod
-    def splits(self, units: Ints, seed: int) -> Iterator[Split]:
+    def splits(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[Split]:
         """The splits of rows with these units. A seed of the scheme's own overrides `seed`."""
 
     @abstractmethod
@@ -59,19 +75,34 @@ class Partitioning(Scheme):
     """A scheme whose training sets are unions of its validation sets."""
 
     @abstractmethod
-    def partitions(self, units: Ints, seed: int) -> Iterator[list[Ints]]:
+    def partitions(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[list[Ints]]:
         """For each repeat, the rows of each fold."""
 
-    def splits(self, units: Ints, seed: int) -> Iterator[Split]:
+    def splits(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[Split]:
         rows = np.arange(len(units))
-        for folds in self.partitions(units, seed):
+        for folds in self.partitions(units, seed, rare):
             for fold in folds:
                 yield np.delete(rows, fold), fold
 
 
 @dataclass(frozen=True)
 class KFold(Partitioning):
-    """Shuffle the rows into `k` folds and validate on each in turn, `repeats` times over."""
+    """Shuffle the rows into folds, and validate on each in turn.
+
+    Parameters
+    ----------
+    k : int
+        The number of folds.
+    repeats : int
+        How many times to shuffle.
+    seed : int, optional
+        Overrides the seed of the call that uses the scheme.
+
+    Examples
+    --------
+    >>> [len(test) for train, test in fs.KFold(4).split(cars)]
+    [8, 8, 8, 8]
+    """
 
     k: int = 10
     repeats: int = 1
@@ -84,11 +115,12 @@ class KFold(Partitioning):
     def count(self, units: Ints) -> int:
         return self.k * self.repeats
 
-    def partitions(self, units: Ints, seed: int) -> Iterator[list[Ints]]:
+    def partitions(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[list[Ints]]:
         count = _count(units, self.k, f"Cross-validation with k={self.k}")
         random = _own_generator(self.seed, seed)
         for _ in range(self.repeats):
-            yield _rows_by_label((random.permutation(count) % self.k)[units], self.k)
+            ranks = _rare_first(random.permutation(count), rare)
+            yield _rows_by_label((ranks % self.k)[units], self.k)
 
     def describe(self) -> str:
         return f"{self.k}-fold" + (f", repeated {self.repeats} times" if self.repeats > 1 else "")
@@ -96,12 +128,18 @@ class KFold(Partitioning):
 
 @dataclass(frozen=True)
 class LeaveOneOut(Partitioning):
-    """Validate on each row in turn or, with groups, on each group."""
+    """Validate on each row in turn or, with groups, on each group.
+
+    Examples
+    --------
+    >>> [len(test) for train, test in fs.LeaveOneOut().split(cars, groups=cars["cyl"])]
+    [7, 11, 14]
+    """
 
     def count(self, units: Ints) -> int:
         return _count(units, 2, "Leave-one-out")
 
-    def partitions(self, units: Ints, seed: int) -> Iterator[list[Ints]]:
+    def partitions(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[list[Ints]]:
         yield _rows_by_label(units, self.count(units))
 
     def describe(self) -> str:
@@ -110,7 +148,22 @@ class LeaveOneOut(Partitioning):
 
 @dataclass(frozen=True)
 class MonteCarlo(Scheme):
-    """Train on a share of the rows, drawn without replacement, and validate on the rest."""
+    """Train on a share of the rows, drawn without replacement, and validate on the rest.
+
+    Parameters
+    ----------
+    train : float
+        The share to train on.
+    repeats : int
+        The number of draws.
+    seed : int, optional
+        Overrides the seed of the call that uses the scheme.
+
+    Examples
+    --------
+    >>> [len(train) for train, test in fs.MonteCarlo(repeats=2).split(cars)]
+    [24, 24]
+    """
 
     train: float = 0.75
     repeats: int = 50
@@ -123,7 +176,7 @@ class MonteCarlo(Scheme):
     def count(self, units: Ints) -> int:
         return self.repeats
 
-    def splits(self, units: Ints, seed: int) -> Iterator[Split]:
+    def splits(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[Split]:
         count = _count(units, 2, "Monte Carlo validation")
         size = round(self.train * count)
         if size in (0, count):
@@ -133,7 +186,11 @@ class MonteCarlo(Scheme):
             )
         random = _own_generator(self.seed, seed)
         for _ in range(self.repeats):
-            drawn = (random.permutation(count) < size)[units]
+            ranks = _rare_first(random.permutation(count), rare)
+            rare_count = 0 if rare is None else int(rare.sum())
+            rare_drawn = min(math.ceil(self.train * rare_count), size)
+            # The draw starts among the rare units, and takes the rest from the others.
+            drawn = ((ranks - rare_count + rare_drawn) % count < size)[units]
             yield np.flatnonzero(drawn), np.flatnonzero(~drawn)
 
     def describe(self) -> str:
@@ -142,7 +199,20 @@ class MonteCarlo(Scheme):
 
 @dataclass(frozen=True)
 class Bootstrap(Scheme):
-    """Train on n rows drawn with replacement, and validate on the rows left out."""
+    """Train on n rows drawn with replacement, and validate on the rows left out.
+
+    Parameters
+    ----------
+    repeats : int
+        The number of draws.
+    seed : int, optional
+        Overrides the seed of the call that uses the scheme.
+
+    Examples
+    --------
+    >>> [len(train) for train, test in fs.Bootstrap(repeats=2).split(cars)]
+    [32, 32]
+    """
 
     repeats: int = 50
     seed: int | None = field(default=None, kw_only=True)
@@ -153,17 +223,31 @@ class Bootstrap(Scheme):
     def count(self, units: Ints) -> int:
         return self.repeats
 
-    def splits(self, units: Ints, seed: int) -> Iterator[Split]:
+    def splits(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[Split]:
         count = _count(units, 2, "The bootstrap")
         random = _own_generator(self.seed, seed)
         for _ in range(self.repeats):
-            copies = np.ones(len(units), dtype=np.intp)
-            while copies.all():  # a draw that leaves nothing out cannot be validated
-                copies = np.bincount(random.integers(count, size=count), minlength=count)[units]
+            times = np.ones(count, dtype=np.intp)
+            # A draw that leaves nothing out cannot be validated.
+            while times.all() or (rare is not None and rare.any() and not times[rare].any()):
+                times = np.bincount(random.integers(count, size=count), minlength=count)
+            copies = times[units]
             yield np.repeat(np.arange(len(units)), copies), np.flatnonzero(copies == 0)
 
     def describe(self) -> str:
         return f"bootstrap, {self.repeats} draws validated out of bag"
+
+
+def ten_fold(units: Ints) -> KFold:
+    """Ten folds, or as many as the units allow."""
+    return KFold(int(np.clip(units.max() + 1, 2, FOLDS)))
+
+
+def _rare_first(ranks: Ints, rare: Mask | None) -> Ints:
+    """The ranks again, with the rare units ahead of all others."""
+    if rare is None:
+        return ranks
+    return np.argsort(np.lexsort([ranks, ~rare]))
 
 
 def _own_generator(own: int | None, seed: int) -> np.random.Generator:

@@ -100,6 +100,14 @@ class Layout:
         inner, outer = self.margins
         return tuple(sorted({*terms, *inner[np.isin(outer, terms)].tolist()}))
 
+    def has_factor(self, t: int) -> bool:
+        return bool(self._factors(t))
+
+    def uncodable(self, terms: Sequence[int]) -> list[int]:
+        """The terms that would need other columns in this model than the design holds."""
+        changed = (t for t, own in self._subterms(terms).items() if own != self.held_subterms[t])
+        return [t for t in changed if not self._varies(t)]
+
     def index(self, term: Iterable[Variable]) -> int | None:
         return self._indices.get(frozenset(_spelling(variable) for variable in term))
 
@@ -144,7 +152,7 @@ class Layout:
         for variable in self.terms[t]:
             encoder, contrast = self.encoders.get(variable), self._contrast(variable, subterm)
             if suffixes := [suffix for suffix in contrast.suffixes if suffix]:
-                levels.append([suffix[1:-1].removeprefix("T.") for suffix in suffixes])
+                levels.append(list(map(_level_words, suffixes)))
             if isinstance(encoder, Factor) and suffixes:
                 unmarked = np.flatnonzero(contrast.matrix.getnnz(axis=1) == 0)
                 references += [str(encoder.labels[level]) for level in unmarked]
@@ -242,6 +250,11 @@ class Layout:
 
         term = self.terms[t][::-1]
         return sparse.hstack([reduce(sparse.kron, (part(v, s) for v in term)) for s in subterms])
+
+
+def _level_words(suffix: str) -> str:
+    """Gentoo for [T.Gentoo], and Linear for .Linear."""
+    return suffix[1:-1].removeprefix("T.") if suffix.startswith("[") else suffix.lstrip(".")
 
 
 def _spelling(variable: Variable) -> tuple[str, str]:

@@ -40,6 +40,9 @@ class Spec:
         """How many columns the full model has, apart from the intercept."""
         return len(self.coding.owners if self.layout.encoders else self.layout.terms)
 
+    def coding_of(self, terms: tuple[int, ...]) -> Coding:
+        return self.coding if terms == self.all_terms else self.layout.coding(terms)
+
     def formula(self, terms: Iterable[int]) -> str:
         parts = [":".join(variable.source for variable in self.layout.terms[t]) for t in terms]
         offsets = [offset.variable.source for offset in self.offsets]

@@ -26,6 +26,19 @@ def scaled_columns(summary: Summary, intercept: bool, standardize: bool) -> tupl
 
 
 @dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Other rows along a path's directions. Calling it gives their error at any penalties."""
+
+    response: Floats
+    parts: Floats  # what each direction adds to their predictions, before it is shrunk
+    values: Floats
+
+    def __call__(self, penalties: Floats) -> Floats:
+        kept = self.values[:, None] / (self.values[:, None] + penalties)
+        return column_squares(self.response - self.parts @ kept)
+
+
+@dataclass(frozen=True, eq=False)
 class RidgePath:
     summary: Summary
     intercept: bool
@@ -73,9 +86,12 @@ class RidgePath:
 
     def errors(self, test: Summary, penalties: Floats) -> Floats:
         """The mean squared error on other rows, at each penalty."""
+        return self.held_out(test)(penalties)
+
+    def held_out(self, test: Summary) -> HeldOut:
         rows = test.held_out_from(self.summary, self.intercept)
         scores = self.spectrum.scores(rows[:, self.used] / self.scales)
-        return column_squares(rows[:, -1:] - scores * self.effects @ self.kept(penalties))
+        return HeldOut(rows[:, -1:].copy(), scores * self.effects, self.spectrum.values)
 
     def own_errors(
         self, x: Floats, y: Floats, weights: Floats | None, penalties: Floats, generalized: bool

@@ -59,6 +59,12 @@ class Summary:
         """A root of the cross-products about `origin`. Its first row carries the means."""
         return np.vstack([np.sqrt(self.weight) * (self.mean - origin), self.root])
 
+    def of_columns(self, columns: Ints, response: int = -1) -> "Summary":
+        """For the regression of any one column on some others."""
+        chosen = np.append(columns, response)
+        rounding = np.broadcast_to(self.rounding, len(self.mean))[chosen]
+        return Summary(self.count, self.weight, self.mean[chosen], self.root[:, chosen], rounding)
+
     def rows(self, intercept: bool) -> Floats:
         """The rows to regress on. An intercept takes up the means, and needs no column."""
         return self.root if intercept else self.about(0.0)

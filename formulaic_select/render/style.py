@@ -12,14 +12,18 @@ from .document import MINUS, Cell, Number
 STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 STARS_NOTE = "* p < 0.05, ** p < 0.01, *** p < 0.001."
 MOST_DIGITS = 15
+LARGEST_EXPONENT = 709
 
 
 @dataclass(frozen=True)
 class Style:
     labels: Mapping[str, str] | None = None
     digits: int = 3
-    beneath: str | None = "se"
+    beneath: str | None = "auto"
     rows: Sequence[str] | None = None
+    omit: Sequence[str] | None = None
+    stars: bool = True
+    exponentiate: bool = False
 
     def __post_init__(self) -> None:
         check_count("digits", self.digits, 1)
@@ -28,7 +32,10 @@ class Style:
                 f"digits must be {MOST_DIGITS} or less: a float has no more."
             )
         if self.beneath is not None:
-            check_choice("beneath", self.beneath, ("se", "interval"))
+            check_choice("beneath", self.beneath, ("auto", "se", "interval"))
+        for option in "stars", "exponentiate":
+            if getattr(self, option) not in (True, False):
+                raise FormulaicSelectError(f"{option} must be True or False.")
         if not isinstance(self.labels, Mapping | None):
             raise FormulaicSelectError("labels must be a dict from names to what to print instead.")
 
@@ -41,6 +48,19 @@ class Style:
         if name in self._labels:
             return self._labels[name]
         return self._parts.sub(lambda match: self._labels[match[2]], name) if self._labels else name
+
+    def has_label(self, name: str) -> bool:
+        return name in self._labels
+
+    def on_scale(self, coefficients: Sequence[float]) -> list[float]:
+        """As they are, or as ratios."""
+        if not self.exponentiate:
+            return list(coefficients)
+        return [math.inf if value > LARGEST_EXPONENT else math.exp(value) for value in coefficients]
+
+    def marks(self, p_value: float) -> str:
+        marks = (mark for level, mark in STARS.items() if p_value < level)
+        return next(marks, "") if self.stars else ""
 
     def names(self, names: Iterable[str], most: int = 8) -> str:
         return listed([self.name(name) for name in names], most)
@@ -102,7 +122,3 @@ def whole(value: float) -> Cell:
 
 def percent(value: float) -> Cell:
     return "" if math.isnan(value) else Number(f"{value:.0%}")
-
-
-def stars(p_value: float) -> str:
-    return next((mark for level, mark in STARS.items() if p_value < level), "")

@@ -6,7 +6,7 @@ from scipy import special
 
 from formulaic_select.families import BINOMIAL, POISSON
 from formulaic_select.likelihood.moves import Moves
-from formulaic_select.selection.search import first_best
+from formulaic_select.procedures.search import first_best
 
 PEERS = {BINOMIAL: sm.families.Binomial(), POISSON: sm.families.Poisson()}
 

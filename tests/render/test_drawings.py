@@ -55,9 +55,7 @@ def has_line(axes, x, y):
 
 
 def intervals(fit):
-    if hasattr(fit, "inference"):
-        return fit.inference()[["lower", "upper"]]
-    return fit.results.conf_int()
+    return fit.inference()[["lower", "upper"]]
 
 
 def assert_coefficients(axes, fits):

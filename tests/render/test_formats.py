@@ -52,7 +52,7 @@ def test_a_share_that_rounds_to_zero_has_no_sign():
 
 
 def test_decimal_points_line_up(report):
-    table = report.forward.to_text(sections="coefficients").split("---\n")[2:4]
+    table = report.forward.to_text(sections="coefficients", beneath="se").split("---\n")[2:4]
     assert (
         len({line.index(".") for part in table for line in part.splitlines() if "." in line}) == 1
     )
@@ -135,7 +135,9 @@ def test_rows_sections_and_intervals(report):
     )
     low, high = report.backward.inference().loc["wt", ["lower", "upper"]]
     assert f"[{low:.2f}, {high:.2f}]" in text and "9 more coefficients" in text
-    assert "(1.89)" in str(report) and "(1.89)" not in report.to_text(beneath=None)
+    error = f"({report.full.bse['wt']:.2f})"
+    assert error in report.to_text(beneath="se") and error not in report.to_text(beneath=None)
+    assert f"[{low:.2f}, {high:.2f}]" in str(report) and error in str(report.full)
 
 
 @pytest.mark.parametrize(

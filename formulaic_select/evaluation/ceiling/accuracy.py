@@ -106,6 +106,6 @@ def _measure(design: Design, labels: Mask, shares: Floats) -> Measured:
     # Start with every row in the second class, and raise the cut past one score at a time.
     gains = np.cumsum(np.bincount(ranks, np.where(labels, -shares, shares)))
     accuracy = min(float(shares @ labels + gains.max(initial=0.0)), 1.0)
-    effective_rows = min(1 / float(shares @ shares), design.rows.unit_count)
+    effective_rows = min(1 / float(shares @ shares), design.source.unit_count)
     variance = (accuracy * (1 - accuracy) + 1 / effective_rows) / effective_rows
     return Measured(accuracy, float(Z95 * np.sqrt(variance)))

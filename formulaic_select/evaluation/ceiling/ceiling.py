@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...data.design import Design
@@ -120,7 +119,7 @@ def estimate_ceiling(
     method: str = "auto",
     metric: str | None = None,
     covariance: ArrayLike | None = None,
-    unlabeled: pd.DataFrame | None = None,
+    unlabeled: object = None,
     order: int | None = None,
     eigenvalue_range: tuple[float, float] | None = None,
     seed: int = 0,
@@ -129,7 +128,7 @@ def estimate_ceiling(
     options = Options(method, covariance, unlabeled, order, eigenvalue_range)
     check_count("seed", seed, 0)
     metric = _metric(design, metric)
-    units, counted_once = design.rows.unit_count, _counted_once(design)
+    units, counted_once = design.source.unit_count, _counted_once(design)
     if units < FEWEST_ROWS:
         nouns = {"groups": "rows from different groups", "copies": "rows that are not copies"}
         noun = nouns[counted_once] if counted_once else "complete rows"
@@ -155,7 +154,8 @@ def default_ceiling(design: Design, metric: str | None, seed: int) -> Ceiling | 
 
 def _metric(design: Design, given: str | None) -> str:
     if given is None:
-        return "accuracy" if design.spec.response.classes and not design.spec.offsets else "r2"
+        has_classes = design.spec.response.classes and not design.spec.offsets
+        return "accuracy" if has_classes else "r2"
     check_choice("metric", given, ("r2", "accuracy"))
     if given == "accuracy" and (values := len(np.unique(design.rows.y))) != 2:
         raise FormulaicSelectError(
@@ -166,9 +166,9 @@ def _metric(design: Design, given: str | None) -> str:
 
 
 def _counted_once(design: Design) -> str | None:
-    if design.rows.unit_count == design.rows.summary.count:
+    if design.source.unit_count == design.count:
         return None
-    return "copies" if design.sample.groups is None else "groups"
+    return "groups" if design.is_grouped else "copies"
 
 
 def _lifted(estimate: Estimate, reached: float) -> Estimate:

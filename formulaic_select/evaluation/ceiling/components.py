@@ -11,7 +11,8 @@ import numpy as np
 
 from ...arrays import Floats
 from ...data.design import Design
-from ...data.folds import Rows
+from ...data.rows import Rows
+from ...data.source import Source
 from ...formula.coding import Coding
 from ...linalg.centring import reflect_back
 from ...linalg.ridge_path import RidgePath
@@ -21,7 +22,7 @@ from .unexplained import Jackknife, JackknifeMeasure, Unexplained
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    rows: Rows
+    source: Source
     coding: Coding | None  # None if the rows have the model's columns already
     path: RidgePath
     rank: int
@@ -35,11 +36,11 @@ class Components:
     def of_design(cls, design: Design) -> "Components":
         """For all of a design's rows. The full model is shared with whatever else fits it."""
         solution = design.full if design.full.intercept else Solution(design.full.summary, True)
-        return cls._solved(design.rows, design.spec.coding, solution, standardize=True)
+        return cls._solved(design.source, design.spec.coding, solution, standardize=True)
 
     @classmethod
     def _solved(
-        cls, rows: Rows, coding: Coding | None, solution: Solution, standardize: bool
+        cls, source: Source, coding: Coding | None, solution: Solution, standardize: bool
     ) -> "Components":
         summary = solution.summary
         path = RidgePath.of(summary, True, standardize)
@@ -51,7 +52,7 @@ class Components:
         else:
             rss = 0.0
         perfect = rss <= summary.floors[-1] ** 2
-        return cls(rows, coding, path, rank, 0.0 if perfect else m * rss / summary.squares[-1])
+        return cls(source, coding, path, rank, 0.0 if perfect else m * rss / summary.squares[-1])
 
     @property
     def m(self) -> int:
@@ -91,14 +92,15 @@ class Components:
         lost = penalties / (self.values[:, None] + penalties)
         jackknife = Jackknife(self.m, self.free, self.rss, summary.weight, self.effects, lost)
         if spectrum.wide:  # it holds U already, but for the reflection that centred the rows
-            weights = np.ones(summary.count) if self.rows.weights is None else self.rows.weights
+            rows = self.source.in_memory("Learnability with so few rows")
+            weights = rows.weights_or_ones
             scores = reflect_back(spectrum.vectors[:, : self.rank], weights)
-            y = (self.rows.y - summary.mean[-1]) * np.sqrt(weights) * self._y_scale
+            y = (rows.y - summary.mean[-1]) * np.sqrt(weights) * self._y_scale
             return partial(jackknife.finish, partial(jackknife.sums, scores, y, weights))
         measure = JackknifeMeasure(
             jackknife, self.coding, summary.mean, self._loadings(), self._y_scale
         )
-        return partial(jackknife.finish, self.rows.total(measure))
+        return partial(jackknife.finish, self.source.total(measure))
 
     @property
     def _y_scale(self) -> float:

@@ -1,21 +1,29 @@
 """The learning curve: tuned ridge's cross-validated R², by the number of training rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from ...data.design import Design
-from ...data.plans import GivenSplits, ten_fold
-from ...data.schemes import generator
-from ...resampling.validation import validate
+from ...data.plans import GivenSplits
+from ...data.schemes import KFold, generator, ten_fold
+from ...families import GAUSSIAN
+from ...procedures.fixed import Null
+from ...procedures.ridge import Ridge
+from ..validation import NULL, Validation, assess_folds
 
 SHARES = (0.15, 0.3, 0.45, 0.6, 0.8, 1.0)
 FEWEST_UNITS = 5
 REPEATS = 2
 
 
-def learning_curve(design: Design, seed: int) -> pd.DataFrame:
-    units, random = design.rows.units, generator(seed, 1)
-    splits = list(ten_fold(units, REPEATS).splits(units, seed))
+def learning_curve(design: Design) -> pd.DataFrame:
+    """By least squares, whatever the family, since that is the R² whose ceiling is known."""
+    units, random = design.source.in_memory("The learning curve").units, generator(design.seed, 1)
+    design = replace(design, family=GAUSSIAN)
+    procedures = {NULL: Null(design.spec, GAUSSIAN), "ridge": Ridge(design.spec, GAUSSIAN)}
+    splits = list(KFold(ten_fold(units).k, REPEATS).splits(units, design.seed))
     # Each smaller training set is part of the larger ones, which keeps the curve smooth.
     orders = [random.permutation(np.unique(units[train])) for train, _ in splits]
     points = {}
@@ -25,8 +33,8 @@ def learning_curve(design: Design, seed: int) -> pd.DataFrame:
             (train[np.isin(units[train], order[:size])], test)
             for (train, test), order in zip(splits, orders, strict=True)
         ]
-        folds = design.rows.folds(GivenSplits(tuple(pairs), "the learning curve"), seed)
-        table = validate(design, ["null", "ridge"], {}, folds).summary
+        folds = design.source.split(GivenSplits(tuple(pairs), "the learning curve"), design.seed)
+        table = Validation(design, procedures, assess_folds(procedures, folds)).summary
         rows = round(np.mean([len(train) for train, _ in pairs]))
         points[rows] = table["r2"]["ridge"]
     return pd.Series(points, name="r2").rename_axis("rows").to_frame()

@@ -1,13 +1,12 @@
 """Independent rows, where several may share a unit: a group, or a row and its copies."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import mode
 
 import numpy as np
 
 from ...data.design import Design
-from ...data.folds import Rows
+from ...data.rows import Rows
 from ...data.schemes import generator
 from ...errors import FormulaicSelectError
 from .bounds import Estimate
@@ -17,9 +16,9 @@ MOST_DRAWS = 16  # which leave a quarter of the noise of a single draw
 
 def independent_draws(design: Design, seed: int) -> Iterator[Rows]:
     """Sets of one row a unit, in the full model's columns. A unit's rows take turns."""
-    rows, coding = design.rows, design.spec.coding
-    if coding.mix is not None:
-        rows = replace(rows, x=coding.apply(rows.x), rounding=design.full.summary.rounding)
+    rows = design.source.in_memory("This kind of learnability")
+    if design.spec.coding.recoding is not None:
+        rows = rows.coded(design.spec.coding)
     if rows.unit_count == len(rows.y):
         yield rows
         return

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import optimize
 
 from ...arrays import Floats
-from ...data.folds import Rows
+from ...data.rows import Rows
 from ...linalg.centring import centre
 from ...linalg.ridge_path import scaled_columns
 from .bounds import Z95, Z_FLOOR, Estimate, floor_of
@@ -39,7 +39,9 @@ def polynomial(
     """For columns whose correlation matrix is unknown, or has eigenvalues within `extremes`."""
     highest = order or min(HIGHEST_AUTOMATIC_ORDER, data.m // 2)
     least, top = extremes or _eigenvalue_range(data)
-    moments, without = _moments(*_uncorrelated_rows(data.rows, True), highest)
+    moments, without = _moments(
+        *_uncorrelated_rows(data.source.in_memory("This method"), True), highest
+    )
     traces = _trace_moments(data, highest + 2)
     candidates = []
     sizes = [order] if order else range(1, highest + 1)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...data.folds import Rows
+from ...data.rows import Rows
 from ...errors import FormulaicSelectError, as_numbers, check_choice, check_count
 from ...formula.columns import as_frame
 from ...formula.new_rows import encode

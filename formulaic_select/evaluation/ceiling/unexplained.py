@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...data.folds import Rows, Sums
+from ...data.rows import Rows
+from ...data.source import Sums
 from ...formula.coding import Coding
 from ...linalg.summary import column_squares
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from ...arrays import Floats
-from ...data.folds import Rows
+from ...data.rows import Rows
 from ...errors import FormulaicSelectError, as_numbers, listed
 from ...linalg.ridge_path import RidgePath
 from ...linalg.summary import ROUNDING, merge, summarize

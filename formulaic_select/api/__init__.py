@@ -1,0 +1,1 @@
+"""The public functions: they check the options, and put the pieces together."""

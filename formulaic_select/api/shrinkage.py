@@ -1,0 +1,139 @@
+"""Models with a penalty on their coefficients."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..data.design import Design, build_design
+from ..data.plans import Resampling
+from ..errors import FormulaicSelectError, as_numbers
+from ..inference.fitted import Fitted
+from ..procedures.lasso import Lasso
+from ..procedures.ridge import Ridge
+from ..procedures.tuning import Penalized
+from ..reports.penalized import PenalizedFit
+from .common import Frame, PerRow, public
+
+
+@public
+def ridge(
+    formula: str,
+    data: Frame,
+    *,
+    family: str | None = None,
+    penalty: ArrayLike | None = None,
+    standardize: bool = True,
+    rule: str = "min",
+    cv: Resampling | str = None,
+    weights: PerRow = None,
+    groups: PerRow = None,
+    seed: int = 0,
+) -> PenalizedFit:
+    """Minimise the deviance, or for least squares the SSE, + penalty × Σβ², with a free intercept.
+
+    Parameters
+    ----------
+    {formula}
+    {family}
+    penalty : float or list of float, optional
+        The penalty, or the ones to choose from. By default a grid follows the data's spectrum.
+    {tuning}
+    {cv}
+        For least squares it may also be "gcv".
+    {weights}
+    {groups}
+    {seed}
+
+    Returns
+    -------
+    PenalizedFit
+        With the chosen `penalty`, the error `curve`, `params` and `predict()`.
+
+    Examples
+    --------
+    >>> import formulaic_select as fs
+    >>> round(fs.ridge("mpg ~ .", fs.load_dataset("mtcars"), rule="1se").penalty)
+    59
+    """
+    design = build_design(formula, data, weights, groups, family)
+    generalized = isinstance(cv, str) and cv.lower() == "gcv"
+    if generalized:
+        if design.is_grouped or not design.family.is_gaussian:
+            raise FormulaicSelectError(
+                "cv='gcv' is for least squares without groups. Use LeaveOneOut() or KFold()."
+            )
+        rows = design.source.in_memory("cv='gcv'")
+        # GCV would score each copy by its twin, so copied rows get the default folds.
+        cv, generalized = None, rows.distinct == rows.count
+    penalties = _read_penalties(penalty)
+    procedure = Ridge(design.spec, design.family, penalties, standardize, rule, generalized)
+    return _tuned(design.resampled(cv, seed), procedure)  # type: ignore[arg-type]
+
+
+@public
+def lasso(
+    formula: str,
+    data: Frame,
+    *,
+    family: str | None = None,
+    penalty: ArrayLike | None = None,
+    l1_ratio: float = 1.0,
+    standardize: bool = True,
+    rule: str = "min",
+    cv: Resampling = None,
+    weights: PerRow = None,
+    groups: PerRow = None,
+    seed: int = 0,
+) -> PenalizedFit:
+    """Minimise deviance / 2n + penalty × (l1_ratio × Σ|β| + (1 − l1_ratio) × Σβ² / 2).
+
+    Parameters
+    ----------
+    {formula}
+    {family}
+    penalty : float or list of float, optional
+        The penalty, which is glmnet's lambda, or the ones to choose from. By default they go from
+        one that sets every slope to zero, down as far as glmnet's do.
+    l1_ratio : float
+        1 for the lasso, and between 0 and 1 for the elastic net. It is glmnet's alpha.
+    {tuning}
+    {cv}
+    {weights}
+    {groups}
+    {seed}
+
+    Returns
+    -------
+    PenalizedFit
+        As from `ridge`. Its `terms` are those with a coefficient that is not zero.
+
+    Examples
+    --------
+    >>> import formulaic_select as fs
+    >>> fs.lasso("mpg ~ .", fs.load_dataset("mtcars"), penalty=1.5).terms
+    ('cyl', 'hp', 'wt')
+    """
+    design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
+    penalties = _read_penalties(penalty)
+    return _tuned(design, Lasso(design.spec, design.family, penalties, standardize, rule, l1_ratio))
+
+
+def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
+    fit = PenalizedFit(Fitted(design, procedure))
+    if fit.penalty == 0 and design.full.rank < len(design.spec.coding.names):
+        raise FormulaicSelectError(
+            "With penalty 0 these columns have no single solution, because some are aliased or "
+            "they outnumber the rows. Use positive penalties."
+        )
+    return fit
+
+
+def _read_penalties(given: ArrayLike | None) -> Floats | None:
+    if given is None:
+        return None
+    penalties = as_numbers("penalty", given)
+    if penalties.ndim > 1 or not penalties.size or penalties.min() < 0:
+        raise FormulaicSelectError(
+            f"penalty must be a number or a list, and not negative: {given!r}."
+        )
+    return np.unique(penalties)

@@ -1,1 +1,0 @@
-"""compare(): every part of the package in one report."""

@@ -1,0 +1,44 @@
+"""Measures that wait until one is read, so that a single pass over the rows serves them all."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from .source import Measure, Sums
+
+
+@dataclass(eq=False)
+class Passes:
+    read: Callable[[Sequence[Measure]], Sequence[Sums]]  # makes one pass
+    waiting: list["Total"] = field(default_factory=list)
+
+    def ask(self, measure: Measure) -> "Total":
+        total = Total(self, measure)
+        self.waiting.append(total)
+        return total
+
+    def make(self) -> None:
+        totals = [total for total in self.waiting if total.sums is None]
+        results = self.read([total.measure for total in totals])
+        for total, sums in zip(totals, results, strict=True):
+            total.sums = sums
+        self.waiting = [total for total in self.waiting if total.sums is None]
+
+
+@dataclass(eq=False)
+class Total:
+    passes: Passes
+    measure: Measure
+    sums: Sums | None = None
+
+    def __call__(self) -> Sums:
+        while self.sums is None:
+            self.passes.make()
+        return self.sums
+
+
+def added(first: Sequence[Sums], second: Sequence[Sums]) -> list[Sums]:
+    """The sums of several measures, over the blocks of both."""
+    return [
+        tuple(left + right for left, right in zip(one, other, strict=True))
+        for one, other in zip(first, second, strict=True)
+    ]

@@ -1,0 +1,157 @@
+"""Rows in memory."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..formula.coding import Coding
+from ..linalg.summary import ROUNDING, Summary, summarize
+from .copies import find_copies, surely_more_distinct_than
+from .folds import folds_of_rows
+from .passes import Passes, added
+from .schemes import Scheme, units_of
+from .source import Folds, Measure, Source, Sums
+
+Value = TypeVar("Value")
+
+BLOCK_CELLS = 2**19
+# With this many units of each class, chance alone puts both in every training set.
+COMMON_CLASS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Source):
+    x: Floats
+    y: Floats  # for least squares, with the offset taken off
+    weights: Floats | None
+    groups: Ints | None = None
+    rounding: Floats | float = ROUNDING
+    offset: Floats | None = None
+    has_classes: bool = False
+    known_copies: Ints | None = None  # spares the search for them
+
+    @property
+    def count(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def copies(self) -> Ints:
+        """A number for each row, which its copies share. Groups stand in place of a search."""
+        if self.known_copies is not None:
+            return self.known_copies
+        return find_copies(self.x, self.y) if self.groups is None else np.arange(self.count)
+
+    @property
+    def units(self) -> Ints:
+        return self.copies if self.groups is None else self.groups
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(self.copies.max()) + 1
+
+    @cached_property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarize(self.x, self.y, self.weights, None, self.rounding)
+
+    @cached_property
+    def log_weight(self) -> float:
+        return 0.0 if self.weights is None else float(np.log(self.weights).sum())
+
+    @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(self.count) if self.weights is None else self.weights
+
+    @cached_property
+    def rare_units(self) -> Mask | None:
+        """The units that hold the rarer class, where splits must take care to share them out."""
+        if not self.has_classes:
+            return None
+        holders = (np.bincount(self.units, self.y == label) > 0 for label in (0, 1))
+        rarer = min(holders, key=np.count_nonzero)
+        return rarer if np.count_nonzero(rarer) < COMMON_CLASS else None
+
+    def has_more_rows_than(self, count: int) -> bool:
+        if self.count <= count:
+            return False
+        return surely_more_distinct_than(self.x, self.y, count) or self.distinct > count
+
+    def in_memory(self, purpose: str) -> "Rows":
+        return self
+
+    def summary_of(self, rows: Ints) -> Summary:
+        return summarize(self.x, self.y, self.weights, rows, self.rounding)
+
+    def take(self, rows: Ints | slice) -> "Rows":
+        """Some of the rows. A row that is taken twice is a copy."""
+        x = self.x[rows] if isinstance(rows, slice) else self.x.T.take(rows, axis=1).T
+        count = len(x)
+        return Rows(
+            x,
+            self.y[rows],
+            None if self.weights is None else self.weights[rows],
+            None if self.groups is None else units_of(count, self.groups[rows]),
+            self.rounding,
+            None if self.offset is None else self.offset[rows],
+            self.has_classes,
+            units_of(count, self.copies[rows]),
+        )
+
+    def split(self, scheme: Scheme, seed: int) -> Folds:
+        return folds_of_rows(self, scheme, seed)
+
+    def total(self, measure: Measure) -> Callable[[], Sums]:
+        return self._passes.ask(measure)
+
+    def blocks(self) -> Iterator["Rows"]:
+        """The rows, a few megabytes at a time, with every unit whole."""
+        if self.unit_count == self.count:
+            yield from self.stretches()
+            return
+        step = _block_rows(self.x.shape[1])
+        order = np.argsort(self.units, kind="stable")
+        ordered_units = self.units[order]
+        starts = np.unique(np.searchsorted(ordered_units, ordered_units[::step]))
+        for start, stop in pairwise([*starts, self.count]):
+            yield self.take(order[start:stop])
+
+    def stretches(self, extra_columns: int = 0) -> Iterator["Rows"]:
+        """The rows in their order, a few megabytes at a time."""
+        step = _block_rows(self.x.shape[1] + extra_columns)
+        for start in range(0, self.count, step):
+            yield self.take(slice(start, start + step))
+
+    def coded(self, coding: Coding) -> "Rows":
+        """With one model's own columns."""
+        rounding = np.broadcast_to(self.rounding, self.x.shape[1] + 1)[np.append(coding.firsts, -1)]
+        return replace(self, x=coding.apply(self.x), rounding=rounding)
+
+    def shared(self, key: Hashable, compute: Callable[["Rows"], Value]) -> Value:
+        """What several measures need of one block, computed for the first of them."""
+        if key not in self._shared:
+            self._shared[key] = compute(self)
+        return self._shared[key]
+
+    @cached_property
+    def _shared(self) -> dict[Hashable, Any]:
+        return {}
+
+    @cached_property
+    def _passes(self) -> Passes:
+        return Passes(self._measured)
+
+    def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
+        by_block = ([measure(block) for measure in measures] for block in self.blocks())
+        return reduce(added, by_block)
+
+
+def _block_rows(columns: int) -> int:
+    return max(BLOCK_CELLS // max(columns, 1), min(columns, 2048))

@@ -1,0 +1,36 @@
+"""How well a model predicts rows that it was not fitted to."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.source import Fold
+from ..families import BINOMIAL
+from ..procedures.procedure import Model, Procedure, linear_predictor, mean_deviances
+from .unseen_levels import at_the_average
+
+
+def for_validation(procedure: Procedure, model: Model, fold: Fold) -> Model:
+    if model.null_space is None:
+        return model
+    return at_the_average(model, procedure.spec.layout, fold.train.summary, fold.test.summary)
+
+
+def held_out_scores(procedure: Procedure, model: Model, fold: Fold) -> dict[str, float]:
+    """The mean deviance, as `error`, and for two classes the `accuracy` and the `auc`."""
+    model, family = for_validation(procedure, model, fold), procedure.family
+    errors = mean_deviances(family, np.array([model.intercept]), model.slopes[:, None], fold.test)
+    scores = {"error": float(errors[0])}
+    if family.name == BINOMIAL.name:
+        rows = fold.test.rows
+        eta = linear_predictor(model, rows) + (0.0 if rows.offset is None else rows.offset)
+        scores["accuracy"] = float(np.average((eta > 0) == (rows.y == 1), weights=rows.weights))
+        scores["auc"] = _auc(eta, rows.y, rows.weights_or_ones)
+    return scores
+
+
+def _auc(eta: Floats, y: Floats, weights: Floats) -> float:
+    """The chance that a row of class 1 ranks above one of class 0. NaN if a class is absent."""
+    _, ranks = np.unique(eta.round(10), return_inverse=True)
+    ones, zeros = np.bincount(ranks, weights * y), np.bincount(ranks, weights * (1 - y))
+    pairs = ones.sum() * zeros.sum()
+    return float(ones @ (np.cumsum(zeros) - zeros / 2) / pairs) if pairs else np.nan

@@ -1,0 +1,76 @@
+"""What selection does to coefficients, by simulation from a known truth."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...inference.double_selection import select_controls
+from ...inference.exposure import DOUBLE_SELECTION
+from ...inference.fitted import Fitted
+from ...inference.regression import Regression
+from ...procedures.criteria import Criterion
+from ...procedures.rules import TermNames
+from ...procedures.stepwise import Stepwise
+from ...progress import progress
+from .outcomes import Outcome, coefficient_table, in_full_terms, model_table
+from .truth import Truth
+
+
+class Simulation(NamedTuple):
+    truth: Truth
+    coefficients: pd.DataFrame
+    models: pd.DataFrame
+    runs: int
+    criterion: Criterion
+    short: tuple[int, ...]
+    vcov: str
+
+
+def simulate_selection(
+    truth: Truth,
+    short: TermNames,
+    criterion: str | Criterion | None,
+    keep: TermNames,
+    vcov: str,
+    runs: int,
+    random: np.random.Generator,
+) -> Simulation:
+    spec = truth.design.spec
+    searches = {
+        name: Stepwise.of(name, truth.design, criterion, keep) for name in ("forward", "backward")
+    }
+    rules = searches["forward"].rules
+    short_terms = spec.layout.with_margins(spec.find("short", short))
+    if short is None:
+        short_terms = _without_weakest(truth)
+    outcomes: dict[str, list[Outcome]] = {}
+    for _ in progress(range(runs), "selection study"):
+        drawn = truth.draw(random)
+        fits = {"full": Fitted.with_terms(drawn, spec.all_terms, vcov)}
+        fits |= {name: Fitted(drawn, search, vcov) for name, search in searches.items()}
+        if kept := rules.kept_terms:
+            controls = select_controls(drawn, kept, rules.criterion).terms
+            fits[DOUBLE_SELECTION] = Fitted.with_terms(drawn, tuple(sorted(kept + controls)), vcov)
+        fits["true"] = Fitted.with_terms(drawn, truth.terms, vcov)
+        fits["short"] = Fitted.with_terms(drawn, short_terms, vcov)
+        for name, fitted in fits.items():
+            outcomes.setdefault(name, []).append(Outcome.of(fitted, truth))
+    tables = {name: coefficient_table(own, truth) for name, own in outcomes.items()}
+    # The short model's fit to a response without noise is the formula's β₁ + (X₁ᵀX₁)⁻¹X₁ᵀX₂β₂.
+    expected = in_full_terms(_without_noise(truth, short_terms))
+    tables["short"]["predicted_bias"] = expected - truth.coefficients
+    by_coefficient = pd.concat(tables, names=["model", "coefficient"])
+    by_model = model_table(outcomes, truth)
+    return Simulation(truth, by_coefficient, by_model, runs, rules.criterion, short_terms, vcov)
+
+
+def _without_noise(truth: Truth, terms: tuple[int, ...]) -> Regression:
+    return Regression.of(truth.noiseless, terms, "ordinary")
+
+
+def _without_weakest(truth: Truth) -> tuple[int, ...]:
+    terms, (inner, outer) = truth.terms, truth.design.spec.layout.margins
+    removable = set(terms) - set(inner[np.isin(outer, terms)].tolist())
+    options = [tuple(t for t in terms if t != weakest) for weakest in sorted(removable)]
+    return min(options, key=lambda own: _without_noise(truth, own).deviance, default=())

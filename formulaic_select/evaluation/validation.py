@@ -1,0 +1,163 @@
+"""Whole procedures, repeated on each training set and scored on its validation set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.design import Design
+from ..data.error_bars import standard_error
+from ..data.source import Fold, Folds
+from ..procedures.procedure import Model, Procedure
+from ..progress import progress
+from .scores import held_out_scores
+
+NULL = "null"
+CLEAR_DIFFERENCE = 1.96  # standard errors
+# A model that loses this share of at least this many splits is worse, whatever its error bar.
+NEARLY_ALL, ENOUGH_SPLITS = 0.9, 5
+EVEN_WEIGHTS = 0.25  # the spread of the splits' mean weights, as a share of their mean
+
+
+class Assessment(NamedTuple):
+    """Of the procedures that could run on one training set."""
+
+    scores: dict[str, dict[str, float]]
+    terms: dict[str, tuple[int, ...]]
+    rows: int  # in the validation set
+    held_out_ratio: float
+    mean_weight: float
+
+
+def assess(
+    procedures: Mapping[str, Procedure], models: Mapping[str, Model], fold: Fold
+) -> Assessment:
+    scores = {name: held_out_scores(procedures[name], own, fold) for name, own in models.items()}
+    terms = {name: model.terms for name, model in models.items()}
+    rows = fold.test.count
+    return Assessment(scores, terms, rows, fold.held_out_ratio, fold.test.summary.weight / rows)
+
+
+def assess_folds(procedures: Mapping[str, Procedure], folds: Folds) -> list[Assessment]:
+    possible, splits = dict(procedures), []
+    for fold in progress(folds, "cross-validating"):
+        possible = {name: own for name, own in possible.items() if not own.obstacle(fold.train)}
+        models = {name: procedure.fit(fold.train) for name, procedure in possible.items()}
+        splits.append(assess(possible, models, fold))
+    return splits
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    design: Design
+    procedures: Mapping[str, Procedure]  # the null model first
+    splits: Sequence[Assessment]
+    test: Assessment | None = None
+
+    @property
+    def measure(self) -> str:
+        return "mse" if self.design.family.is_gaussian else "deviance"
+
+    @property
+    def names(self) -> list[str]:
+        """The procedures that could run on every training set."""
+        return list(self.splits[-1].scores)
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        return self._by_split("error")
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        errors, measure = self.errors, self.measure
+        ratios = [split.held_out_ratio for split in self.splits]
+        table = errors.mean().to_frame(measure)
+        table["se"] = standard_error(errors.to_numpy(), ratios)
+        if measure == "mse":
+            table["rmse"] = np.sqrt(table["mse"])
+        table["r2"] = explained(table[measure])
+        table["difference"] = self._excess.mean()
+        table["difference_se"] = standard_error(self._excess.to_numpy(), ratios)
+        others = [score for score in self.splits[0].scores[NULL] if score != "error"]
+        for score in others:
+            table[score] = self._by_split(score).mean()
+        if self.test:
+            tested = pd.DataFrame(self.test.scores).T
+            table[f"test_{measure}"] = tested["error"]
+            table["test_r2"] = explained(tested["error"])
+            for score in others:
+                table[f"test_{score}"] = tested[score]
+        return table
+
+    @cached_property
+    def selection_frequency(self) -> pd.DataFrame:
+        terms, shares = self.design.spec.layout.names, {}
+        for name in (name for name in self.names if self.procedures[name].selects):
+            chosen = [term for split in self.splits for term in split.terms[name]]
+            counts = np.bincount(np.array(chosen, dtype=np.intp), minlength=len(terms))
+            shares[name] = counts / len(self.splits)
+        return pd.DataFrame(shares, terms)
+
+    @cached_property
+    def best(self) -> str:
+        means = self.errors.mean()
+        return str(means.index[means <= means.min() + self._rounding][0])
+
+    @property
+    def identical(self) -> tuple[str, ...]:
+        """The other models whose error is the best one's in every split."""
+        is_identical = (self._excess == 0).all().drop(self.best)
+        return tuple(is_identical.index[is_identical])
+
+    @property
+    def tied(self) -> tuple[str, ...]:
+        """The other models that cannot be told apart from the best."""
+        table = self.summary
+        # A model as steady as the best has at most this bar. Its own wild errors earn it no more.
+        bars = table["difference_se"].clip(upper=2 * table["se"][self.best])
+        is_worse = table["difference"] > CLEAR_DIFFERENCE * bars
+        if len(self.splits) >= ENOUGH_SPLITS:
+            is_worse |= (self._excess > 0).mean() >= NEARLY_ALL
+        if self.best != NULL and is_worse[NULL]:
+            is_worse |= table["difference"] >= table["difference"][NULL]
+        return tuple(table.index[~is_worse].drop(self.best))
+
+    @property
+    def weighs_rows_alike(self) -> bool:
+        """Whether counting the splits equally comes close to counting each row by its weight."""
+        weights = [split.mean_weight for split in self.splits]
+        return float(np.std(weights)) <= EVEN_WEIGHTS * float(np.mean(weights))
+
+    def scores_with_errors(self) -> tuple[pd.Series, pd.Series]:
+        """Each model's accuracy or, without classes, its R², and their standard errors."""
+        table = self.summary
+        if "accuracy" not in table:
+            return table["r2"], table["se"].fillna(0.0) / table[self.measure][NULL]
+        ratios = [split.held_out_ratio for split in self.splits]
+        errors = standard_error(self._by_split("accuracy").to_numpy(), ratios)
+        return table["accuracy"], pd.Series(errors, table.index).fillna(0.0)
+
+    def _by_split(self, score: str) -> pd.DataFrame:
+        columns = {
+            name: [split.scores[name][score] for split in self.splits] for name in self.names
+        }
+        return pd.DataFrame(columns).rename_axis("split")
+
+    @cached_property
+    def _excess(self) -> pd.DataFrame:
+        excess = self.errors.sub(self.errors[self.best], axis=0)
+        return excess.mask(excess.abs() <= self._rounding, 0.0)
+
+    @property
+    def _rounding(self) -> float:
+        """Two searches that reach one model by different paths differ in error by less."""
+        means, share = self.errors.mean(), 1e-9 if self.design.family.is_gaussian else 1e-6
+        return share * means.min() + 1e-20 * means[NULL]
+
+
+def explained(errors: pd.Series) -> pd.Series:
+    """The package's one R² for held-out rows: the share of the null model's error that is gone."""
+    return 1 - errors / (errors[NULL] or np.nan)

@@ -1,0 +1,1 @@
+"""What a fit says of the coefficients, and how far to trust it: numbers only."""

@@ -1,0 +1,151 @@
+"""How leaving terms out shifts the coefficients that stay.
+
+The short model's coefficients are the long model's plus, for each omitted column, its coefficient
+times its own regression on the short model's columns. That holds exactly, in the sample.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..data.design import Design
+from ..formula.coding import Coding
+from ..linalg.solution import Solution
+from .covariance import Errors
+from .regression import Regression
+
+# A shift below this share of its coefficient is rounding error.
+NO_SHIFT = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Omission:
+    """Under least squares, from the design's full model to the model of some of its terms."""
+
+    design: Design
+    terms: tuple[int, ...]
+
+    @cached_property
+    def coding(self) -> Coding:
+        return self.design.spec.coding_of(self.terms)
+
+    @cached_property
+    def short(self) -> Solution:
+        return self.design.solve(self.coding)
+
+    @cached_property
+    def omitted(self) -> Ints:
+        """The full model's estimable columns that the short one lacks."""
+        basis = self.design.full.span.basis
+        return basis[~np.isin(self.design.spec.coding.owners[basis], self.terms)]
+
+    @cached_property
+    def leakage(self) -> Floats:
+        """Each omitted column's regression on the short model."""
+        columns = self.design.full.summary.about(0.0)[:, self.omitted]
+        return self.short.padded(self.short.estimator @ columns)
+
+    @property
+    def total(self) -> pd.Series:
+        """NaN where the full model has no such coefficient: it is aliased, or coded otherwise."""
+        full = pd.Series(self.design.full.coefficients, self.design.spec.coding.names)
+        shift = self.leakage @ full.to_numpy()[self.omitted + self.short.intercept]
+        is_shared = full.reindex(self.coding.names).notna() & ~np.isnan(self.short.coefficients)
+        return pd.Series(shift, self.coding.names).where(is_shared)
+
+    @property
+    def parts(self) -> pd.DataFrame:
+        design, spec = self.design, self.design.spec
+        by_column = self.leakage * design.full.coefficients[self.omitted + self.short.intercept]
+        terms = np.setdiff1d(spec.all_terms, self.terms).astype(np.intp)
+        by_term = by_column @ (spec.coding.owners[self.omitted, None] == terms)
+        return pd.DataFrame(by_term, self.coding.names, [spec.layout.names[t] for t in terms])
+
+    @property
+    def estimator(self) -> Floats:
+        """The shifts as linear functions of the response. An aliased coefficient's is zero."""
+        full = self.design.full
+        omitted = full.padded(full.estimator)[self.omitted + full.intercept]
+        return np.nan_to_num(self.leakage) @ omitted
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """How far a short model's coefficients are from the full model's, in any family.
+
+    Only under least squares is the shift split by its causes, or given an error.
+    """
+
+    short: Regression
+    full: Regression
+
+    @cached_property
+    def omission(self) -> Omission:
+        return Omission(self.short.design, self.short.terms)
+
+    @cached_property
+    def asked_errors(self) -> Callable[[], Errors] | None:
+        if not (self.short.design.family.is_gaussian and len(self.omission.omitted)):
+            return None
+        return self.full.covariance.ask(self.omission.estimator, with_df=False)
+
+    @cached_property
+    def total(self) -> pd.Series:
+        if self.short.design.family.is_gaussian:
+            return self.omission.total
+        short, full = (
+            pd.Series(fit.coefficients, fit.coding.names).mask(fit.is_infinite)
+            for fit in (self.short, self.full)
+        )
+        return short - full.reindex(short.index)
+
+    def table(self) -> pd.DataFrame:
+        estimates, shift = self.short.coefficients, self.total.to_numpy()
+        is_real = np.abs(shift) > NO_SHIFT * np.abs(estimates)
+        errors = np.zeros(len(shift)) if self.short.design.family.is_gaussian else np.nan
+        causes = None
+        if self.asked_errors:
+            errors = np.where(is_real, self.asked_errors().se, 0.0)
+            # The term that pushes furthest in the direction of the whole shift.
+            pushes = self.omission.parts.mul(np.sign(shift), axis=0).fillna(0.0)
+            causes = pushes.idxmax(axis=1).where(is_real)
+        columns = {
+            "estimate": estimates,
+            "full": estimates - shift,
+            "shift": shift,
+            "se": np.where(np.isnan(shift), np.nan, errors),
+            "main_cause": causes,
+            "sign_flip": is_real & (estimates * (estimates - shift) < -NO_SHIFT * estimates**2),
+        }
+        return pd.DataFrame(columns, self.short.coding.names)
+
+
+def stand_ins(design: Design, own: Sequence[int], other: Sequence[int]) -> pd.DataFrame:
+    """For each term that only `own` has, the most correlated of those that only `other` has.
+
+    Between terms of several columns, the correlation is the strongest of any two columns.
+    """
+    layout, summary = design.spec.layout, design.summary
+    terms, rivals = [t for t in own if t not in other], [t for t in other if t not in own]
+    owners = np.repeat(rivals, np.diff(layout.bounds)[rivals])
+
+    def directions(chosen: Sequence[int]) -> Floats:
+        columns = layout.columns(chosen)
+        return summary.root[:, columns] / np.sqrt(np.maximum(summary.squares[columns], 1e-300))
+
+    rival_directions = directions(rivals)
+
+    def nearest(term: int) -> tuple[str | None, float]:
+        if not rivals:
+            return None, np.nan
+        correlations = directions([term]).T @ rival_directions
+        row, column = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
+        return layout.names[owners[column]], correlations[row, column]
+
+    index = pd.Index([layout.names[t] for t in terms], name="term")
+    table = pd.DataFrame(map(nearest, terms), index, ["stand_in", "correlation"])
+    return table.astype({"stand_in": object, "correlation": float})

@@ -1,0 +1,128 @@
+"""Faults of the data that bear on a fit. Each function gives what it found, or nothing."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ..data.design import Design
+from ..formula.encoders import Factor
+from .diagnostics import row_diagnostics
+from .regression import MaximumLikelihood, Regression
+
+# These were set so that few of the data sets in tests/benchmarks/sweep.py raise a check idly.
+MOST_ROWS_LOST, COSTLY_COLUMN = 0.2, 0.1  # shares of the rows
+FEWEST_ROWS_A_LEVEL = 3
+GREAT_COOKS_DISTANCE, ODD_VALUE = 2.0, 5.0  # the second in the other rows' standard deviations
+GREAT_SHARE_OF_RSS = 0.5
+GREAT_DISPERSION = 1.5
+BEYOND_CHANCE = 0.001
+
+
+class Influence(NamedTuple):
+    label: Hashable
+    column: str | None  # the coefficient whose column makes the row odd; None for the response
+
+
+def costly_columns(design: Design) -> dict[str, int]:
+    """The columns whose gaps cost many rows, the worst first."""
+    sample = design.sample
+    rows = design.count + sample.missing
+    if sample.missing < MOST_ROWS_LOST * rows:
+        return {}
+    worst_first = sorted(sample.gaps.items(), key=lambda item: -item[1])
+    costly = [item for item in worst_first if item[1] >= COSTLY_COLUMN * rows]
+    if not costly and sum(sample.gaps.values()) >= MOST_ROWS_LOST * rows:
+        return dict(worst_first)  # each costs a little, and together they cost much
+    return dict(costly)
+
+
+def first_copy(design: Design) -> tuple[Hashable, Hashable]:
+    """The labels of a row and of its copy."""
+    copies = design.rows.copies
+    copy = int(np.argmax(copies != np.arange(len(copies))))  # up to it, every row is an original
+    return design.sample.index[copies[copy]], design.sample.index[copy]
+
+
+def separating_terms(regression: MaximumLikelihood) -> dict[str, list[str]]:
+    """The terms with an infinite coefficient, each with its levels that have only one outcome."""
+    layout, coding = regression.design.spec.layout, regression.coding
+    is_nonzero, separated = coding.apply(regression.design.rows.x) != 0, regression.separation.rows
+    words, found = layout.words(regression.terms), {}
+    for term in np.unique(coding.owners[regression.is_infinite[int(layout.intercept) :]]):
+        columns, levels = np.flatnonzero(coding.owners == term), {}
+        if layout.has_factor(term) and not separated.all():
+            levels = {words[column].level: is_nonzero[:, column] for column in columns}
+            levels[words[columns[0]].reference] = ~is_nonzero[:, columns].any(axis=1)
+        pure = [name for name, own in levels.items() if name and own.any() and separated[own].all()]
+        found[layout.names[term]] = pure
+    return found
+
+
+def rare_levels(design: Design) -> dict[str, list[str]]:
+    found = {}
+    for variable, factor in design.spec.layout.encoders.items():
+        if isinstance(factor, Factor):
+            counted = zip(factor.labels, factor.counts, strict=True)
+            if rare := [str(label) for label, count in counted if count < FEWEST_ROWS_A_LEVEL]:
+                found[variable.name] = rare
+    return found
+
+
+def has_binary_response(design: Design) -> bool:
+    """Zeros and ones are known by their variance, so this needs no pass over the rows."""
+    summary = design.summary
+    share = summary.mean[-1]
+    return bool(np.isclose(summary.squares[-1] / summary.weight, share * (1 - share), 1e-9, 0))
+
+
+def overdispersion(regression: Regression) -> float | None:
+    """Pearson's estimate of the dispersion, where it is clearly above one."""
+    solution = regression.solution
+    if not solution.variance > GREAT_DISPERSION:
+        return None
+    is_clear = special.chdtrc(solution.df_resid, solution.span.rss) < BEYOND_CHANCE
+    return solution.variance if is_clear else None
+
+
+def dominant_row(regression: Regression) -> Influence | None:
+    """A row that moves the fit far and is odd in some column, or holds most of the RSS."""
+    solution = regression.solution
+    if solution.df_resid < 3 or not solution.span.rss or not len(solution.span.basis):
+        return None
+    table = row_diagnostics(regression)
+    # The fit passes through a row without a distance: that is a lone level, or a very wild value.
+    distances = table["cooks_distance"].to_numpy()
+    if not regression.design.family.is_gaussian:
+        distances = distances / max(solution.variance, 1.0)
+    suspects = np.flatnonzero(~(distances <= GREAT_COOKS_DISTANCE))
+    for row in suspects[np.argsort(-np.nan_to_num(distances[suspects], nan=np.inf))][:50]:
+        if column := _odd_column(regression, row):
+            return Influence(table.index[row], column)
+    studentized = np.nan_to_num(np.abs(table["studentized"].to_numpy()), posinf=1e100)
+    row = int(studentized.argmax())
+    if not regression.design.family.is_gaussian:
+        is_outlier = distances[row] > GREAT_COOKS_DISTANCE and studentized[row] > ODD_VALUE
+        return Influence(table.index[row], None) if is_outlier else None
+    share = studentized[row] ** 2 / (studentized[row] ** 2 + solution.df_resid - 1)
+    p_value = 2 * len(table) * special.stdtr(solution.df_resid - 1, -studentized[row])
+    is_great = share > GREAT_SHARE_OF_RSS or distances[row] > GREAT_COOKS_DISTANCE
+    return Influence(table.index[row], None) if is_great and p_value < BEYOND_CHANCE else None
+
+
+def _odd_column(regression: Regression, row: int) -> str | None:
+    """The number, not a level, in which a row lies furthest from the others, if that is far."""
+    design, coding = regression.design, regression.coding
+    summary, weight = coding.summary(design.summary), design.rows.weights_or_ones[row]
+    gaps = coding.apply(design.rows.x[row]) - summary.mean[:-1]
+    own = gaps**2 * weight * summary.weight / max(summary.weight - weight, 1e-300)
+    others = np.maximum(summary.squares[:-1] - own, 0) / (design.count - 2)
+    is_number = ~np.isin(
+        coding.owners, list(filter(design.spec.layout.has_factor, regression.terms))
+    )
+    candidates = np.flatnonzero(is_number & (own > ODD_VALUE**2 * others))
+    for column in candidates[np.argsort(others[candidates] / own[candidates])][:10]:
+        if len(np.unique(coding.apply(design.rows.x)[:, column])) > 2:  # a flag is a level too
+            return coding.names[column + design.spec.layout.intercept]
+    return None

@@ -1,0 +1,79 @@
+"""A procedure on all the rows: its model, and the inference that fits the way it was chosen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..arrays import Floats
+from ..data.design import Design
+from ..errors import check_choice
+from ..formula.coding import Coding
+from ..procedures.fixed import Fixed
+from ..procedures.procedure import Model, Procedure
+from ..procedures.stepwise import Searched
+from ..procedures.tuning import Penalized
+from .covariance import VCOVS
+from .intervals import Inference, Wald
+from .regression import Regression
+from .selective import Conditional, Simultaneous
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    design: Design
+    procedure: Procedure
+    vcov: str = "robust"
+
+    def __post_init__(self) -> None:
+        check_choice("vcov", self.vcov, VCOVS)
+        _ = self.terms  # any search or tuning runs now, and its refusals come now
+
+    @classmethod
+    def with_terms(cls, design: Design, terms: tuple[int, ...], vcov: str) -> "Fitted":
+        return cls(design, Fixed(design.spec, design.family, terms), vcov)
+
+    @cached_property
+    def model(self) -> Model:
+        return self.procedure.fit(self.design)
+
+    @property
+    def terms(self) -> tuple[int, ...]:
+        return self.procedure.terms if isinstance(self.procedure, Fixed) else self.model.terms
+
+    @property
+    def is_penalized(self) -> bool:
+        return isinstance(self.procedure, Penalized)
+
+    @cached_property
+    def regression(self) -> Regression:
+        """The unpenalised fit of its terms."""
+        return Regression.of(self.design, self.terms, self.vcov)
+
+    @cached_property
+    def inference(self) -> Inference:
+        if not self.procedure.selects:
+            return Wald(self.regression)
+        if isinstance(self.model, Searched):
+            return Conditional(self.regression, self.model)
+        return Simultaneous(self.regression)
+
+    @cached_property
+    def withheld(self) -> str:
+        """Why a table shows no interval or star for it, or nothing if it does."""
+        if self.is_penalized:
+            return "shrinkage biases the estimates"
+        if self.design.is_grouped and self.vcov == "ordinary":
+            return "ordinary errors ignore that rows of one group are not independent"
+        return self.inference.obstacle()
+
+    @cached_property
+    def usual_tests(self) -> tuple[Floats, Floats, Floats]:
+        """At the level of 95%."""
+        return self.inference.tests(0.95)
+
+    @property
+    def coding(self) -> Coding:
+        return self.design.spec.coding if self.is_penalized else self.regression.coding
+
+    def ask(self) -> None:
+        if not self.withheld:
+            self.inference.ask()

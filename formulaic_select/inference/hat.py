@@ -1,0 +1,117 @@
+"""A least-squares fit, row by row: each row's place on its orthonormal axes, and its residual.
+
+With rows scaled by the roots of their weights, these places are the rows of a Q whose QQᵀ is the
+hat matrix H. Any estimate is ηᵀy for η = Qa, so nothing here is larger than rows × rank.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..data.rows import Rows
+from ..formula.coding import Coding
+from ..linalg.solution import Solution
+
+# Where the leverage is this close to one, the fit passes through the row.
+NO_SLACK = 1e-7
+
+
+class Units(NamedTuple):
+    """Units of one size, one a row, each turned so that its block of H is diagonal.
+
+    A unit of more rows than the fit has axes keeps only as many directions as there are axes.
+    """
+
+    size: int
+    places: Floats  # units × directions × axes
+    residuals: Floats
+    leverages: Floats
+
+    @property
+    def has_residual(self) -> Mask:
+        return self.leverages < 1 - NO_SLACK
+
+    @property
+    def inflation(self) -> Floats:
+        """What makes each residual's variance that of the noise: (I − H)^(−1/2), or else 0."""
+        return self.has_residual / np.sqrt(np.maximum(1 - self.leverages, NO_SLACK))
+
+    def along(self, contrasts: Floats) -> Floats:
+        """η for each column of `contrasts`: units × directions × contrasts."""
+        flat = self.places.reshape(-1, self.places.shape[2]) @ contrasts
+        return flat.reshape(*self.residuals.shape, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Hat:
+    """It holds no rows, so it can travel to wherever they are."""
+
+    coding: Coding
+    basis: Ints
+    origin: Floats  # of the basis, then the response
+    inverse: Floats
+    effects: Floats
+    level: float | None  # every row's place on the intercept's axis
+
+    @classmethod
+    def of(cls, solution: Solution, coding: Coding) -> "Hat":
+        span, summary = solution.span, solution.summary
+        origin = summary.mean[np.append(span.basis, -1)] * solution.intercept
+        level = summary.weight**-0.5 if solution.intercept else None
+        return cls(coding, span.basis, origin, span.inverse, span.effects[:, 0], level)
+
+    def places(self, columns: Floats) -> Floats:
+        """Of rows of the model's own columns, at a weight of one."""
+        in_order = np.array_equal(self.basis, np.arange(columns.shape[1]))
+        independent = columns if in_order else columns[:, self.basis]
+        places = (independent - self.origin[:-1]) @ self.inverse
+        return places if self.level is None else np.insert(places, 0, self.level, axis=1)
+
+    def rows(self, block: Rows) -> tuple[Floats, Floats]:
+        """The places and the residuals."""
+        places = self.places(self.coding.apply(block.x))
+        slopes = places if self.level is None else places[:, 1:]
+        residuals = block.y - self.origin[-1] - slopes @ self.effects
+        if block.weights is not None:
+            roots = np.sqrt(block.weights)
+            places, residuals = places * roots[:, None], residuals * roots
+        return places, residuals
+
+    def units(self, block: Rows) -> list[Units]:
+        return block.shared(tuple(self.coding.names), lambda own: list(self._units(own)))
+
+    def _units(self, block: Rows) -> Iterator[Units]:
+        places, residuals = self.rows(block)
+        if block.unit_count == block.count:
+            yield _turned(places[:, None], residuals[:, None])
+            return
+        order, sizes = np.argsort(block.units, kind="stable"), np.bincount(block.units)
+        starts = np.cumsum(sizes) - sizes
+        for size in np.unique(sizes):
+            members = order[starts[sizes == size, None] + np.arange(size)]
+            yield _turned(places[members], residuals[members])
+
+
+def on_axes(solution: Solution, contrasts: Floats) -> Floats:
+    """The a of estimates that are given, one a row, as `Solution.estimator` gives them."""
+    if not solution.intercept:
+        return solution.span.axes @ contrasts.T
+    return np.vstack([contrasts[:, 0], solution.span.axes @ contrasts[:, 1:].T])
+
+
+def _turned(places: Floats, residuals: Floats) -> Units:
+    _, size, rank = places.shape
+    if size == 1:
+        return Units(size, places, residuals, np.einsum("ijk,ijk->ij", places, places))
+    transposed = places.swapaxes(1, 2)
+    if size <= rank:
+        leverages, turns = np.linalg.eigh(places @ transposed)
+        turned = turns.swapaxes(1, 2) @ places
+        return Units(size, turned, np.einsum("ijk,ij->ik", turns, residuals), leverages)
+    leverages, directions = np.linalg.eigh(transposed @ places)
+    lengths = np.sqrt(np.maximum(leverages, np.finfo(float).eps))
+    scores = np.einsum("ijk,ij->ik", directions, np.einsum("ijk,ij->ik", places, residuals))
+    return Units(size, directions.swapaxes(1, 2) * lengths[..., None], scores / lengths, leverages)

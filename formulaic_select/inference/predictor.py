@@ -1,0 +1,50 @@
+"""A fit's means for any rows. It holds none itself, so it can travel to wherever they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..data.design import Design
+from ..data.rows import Rows
+from ..families import Family
+from ..formula.coding import Coding
+from ..formula.new_rows import encode
+from ..formula.spec import Spec
+from ..procedures.fixed import on_design_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    spec: Spec
+    family: Family
+    terms: tuple[int, ...]
+    intercept: float
+    slopes: Floats  # of the design's columns
+
+    @classmethod
+    def of(
+        cls, spec: Spec, family: Family, terms: tuple[int, ...], coding: Coding, estimates: Floats
+    ) -> "Predictor":
+        """An aliased coefficient counts as zero."""
+        intercept, slopes = np.split(np.nan_to_num(estimates), [int(spec.layout.intercept)])
+        return cls(spec, family, terms, intercept.sum(), on_design_columns(spec, coding, slopes))
+
+    def __call__(self, frame: pd.DataFrame) -> pd.Series:
+        rows = encode(self.spec, frame, self.terms)
+        slopes = self.slopes[self.spec.layout.columns(self.terms)]
+        means = np.full(len(frame), np.nan)
+        means[rows.complete] = self.family.mean(self.intercept + rows.x @ slopes + rows.offset)
+        return pd.Series(means, frame.index, name=self.spec.response.variable.name)
+
+    def of_rows(self, rows: Rows) -> Floats:
+        offset = 0.0 if rows.offset is None else rows.offset
+        return self.family.mean(self.intercept + rows.x @ self.slopes + offset)
+
+
+def response_residuals(design: Design, means: pd.Series) -> pd.Series:
+    rows = design.rows
+    if design.family.is_gaussian and rows.offset is not None:  # it was taken off the response
+        return rows.y + rows.offset - means
+    return rows.y - means

@@ -1,0 +1,181 @@
+"""The unpenalised fit of some terms, with all that is computed from it.
+
+At its optimum, a logistic or Poisson fit is least squares on a working response and weights. So
+every fit has a `working` design, and covariances are written for least squares only.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..data.design import Design
+from ..errors import check_choice
+from ..families import GAUSSIAN
+from ..formula.coding import Coding
+from ..likelihood.newton import Optimum
+from ..likelihood.separation import Separation, find_separation
+from ..linalg.solution import Solution
+from ..linalg.span import NO_COLUMNS
+from ..procedures.procedure import likelihood_of
+from .covariance import VCOVS, Covariance, Errors, Ordinary, Robust
+from .shown_fits import least_squares_coefficients, likelihood_coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Regression(ABC):
+    design: Design
+    terms: tuple[int, ...]
+    vcov: str
+
+    @staticmethod
+    def of(design: Design, terms: tuple[int, ...], vcov: str) -> "Regression":
+        check_choice("vcov", vcov, VCOVS)
+        kind = LeastSquares if design.family.is_gaussian else MaximumLikelihood
+        return kind(design, terms, vcov)
+
+    @property
+    @abstractmethod
+    def working(self) -> Design: ...
+
+    @property
+    @abstractmethod
+    def coefficients(self) -> Floats:
+        """With the intercept first, and NaN for the aliased ones."""
+
+    @property
+    @abstractmethod
+    def deviance(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def r2(self) -> float:
+        """The share of the deviance that is explained."""
+
+    @property
+    def is_infinite(self) -> Mask:
+        """For each coefficient, whether the likelihood grows with it for ever."""
+        return np.zeros(len(self.coding.names), dtype=bool)
+
+    @property
+    def converged(self) -> bool:
+        return True
+
+    @cached_property
+    def coding(self) -> Coding:
+        return self.design.spec.coding_of(self.terms)
+
+    @cached_property
+    def solution(self) -> Solution:
+        return self.working.solve(self.coding)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        return self._covariance(self.coding, self.solution)
+
+    @cached_property
+    def full_covariance(self) -> Covariance:
+        """From what all the columns leave of the working response."""
+        return self._covariance(self.design.spec.coding, self.working.full)
+
+    @cached_property
+    def asked_errors(self) -> Callable[[], Errors]:
+        return self.covariance.ask(self.solution.estimator)
+
+    @cached_property
+    def errors(self) -> Errors:
+        """Of every coefficient, for this model as if it had been fixed beforehand."""
+        se, df = map(self.solution.padded, self.asked_errors())
+        return Errors(np.where(self.is_infinite | (not self.converged), np.nan, se), df)
+
+    @property
+    def adjusted_r2(self) -> float:
+        solution = self.solution
+        free = self.design.count - solution.has_constant
+        return 1 - (1 - self.r2) * free / solution.df_resid if solution.df_resid else np.nan
+
+    @property
+    def aic(self) -> float:
+        return self.design.minus_twice_log_likelihood(self.deviance) + 2 * self.solution.rank
+
+    @property
+    def bic(self) -> float:
+        return self.aic + (np.log(self.design.count) - 2) * self.solution.rank
+
+    def _covariance(self, coding: Coding, solution: Solution) -> Covariance:
+        if self.vcov == "robust":
+            return Robust(self.working, coding, solution)
+        return Ordinary(self.working, coding, solution, not self.design.family.is_gaussian)
+
+
+class LeastSquares(Regression):
+    @property
+    def working(self) -> Design:
+        return self.design
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        return least_squares_coefficients(self.solution)
+
+    @property
+    def deviance(self) -> float:
+        return self.solution.span.rss
+
+    @property
+    def r2(self) -> float:
+        return self.solution.r2
+
+
+class MaximumLikelihood(Regression):
+    @cached_property
+    def optimum(self) -> Optimum:
+        rows, intercept = self.design.rows.coded(self.coding), self.design.spec.layout.intercept
+        likelihood = likelihood_of(rows, self.design.family, intercept)
+        return likelihood.fit(np.arange(len(self.coding.owners)))
+
+    @cached_property
+    def working(self) -> Design:
+        rows = self.design.rows
+        response, weights = self.optimum.likelihood.loss.working(self.optimum.eta)
+        source = replace(
+            rows, y=response, weights=weights, has_classes=False, known_copies=rows.copies
+        )
+        return replace(self.design, family=GAUSSIAN, source=source)
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        is_regular = self.converged and self.deviance > 0 and not self.is_infinite.any()
+        return likelihood_coefficients(self.optimum, is_regular)
+
+    @property
+    def deviance(self) -> float:
+        return self.optimum.deviance
+
+    @cached_property
+    def r2(self) -> float:
+        return 1 - self.deviance / null_deviance(self.design)
+
+    @cached_property
+    def is_infinite(self) -> Mask:
+        slopes = np.zeros(len(self.coding.owners), dtype=bool)
+        slopes[self.optimum.basis] = self.separation.slopes
+        intercept = self.design.spec.layout.intercept
+        return np.append(self.separation.intercept, slopes) if intercept else slopes
+
+    @cached_property
+    def separation(self) -> Separation:
+        return find_separation(self.optimum)
+
+    @property
+    def converged(self) -> bool:
+        return self.optimum.converged
+
+
+def null_deviance(design: Design) -> float:
+    """Of the mean alone or, for least squares without a constant, of zero."""
+    if design.family.is_gaussian:
+        return design.summary.total(design.has_constant)
+    return likelihood_of(design.rows, design.family, intercept=True).fit(NO_COLUMNS).deviance

@@ -1,0 +1,65 @@
+"""HC2 and CR2 variances, with Bell and McCaffrey's degrees of freedom, from sums over units.
+
+The variance of ηᵀy is Σ (bᵀe)² over the units, for b = (I − H_gg)^(−1/2) η. Were the noise equal
+and independent, that would be a mix of χ² with the eigenvalues of Γ = diag(‖b‖²) − UUᵀ, where U has
+the rows Qᵀb. The degrees of freedom are (tr Γ)² / tr Γ².
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.rows import Rows
+from .hat import Hat, Units
+
+
+class SandwichSums(NamedTuple):
+    """One entry for each contrast."""
+
+    variance: Floats
+    seen: Floats  # tr Γ: the part of ‖η‖² that has residuals
+    pooled: Floats  # the part on lone rows that the fit passes through, times their copies
+    unseen: Floats  # the part on groups that the fit passes through
+    bound: Floats  # never below tr Γ², and close to it where units are many
+    diagonal: Floats  # tr Γ², less the squares of UᵀU
+    products: Floats  # UᵀU, if it was asked for
+
+
+@dataclass(frozen=True, eq=False)
+class Sandwich:
+    """A measure of blocks of rows."""
+
+    hat: Hat
+    contrasts: Floats  # axes × contrasts
+    exact_df: bool
+
+    def __call__(self, block: Rows) -> tuple[Floats, ...]:
+        in_groups = block.groups is not None
+        parts = [self._sums(units, in_groups) for units in self.hat.units(block)]
+        return tuple(sum(values[1:], values[0]) for values in zip(*parts, strict=True))
+
+    def _sums(self, units: Units, in_groups: bool) -> SandwichSums:
+        eta = units.along(self.contrasts)
+        passed_through = np.sum(eta[~units.has_residual] ** 2, axis=0)
+        eta[~units.has_residual] = 0.0
+        b = eta * units.inflation[..., None]
+        scores = np.einsum("ijk,ij->ik", b, units.residuals)
+        seen, inflated = np.einsum("ijk,ijk->ik", eta, eta), np.einsum("ijk,ijk->ik", b, b)
+        nothing = np.zeros_like(passed_through)
+        diagonal, products = nothing, nothing[:, None, None]
+        if self.exact_df:
+            diagonal = np.sum(seen**2 - (inflated - seen) ** 2, axis=0)
+            images = (np.einsum("ijk,ij->ik", units.places, own) for own in np.moveaxis(b, 2, 0))
+            products = np.array([image.T @ image for image in images])
+        can_pool = units.size == 1 or not in_groups
+        return SandwichSums(
+            variance=np.einsum("ik,ik->k", scores, scores),
+            seen=seen.sum(axis=0),
+            pooled=units.size * passed_through if can_pool else nothing,
+            unseen=nothing if can_pool else passed_through,
+            bound=np.einsum("ik,ik->k", seen, inflated),
+            diagonal=diagonal,
+            products=products,
+        )

@@ -1,0 +1,43 @@
+"""The coefficients that reports show, through statsmodels.
+
+statsmodels is given well-scaled columns, and for least squares a summary's root in place of the
+rows. The coefficients are the same, and badly scaled data keeps its digits.
+"""
+
+import numpy as np
+from statsmodels.genmod import families
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.regression.linear_model import OLS
+
+from ..arrays import Floats
+from ..likelihood.newton import Optimum
+from ..linalg.solution import Solution
+
+STATSMODELS_FAMILIES = {"binomial": families.Binomial, "poisson": families.Poisson}
+
+
+def least_squares_coefficients(solution: Solution) -> Floats:
+    """With NaN for the aliased ones."""
+    problem, basis = solution.span.problem, solution.span.basis
+    slopes = np.full(len(problem.floors), np.nan)
+    if len(basis):
+        lengths = np.sqrt(problem.squares[basis])
+        model = OLS(problem.targets, problem.columns[:, basis] / lengths, hasconst=False)
+        slopes[basis] = model.fit().params / lengths
+    return solution.summary.with_intercept(slopes, solution.intercept)
+
+
+def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
+    """statsmodels starts from our optimum. Where there is no true one, it would only warn."""
+    likelihood, coordinates = optimum.likelihood, optimum.coordinates
+    if is_regular and optimum.rank:
+        loss = likelihood.loss
+        family = STATSMODELS_FAMILIES[loss.family.name]()
+        model = GLM(
+            loss.y, optimum.axes.T, family, loss.offset, var_weights=loss.weights, hasconst=False
+        )
+        coordinates = model.fit(start_params=coordinates).params
+    intercept, *slopes = optimum.readings @ coordinates
+    coefficients = np.full(len(likelihood.centre), np.nan)
+    coefficients[optimum.basis] = slopes
+    return np.append(intercept, coefficients) if likelihood.intercept else coefficients

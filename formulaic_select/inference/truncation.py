@@ -1,0 +1,126 @@
+"""The responses, along a line through the observed one, for which a search selects the same terms.
+
+The search's first target is the response y, and each further one is a direction d. On the line
+y + s·d, every model's RSS is a quadratic in s, and so is every option's cost. Both functions here
+return, for each direction, the intervals of s as rows of (low, high).
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..procedures.scoring import Options
+from ..procedures.search import TIE, Search, State, first_best
+from ..progress import progress
+
+# How far past a crossing the next leader is sought, in standard errors.
+NUDGE = 1e-6
+
+Piece = tuple[int, float, float]  # a direction, and an interval on its line
+
+
+def same_path(search: Search, choices: Sequence[int], extents: Floats) -> list[Floats]:
+    """Where the search makes the same choices in the same order. Closed form, from one replay."""
+    low, high = -extents, extents.copy()
+    holes: list[list[tuple[float, float]]] = [[] for _ in extents]
+    for state, choice in search.replay(choices):
+        options = search.options(state)
+        chosen = int((options.terms == choice).argmax())
+        a, b, c = ((1 - TIE) * part[chosen] - part for part in _costs(search, state, options))
+        # A rival wins outside its roots if the parabola opens upward, and between them if not.
+        first, second = _roots(a, b, np.minimum(c, 0.0))
+        upward = a >= 0
+        low = np.fmax(low, np.fmax.reduce(np.where(upward, first, -np.inf)))
+        high = np.fmin(high, np.fmin.reduce(np.where(upward, second, np.inf)))
+        for rival, line in np.argwhere(~upward & (second > low) & (first < high)):
+            holes[line].append((first[rival, line], second[rival, line]))
+    return list(map(_without, low, high, holes))
+
+
+def same_terms(search: Search, selected: Mask, extents: Floats) -> list[Floats]:
+    """Where the search ends with the same terms, by any path.
+
+    Intervals flow through the graph of models. At each model an interval splits by which option
+    is best, and the pieces that reach the same model by different paths go on together.
+    """
+    start = search.start
+    frontier = {start.key: (start, [(line, -far, far) for line, far in enumerate(extents)])}
+    can_return = search.rules.direction == "stepwise"
+    arrived: list[Piece] = []
+    for _ in progress(count(), "inference"):
+        following: dict[tuple[bytes, int], tuple[State, list[Piece]]] = {}
+        for state, pieces in frontier.values():
+            for term, won in _split(search, state, _joined(pieces)).items():
+                if term >= 0 and not (selected[term] or can_return):
+                    continue
+                if (after := search.after(state, term)) is not None:
+                    following.setdefault(after.key, (after, []))[1].extend(won)
+                elif np.array_equal(state.inside, selected):
+                    arrived += won
+        if not (frontier := following):
+            break
+    pieces_found = np.array(_joined(arrived)).reshape(-1, 3)
+    return [pieces_found[pieces_found[:, 0] == line, 1:] for line in range(len(extents))]
+
+
+def _costs(search: Search, state: State, options: Options) -> tuple[Floats, Floats, Floats]:
+    """a, b and c of each option's cost a·s² + b·s + c: one row an option, one column a line."""
+    scorer = search.scorer
+    scale, shift = scorer.criterion.weights(options.rank, scorer.rank(state.fits[0]), scorer.full)
+    constant = scale * options.deviance + shift
+    products, squares = np.hsplit(options.moments[:, 1:], 2)
+    unit = np.abs(constant).min()  # so that any units of the response give numbers near 1
+    scale = scale[:, None] / unit
+    return scale * squares, 2 * scale * products, constant[:, None] / unit
+
+
+def _split(search: Search, state: State, pieces: list[Piece]) -> dict[int, list[Piece]]:
+    """The pieces of line on which each term is the best move.
+
+    This follows the least cost from left to right, a crossing at a time, on all pieces at once.
+    """
+    options, won = search.options(state), defaultdict(list)
+    all_a, all_b, c = _costs(search, state, options)
+    lines, low, high = map(np.array, zip(*pieces, strict=True))
+    while len(lines):
+        a, b, each = all_a[:, lines], all_b[:, lines], np.arange(len(lines))
+        probe = low + NUDGE * (1 + np.abs(low))
+        leader = ((a * probe + b) * probe + c).argmin(axis=0)
+        roots = _roots(a - a[leader, each], b - b[leader, each], c - c[leader, 0])
+        end = np.minimum(np.where(roots > probe, roots, np.inf).min(axis=(0, 1)), high)
+        middle = (low + end) / 2
+        winners = options.terms[first_best((a * middle + b) * middle + c)]
+        for term, line, start, stop in zip(winners.tolist(), lines, low, end, strict=True):
+            won[term].append((line, start, stop))
+        unfinished = end < high
+        lines, low, high = lines[unfinished], end[unfinished], high[unfinished]
+    return won
+
+
+def _roots(a: Floats, b: Floats, c: Floats) -> Floats:
+    """The lesser and the greater root, or NaN. A straight line has one at infinity."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        q = -(b + np.copysign(np.sqrt(b * b - 4 * a * c), b)) / 2
+        one, other = q / (a + 0.0), c / q
+        return np.array([np.minimum(one, other), np.maximum(one, other)])
+
+
+def _joined(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for line, low, high in sorted(pieces):
+        if joined and joined[-1][0] == line and low - joined[-1][2] <= NUDGE:
+            low = joined.pop()[1]
+        joined.append((line, low, high))
+    return joined
+
+
+def _without(low: float, high: float, holes: list[tuple[float, float]]) -> Floats:
+    intervals = []
+    for start, stop in [*sorted(holes), (high, np.inf)]:
+        if (end := min(start, high)) > low:
+            intervals.append((low, end))
+        low = max(low, stop)
+    return np.array(intervals).reshape(-1, 2)

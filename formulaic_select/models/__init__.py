@@ -1,1 +1,0 @@
-"""Fitted models and their tables. The only importer of statsmodels."""

@@ -1,0 +1,1 @@
+"""What can be fitted: options that turn any rows into a model."""

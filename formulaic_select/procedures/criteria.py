@@ -1,0 +1,271 @@
+"""What a search minimises.
+
+For least squares, most criteria rank models as ``scale · RSS + shift`` does, with a scale and a
+shift that depend on the model's rank alone. Searches compare in that form. It is quadratic in the
+response, which is what exact inference after selection needs.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Floats, Ints
+from ..errors import FormulaicSelectError, check_choice, check_share
+from ..families import Family
+from .step_tests import likelihood_ratio_log_p, partial_f_log_p
+
+ROWS_PER_COLUMN_FOR_AIC = 2
+
+
+class FullModel(NamedTuple):
+    """What criteria need to know besides a model's deviance and rank."""
+
+    rows: int
+    columns: int
+    variance: float  # NaN unless the criterion asks for it
+
+
+class Step(NamedTuple):
+    """A model on a search's path, with all that any criterion prints."""
+
+    rank: int
+    deviance: float
+    minus_twice_log_likelihood: float
+    adjusted_r2: float
+    p_value: float = np.nan  # of the move that led here
+    held_out_error: float = np.nan
+
+
+class Criterion(ABC):
+    name: str
+    kind: ClassVar[str] = "score"  # how it is printed: "score", "share", "p_value" or "number"
+    sign: ClassVar[int] = 1  # −1 if more is better, and 0 if it scores moves and not models
+    needs_full_model: ClassVar[bool] = False
+    needs_folds: ClassVar[bool] = False
+    needs_least_squares: ClassVar[bool] = False
+    drops_first: ClassVar[bool] = False
+    orders_by_rss: ClassVar[bool] = True  # whether of two models of one rank it prefers the closer
+
+    @abstractmethod
+    def value(self, step: Step, full: FullModel) -> float:
+        """The criterion as it is usually printed. A search compares an equivalent."""
+
+    def describe(self, family: Family) -> str:
+        return self.name
+
+    def obstacle_to_inference(self, widest_term: int) -> str:
+        """Why the responses that lead to a selection cannot be found, or nothing if they can."""
+        return ""
+
+    def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, Floats | float]:
+        """The scale and shift of models of each rank, as seen from a model of rank `current`."""
+        raise NotImplementedError
+
+    def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
+        """The same where the dispersion is known to be one, and so the scale is."""
+        raise NotImplementedError
+
+    def rss_costs(
+        self, rss: Floats, rank: Ints, current: tuple[float, int], full: FullModel
+    ) -> Floats:
+        scale, shift = self.weights(rank, current[1], full)
+        return scale * rss + shift
+
+    def deviance_costs(
+        self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
+    ) -> Floats:
+        return deviance + self.deviance_shift(rank, current[1], full)
+
+
+class Information(Criterion):
+    """Minus twice the log-likelihood, plus a penalty on the rank."""
+
+    @abstractmethod
+    def penalty(self, rank: Ints, full: FullModel) -> Floats: ...
+
+    def value(self, step: Step, full: FullModel) -> float:
+        if step.minus_twice_log_likelihood == -np.inf:
+            return -np.inf
+        return step.minus_twice_log_likelihood + float(self.penalty(np.array(step.rank), full))
+
+    def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, float]:
+        penalties = self.penalty(np.arange(rank.max() + 1), full)  # most options share a rank
+        return np.exp(np.minimum(penalties / full.rows, 200.0))[rank], 0.0
+
+    def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
+        return np.minimum(self.penalty(rank, full), 1e100)
+
+
+class AIC(Information):
+    name = "AIC"
+
+    def penalty(self, rank: Ints, full: FullModel) -> Floats:
+        return 2.0 * rank
+
+
+class AICc(Information):
+    name = "AICc"
+
+    def penalty(self, rank: Ints, full: FullModel) -> Floats:
+        spare = full.rows - rank - 1
+        return np.where(spare >= 1, 2 * rank * full.rows / np.maximum(spare, 1), np.inf)
+
+
+class BIC(Information):
+    name = "BIC"
+
+    def penalty(self, rank: Ints, full: FullModel) -> Floats:
+        return math.log(full.rows) * rank
+
+
+class EBIC(Information):
+    name = "EBIC"
+
+    def penalty(self, rank: Ints, full: FullModel) -> Floats:
+        return math.log(full.rows * max(full.columns, 1) ** 2) * rank
+
+    def describe(self, family: Family) -> str:
+        return "EBIC (BIC with a further 2 log p for each coefficient)"
+
+
+class MallowsCp(Criterion):
+    name = "Cp"
+    needs_full_model = needs_least_squares = True
+
+    def value(self, step: Step, full: FullModel) -> float:
+        if not full.variance:
+            return np.nan
+        return step.deviance / full.variance - full.rows + 2 * step.rank
+
+    def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, Floats]:
+        return np.ones(len(rank)), 2 * full.variance * rank
+
+
+class AdjustedR2(Criterion):
+    name, kind, sign = "Adjusted R²", "share", -1
+    needs_least_squares = True
+
+    def value(self, step: Step, full: FullModel) -> float:
+        return step.adjusted_r2
+
+    def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, float]:
+        return 1 / (full.rows - rank), 0.0
+
+
+@dataclass(frozen=True)
+class PValue(Criterion):
+    """Select by the partial F test or, for a GLM, the likelihood-ratio test, as SAS and Stata do.
+
+    A stepwise search makes every removal before the next entry.
+
+    Parameters
+    ----------
+    enter : float
+        The term with the least p-value enters if that is below this.
+    leave : float
+        The term with the greatest p-value leaves if that is above this.
+
+    Examples
+    --------
+    >>> fs.stepwise("mpg ~ .", cars, criterion=fs.PValue(enter=0.15, leave=0.15)).terms
+    ('wt', 'cyl', 'hp')
+    """
+
+    enter: float = 0.05
+    leave: float = 0.10
+    name, kind, sign = "p-value", "p_value", 0
+    drops_first, orders_by_rss = True, False
+
+    def __post_init__(self) -> None:
+        check_share("enter", self.enter)
+        check_share("leave", self.leave)
+        if self.enter > self.leave:
+            raise FormulaicSelectError(
+                f"With enter={self.enter} above leave={self.leave}, a term could enter and leave "
+                "for ever. Set leave at least as high as enter."
+            )
+
+    def value(self, step: Step, full: FullModel) -> float:
+        return step.p_value
+
+    def describe(self, family: Family) -> str:
+        test = "partial F test" if family.is_gaussian else "likelihood-ratio test"
+        return f"{test}, p < {self.enter:g} to enter and p > {self.leave:g} to leave"
+
+    def obstacle_to_inference(self, widest_term: int) -> str:
+        if widest_term == 1:
+            return ""
+        return "no exact adjustment exists for a search by p-values over terms of several columns"
+
+    def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, float]:
+        """Right only while every move changes the rank by one."""
+        df = full.rows - np.maximum(rank, current)
+        ratio = 1 + special.stdtrit(df, self._levels(rank, current) / 2) ** 2 / df
+        return ratio ** np.sign(rank - current), 0.0
+
+    def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
+        """Right only while every move changes the rank by one."""
+        return special.chdtri(1, self._levels(rank, current)) * np.sign(rank - current)
+
+    def rss_costs(
+        self, rss: Floats, rank: Ints, current: tuple[float, int], full: FullModel
+    ) -> Floats:
+        return self._costs(partial_f_log_p(rss, rank, current, full.rows), rank, current[1])
+
+    def deviance_costs(
+        self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
+    ) -> Floats:
+        return self._costs(likelihood_ratio_log_p(deviance, rank, current), rank, current[1])
+
+    def _levels(self, rank: Ints, current: int) -> Floats:
+        return np.where(rank > current, self.enter, self.leave)
+
+    def _costs(self, log_p: Floats, rank: Ints, current: int) -> Floats:
+        costs = np.where(rank > current, log_p - np.log(self.enter), np.log(self.leave) - log_p)
+        return np.where(rank == current, 0.0, costs)
+
+
+class CrossValidated(Criterion):
+    """A search's scorer computes these costs, since they need the folds."""
+
+    name, kind = "CV error", "number"
+    needs_folds, orders_by_rss = True, False
+
+    def value(self, step: Step, full: FullModel) -> float:
+        return step.held_out_error
+
+    def describe(self, family: Family) -> str:
+        return f"cross-validated {'mean squared error' if family.is_gaussian else 'deviance'}"
+
+    def obstacle_to_inference(self, widest_term: int) -> str:
+        return "no exact adjustment exists for a search by cross-validation"
+
+
+CRITERIA: dict[str, Criterion] = {
+    "aic": AIC(),
+    "aicc": AICc(),
+    "bic": BIC(),
+    "ebic": EBIC(),
+    "cp": MallowsCp(),
+    "adj_r2": AdjustedR2(),
+    "p_value": PValue(),
+    "cv": CrossValidated(),
+}
+
+
+def resolve_criterion(
+    given: str | Criterion | None, family: Family, rows: int, columns: int
+) -> Criterion:
+    if isinstance(given, Criterion):
+        return given
+    if given is None:
+        given = "aic" if rows >= ROWS_PER_COLUMN_FOR_AIC * columns else "ebic"
+    key = given.lower() if isinstance(given, str) else given
+    check_choice("criterion", key, CRITERIA)
+    if CRITERIA[key].needs_least_squares and not family.is_gaussian:
+        raise FormulaicSelectError(f"criterion={given!r} is for least squares only. Use 'aic'.")
+    return CRITERIA[key]

@@ -1,0 +1,70 @@
+"""The lasso and the elastic net, with glmnet's objective."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.source import Data
+from ..errors import FormulaicSelectError
+from ..likelihood.lasso_path import GlmLassoPath
+from ..linalg.lasso_path import LassoPath
+from .tuning import Path, Penalized, Solved, on_lattice
+
+PENALTIES_PER_DECADE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Lasso(Penalized):
+    l1_ratio: float = 1.0
+    selects = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.l1_ratio, Real) or not 0 < float(self.l1_ratio) <= 1:
+            raise FormulaicSelectError(
+                f"l1_ratio must be above 0 and at most 1, not {self.l1_ratio!r}. For 0, use ridge."
+            )
+
+    @property
+    def title(self) -> str:
+        return "Lasso" if self.l1_ratio == 1 else f"Elastic net, with l1_ratio {self.l1_ratio:g}"
+
+    def path(self, data: Data, least: float = 0.0) -> Path:
+        return _LassoPath(self, data, float(self.l1_ratio))
+
+
+@dataclass(frozen=True, eq=False)
+class _LassoPath(Path):
+    l1_ratio: float
+
+    @cached_property
+    def engine(self) -> LassoPath | GlmLassoPath:
+        spec, family, standardize = (
+            self.procedure.spec,
+            self.procedure.family,
+            self.procedure.standardize,
+        )
+        intercept = spec.layout.intercept
+        if family.is_gaussian:
+            summary = spec.coding.summary(self.data.summary)
+            return LassoPath.of(summary, intercept, standardize, self.l1_ratio)
+        rows = self.data.rows.coded(spec.coding)
+        return GlmLassoPath.of(
+            rows.x, rows.y, rows.weights, rows.offset, intercept, family, standardize, self.l1_ratio
+        )
+
+    def grid(self) -> Floats:
+        return on_lattice(self.engine.grid(), PENALTIES_PER_DECADE)
+
+    def solve(self, penalties: Floats, precise: bool) -> Solved:
+        if isinstance(self.engine, GlmLassoPath):
+            return Solved(*self.engine.fits(penalties, tight=precise))
+        return Solved.through_means(self.engine.slopes(penalties, tight=precise), self.engine)
+
+    def effective_df(self, penalties: Floats) -> Floats:
+        """The coefficients that are not zero, as glmnet counts them, and the intercept."""
+        slopes = self.solve(penalties, precise=len(penalties) == 1).slopes
+        return np.count_nonzero(slopes, axis=0) + float(self.engine.intercept)

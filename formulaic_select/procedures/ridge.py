@@ -1,0 +1,111 @@
+"""Ridge: the least deviance + penalty × Σβ², with a free intercept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.error_bars import standard_error
+from ..data.schemes import LeaveOneOut
+from ..data.source import Data
+from ..likelihood.ridge_path import LikelihoodPath
+from ..linalg.ridge_path import RidgePath
+from .tuning import Curve, ErrorFunction, Path, Penalized, Solved, on_lattice
+
+# Leave-one-out redoes the scaling without each row, up to these sizes.
+MOST_RESCALED_ROWS, MOST_RESCALED_FLOPS = 1000, 2e9
+LIKELIHOOD_PENALTIES_PER_DECADE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge(Penalized):
+    generalized: bool = False  # tune by GCV, in place of the folds
+    title = "Ridge regression"
+
+    def path(self, data: Data, least: float = 0.0) -> Path:
+        if self.family.is_gaussian:
+            return _LeastSquaresPath(self, data, least)
+        return _LikelihoodPath(self, data)
+
+    def curve(self, path: Path, penalties: Floats) -> Curve:
+        if isinstance(path, _LeastSquaresPath) and self._has_closed_form(path.data):
+            return path.closed_form_curve(penalties, self.generalized)
+        return super().curve(path, penalties)
+
+    def scales_once(self, data: Data) -> bool:
+        return self.standardize and self._has_closed_form(data)
+
+    def describe_resampling(self, data: Data) -> str:
+        return "GCV" if self.generalized else super().describe_resampling(data)
+
+    def _has_closed_form(self, data: Data) -> bool:
+        """It cannot redo the scaling without each row, so small data does without it."""
+        if self.generalized:
+            return True
+        rows, columns = data.count, self.spec.width
+        leaves_rows_out = isinstance(data.folds.scheme, LeaveOneOut) and len(data.folds) == rows
+        flops = rows * columns * min(rows, columns) ** 2
+        is_small = rows <= MOST_RESCALED_ROWS and flops <= MOST_RESCALED_FLOPS
+        return self.family.is_gaussian and leaves_rows_out and not (self.standardize and is_small)
+
+
+@dataclass(frozen=True, eq=False)
+class _LeastSquaresPath(Path):
+    least: float
+
+    @cached_property
+    def engine(self) -> RidgePath:
+        spec, standardize = self.procedure.spec, self.procedure.standardize
+        summary = spec.coding.summary(self.data.summary)
+        return RidgePath.of(summary, spec.layout.intercept, standardize, self.least)
+
+    def grid(self) -> Floats:
+        return self.engine.grid()
+
+    def solve(self, penalties: Floats, precise: bool) -> Solved:
+        return Solved.through_means(self.engine.slopes(penalties), self.engine)
+
+    def effective_df(self, penalties: Floats) -> Floats:
+        return self.engine.kept(penalties).sum(axis=0) + self.engine.intercept
+
+    def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
+        coding = self.procedure.spec.coding
+        return [self.engine.held_out(coding.summary(test.summary)) for test in tests]
+
+    def closed_form_curve(self, penalties: Floats, generalized: bool) -> Curve:
+        coding, errors = self.procedure.spec.coding, []
+        for block in self.data.rows.stretches(extra_columns=len(penalties)):
+            x = coding.apply(block.x)
+            errors.append(self.engine.own_errors(x, block.y, block.weights, penalties, generalized))
+        by_row = np.concatenate(errors)
+        return Curve(by_row.mean(axis=0), standard_error(by_row, [1 / (len(by_row) - 1)]))
+
+
+class _LikelihoodPath(Path):
+    @cached_property
+    def engine(self) -> LikelihoodPath:
+        ridge = self.procedure
+        rows = self.data.rows.coded(ridge.spec.coding)
+        return LikelihoodPath(
+            rows.x,
+            rows.y,
+            rows.weights,
+            rows.offset,
+            ridge.spec.layout.intercept,
+            ridge.family,
+            ridge.standardize,
+            rows.rounding,
+        )
+
+    def grid(self) -> Floats:
+        return on_lattice(self.engine.grid(), LIKELIHOOD_PENALTIES_PER_DECADE)
+
+    def solve(self, penalties: Floats, precise: bool) -> Solved:
+        found = self.engine.coefficients(penalties, rough=not precise)
+        return Solved(found.intercepts, found.slopes, bool(found.converged.all()))
+
+    def effective_df(self, penalties: Floats) -> Floats:
+        found = self.engine.coefficients(penalties, rough=len(penalties) > 1)
+        return self.engine.degrees_of_freedom(penalties, found) + self.engine.intercept

@@ -1,0 +1,91 @@
+"""What a search asks of a family: the fit after a move, and what each move would cost."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..formula.layout import Layout
+from ..likelihood.newton import Optimum
+from ..linalg.span import Span
+from .criteria import Criterion, FullModel
+
+Fitted = TypeVar("Fitted", Span, Optimum)
+
+STAY = -1
+
+
+class Moves(NamedTuple):
+    """The terms that may leave or enter, and whether the search may stop instead."""
+
+    may_stay: bool
+    drops: Ints
+    adds: Ints
+
+
+class Options(NamedTuple):
+    """For each move worth making: its term, and the rank and residuals' `moments` after it.
+
+    Staying comes first, then drops, then additions, which is R's order among equals.
+    """
+
+    terms: Ints
+    rank: Ints
+    moments: Floats
+
+    @property
+    def deviance(self) -> Floats:
+        return self.moments[:, 0]
+
+    def only(self, moves: Ints | Mask) -> "Options":
+        return Options(self.terms[moves], self.rank[moves], self.moments[moves])
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer(ABC, Generic[Fitted]):
+    """`fits` are one model on all the rows and then, if the criterion has folds, on each fold's."""
+
+    layout: Layout
+    criterion: Criterion
+    full: FullModel
+
+    @abstractmethod
+    def fit(self, columns: Ints, growing: bool) -> list[Fitted]: ...
+
+    @abstractmethod
+    def deviance(self, fit: Fitted) -> float: ...
+
+    @abstractmethod
+    def coefficients(self, fit: Fitted) -> tuple[float, Floats]:
+        """The intercept, and the slopes of the fit's basis."""
+
+    @abstractmethod
+    def options(self, fits: Sequence[Fitted], moves: Moves) -> Options: ...
+
+    @abstractmethod
+    def costs(self, fits: Sequence[Fitted], options: Options, is_drop: Mask) -> Floats: ...
+
+    @abstractmethod
+    def held_out_error(self, fits: Sequence[Fitted]) -> float: ...
+
+    @abstractmethod
+    def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
+        """Of the step between two models, each a deviance and a rank."""
+
+    def moved(self, fits: Sequence[Fitted], term: int, enters: bool) -> list[Fitted]:
+        columns = np.arange(self.layout.bounds[term], self.layout.bounds[term + 1])
+        return [fit.add(columns) if enters else fit.drop(columns) for fit in fits]
+
+    def rank(self, fit: Fitted) -> int:
+        return len(fit.basis) + self.layout.intercept
+
+    def blocks(self, terms: Ints) -> tuple[Ints, Ints]:
+        """Where each term's columns start and stop."""
+        return self.layout.bounds[terms], self.layout.bounds[1:][terms]
+
+
+def joined(parts: Sequence[Options]) -> Options:
+    return Options._make(map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,152 @@
+"""The search, as a machine that goes from one model to the next. It takes R's steps.
+
+`moves` lists where a state may go, a scorer prices them, `choose` picks, and `after` goes there.
+Inference after selection drives the same machine with other responses.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..linalg.span import NO_COLUMNS
+from ..progress import progress
+from .rules import Rules, term_mask
+from .scoring import STAY, Moves, Options, Scorer
+
+# Costs this close are equal, and the first wins: rounding error must not choose the model.
+TIE = 1e-11
+
+
+class State(NamedTuple):
+    terms: tuple[int, ...]  # main effects first, then in order of entry
+    inside: Mask
+    fits: Sequence[Any]  # the scorer's
+    round: int
+
+    @property
+    def key(self) -> tuple[bytes, int]:
+        return self.inside.tobytes(), self.round
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    rules: Rules
+    scorer: Scorer[Any]
+
+    def run(self) -> tuple[list[int], State]:
+        """The term of every choice made, with STAY for no move, and the state at the end."""
+        state, choices = self.start, []
+        seen = {state.key}
+        for _ in progress(count(), f"{self.rules.direction} selection"):
+            choices.append(self.choose(state, self.options(state)))
+            following = self.after(state, choices[-1])
+            if following is None or following.key in seen:  # p-values of factors can go in circles
+                choices[-1] = STAY
+                break
+            state = following
+            seen.add(state.key)
+        return choices, state
+
+    def run_on(self) -> Iterator[State]:
+        """Each state of a search that makes the best move for as long as there is one."""
+        state: State | None = self.start
+        while state is not None:
+            yield state
+            options = self.scorer.options(state.fits, self.moves(state)._replace(may_stay=False))
+            state = self.after(state, self.choose(state, options)) if len(options.terms) else None
+
+    def replay(self, choices: Sequence[int]) -> Iterator[tuple[State, int]]:
+        """Each state of a run, with the choice made there."""
+        state: State | None = self.start
+        for choice in choices:
+            assert state is not None
+            yield state, choice
+            state = self.after(state, choice)
+
+    @property
+    def start(self) -> State:
+        """The first model, less the `redundant` terms."""
+        return self._opening[0]
+
+    @property
+    def redundant(self) -> list[int]:
+        """The terms that leave before all others because they add no rank, in that order."""
+        return self._opening[1]
+
+    def moves(self, state: State) -> Moves:
+        actions, size = self.rules.rounds[state.round], len(state.terms)
+        may_add = "add" in actions and size < self.rules.max_terms
+        return Moves(
+            may_stay=size <= self.rules.max_terms,
+            drops=self._droppable(state) if "drop" in actions else NO_COLUMNS,
+            adds=self._addable(state) if may_add else NO_COLUMNS,
+        )
+
+    def options(self, state: State) -> Options:
+        return self.scorer.options(state.fits, self.moves(state))
+
+    def choose(self, state: State, options: Options) -> int:
+        if len(options.terms) == 1:
+            return int(options.terms[0])
+        is_drop = state.inside[options.terms] & (options.terms != STAY)
+        return int(options.terms[first_best(self.scorer.costs(state.fits, options, is_drop))])
+
+    def after(self, state: State, term: int) -> State | None:
+        """The state after a term enters or leaves. None is the end of the search."""
+        if term == STAY:
+            is_last_round = state.round + 1 == len(self.rules.rounds)
+            return None if is_last_round else state._replace(round=state.round + 1)
+        enters, inside = not state.inside[term], state.inside.copy()
+        inside[term] = enters
+        if enters:
+            variables = self.rules.layout.terms
+            terms = tuple(sorted([*state.terms, term], key=lambda t: len(variables[t])))
+        else:
+            position = state.terms.index(term)
+            terms = state.terms[:position] + state.terms[position + 1 :]
+        return State(terms, inside, self.scorer.moved(state.fits, term, enters), 0)
+
+    @cached_property
+    def _opening(self) -> tuple[State, list[int]]:
+        layout, terms = self.rules.layout, self.rules.start
+        fits = self.scorer.fit(layout.columns(terms), growing=self.rules.direction != "backward")
+        redundant = self._redundant(fits[0].aliased) if "drop" in self.rules.rounds[0] else []
+        inside = term_mask(layout, terms)
+        if redundant:
+            inside[redundant] = False
+            terms = tuple(term for term in terms if inside[term])
+            fits = [fit.drop(layout.columns(redundant)) for fit in fits]
+        return State(terms, inside, fits, 0), redundant
+
+    def _redundant(self, aliased: Ints) -> list[int]:
+        """From the last term back, those that earlier terms span, until one needs a closer look."""
+        layout = self.rules.layout
+        owners = np.searchsorted(layout.bounds, aliased, side="right") - 1
+        terms, counts = np.unique(owners, return_counts=True)
+        is_plain = (counts == np.diff(layout.bounds)[terms]) & ~self.rules.keep[terms]
+        is_plain &= ~np.isin(terms, layout.margins[0])
+        return terms[::-1][np.logical_and.accumulate(is_plain[::-1])].tolist()
+
+    def _droppable(self, state: State) -> Ints:
+        may_leave, (inner, outer) = ~self.rules.keep, self.rules.layout.margins
+        if len(inner):  # a term stays while an interaction that contains it does
+            may_leave[inner[state.inside[outer]]] = False
+        terms = np.array(state.terms, dtype=np.intp)
+        return terms[may_leave[terms]]
+
+    def _addable(self, state: State) -> Ints:
+        may_enter, (inner, outer) = ~(state.inside | self.rules.barred), self.rules.layout.margins
+        if len(inner):  # an interaction waits for its margins
+            may_enter[outer[~state.inside[inner]]] = False
+        return may_enter.nonzero()[0]
+
+
+def first_best(costs: Floats) -> Ints:
+    """The first of the options, in rows, that tie for the least cost."""
+    least = costs.min(axis=0)
+    return (costs <= least + TIE * abs(least)).argmax(axis=0)

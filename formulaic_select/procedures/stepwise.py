@@ -1,0 +1,101 @@
+"""Forward, backward and stepwise selection."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..data.design import Design
+from ..data.plans import DefaultScheme
+from ..data.source import Data, Fold
+from .criteria import Criterion
+from .deviance_scoring import DevianceScorer
+from .fixed import fit_terms
+from .procedure import Model, Procedure, no_full_model
+from .rss_scoring import RssScorer
+from .rules import Rules, TermNames, make_rules
+from .scoring import Scorer
+from .search import Search, State
+
+MOST_SIZES_FORWARD = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Searched(Model):
+    search: Search
+    choices: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Stepwise(Procedure):
+    rules: Rules
+    selects = True
+
+    @classmethod
+    def of(
+        cls,
+        direction: str,
+        design: Design,
+        criterion: str | Criterion | None,
+        keep: TermNames,
+        max_terms: int | None = None,
+        start: TermNames = None,
+    ) -> "Stepwise":
+        rules = make_rules(design, direction, criterion, keep, max_terms, start)
+        return cls(design.spec, design.family, rules)
+
+    @property
+    def title(self) -> str:
+        return f"{self.rules.direction.capitalize()} selection"
+
+    def obstacle(self, data: Data) -> str:
+        if self.rules.needs_full_model and (reason := no_full_model(self.spec, data)):
+            return f"it needs the full model, but {reason}"
+        return ""
+
+    def fit(self, data: Data) -> Searched:
+        search = self._search(data)
+        choices, last = search.run()
+        model = self._model(data, search, last)
+        return Searched(
+            model.terms,
+            model.intercept,
+            model.slopes,
+            search,
+            tuple(choices),
+            null_space=model.null_space,
+        )
+
+    def by_size(self, data: Data) -> dict[int, Model]:
+        if self.rules.direction == "stepwise":
+            return super().by_size(data)
+        search = self._search(data)
+        states = search.run_on()
+        if self.rules.direction == "forward":
+            states = islice(states, min(MOST_SIZES_FORWARD, data.distinct // 2) + 1)
+        return {len(state.terms): self._model(data, search, state) for state in states}
+
+    def _search(self, data: Data) -> Search:
+        criterion = self.rules.criterion
+        folds = _criterions_folds(data) if criterion.needs_folds else []
+        scorer: Scorer[Any]
+        if self.family.is_gaussian:
+            scorer = RssScorer.of(self.spec, criterion, data.summary, folds)
+        else:
+            scorer = DevianceScorer.of(self.spec, self.family, criterion, data.rows, folds)
+        return Search(self.rules, scorer)
+
+    def _model(self, data: Data, search: Search, state: State) -> Model:
+        fit = state.fits[0]
+        if len(fit.aliased):  # which column gives way must not depend on the path
+            return fit_terms(self.spec, self.family, data, state.terms)
+        slopes = np.zeros(self.spec.layout.bounds[-1])
+        intercept, slopes[fit.basis] = search.scorer.coefficients(fit)
+        return Model(state.terms, intercept, slopes)
+
+
+def _criterions_folds(data: Data) -> list[Fold]:
+    """A search keeps a fit for every fold, so by default it takes a single repeat."""
+    scheme = data.folds.scheme
+    return list(islice(data.folds, scheme.k if isinstance(scheme, DefaultScheme) else None))

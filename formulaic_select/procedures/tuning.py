@@ -1,0 +1,161 @@
+"""Penalised fits, and the choice of their penalty by resampling."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.error_bars import standard_error
+from ..data.source import Data, Fold
+from ..errors import FormulaicSelectError, check_choice
+from ..linalg.lasso_path import LassoPath
+from ..linalg.ridge_path import RidgePath
+from ..progress import progress
+from .fixed import on_design_columns
+from .procedure import Model, Procedure, mean_deviances
+
+RULES = ("min", "1se")
+
+ErrorFunction = Callable[[Floats], Floats]  # from penalties to the mean deviance at each
+
+
+class Curve(NamedTuple):
+    """The held-out error at each penalty, and its standard error."""
+
+    error: Floats
+    se: Floats
+
+
+class Solved(NamedTuple):
+    """The slopes are those of the full model's columns, one column a penalty."""
+
+    intercepts: Floats
+    slopes: Floats
+    converged: bool = True
+
+    @classmethod
+    def through_means(cls, slopes: Floats, engine: RidgePath | LassoPath) -> "Solved":
+        means = engine.summary.mean * engine.intercept
+        return cls(means[-1] - means[:-1] @ slopes, slopes)
+
+
+@dataclass(frozen=True, eq=False)
+class Path(ABC):
+    """A procedure's fits to one set of rows, at any penalty."""
+
+    procedure: "Penalized"
+    data: Data
+
+    @abstractmethod
+    def grid(self) -> Floats:
+        """The default penalties, in rising order."""
+
+    @abstractmethod
+    def solve(self, penalties: Floats, precise: bool) -> Solved:
+        """Tuning has no need of a `precise` fit."""
+
+    @abstractmethod
+    def effective_df(self, penalties: Floats) -> Floats:
+        """The intercept counts as one."""
+
+    def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
+        """Exact at these penalties. Default grids lie on one lattice, so they share those."""
+        spec, family = self.procedure.spec, self.procedure.family
+        intercepts, slopes, _ = self.solve(penalties, precise=False)
+        slopes = on_design_columns(spec, spec.coding, slopes)
+        errors = [mean_deviances(family, intercepts, slopes, test) for test in tests]
+        return [partial(_interpolated, penalties, own) for own in errors]
+
+
+@dataclass(frozen=True, eq=False)
+class Shrunk(Model):
+    path: Path
+    penalties: Floats
+    penalty: float
+    curve: Curve | None  # None if there was nothing to choose
+    own_slopes: Floats  # of the full model's columns
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Penalized(Procedure):
+    penalties: Floats | None = None
+    standardize: bool = True
+    rule: str = "min"
+
+    def __post_init__(self) -> None:
+        check_choice("rule", self.rule, RULES)
+        if not isinstance(self.standardize, bool | np.bool_):
+            raise FormulaicSelectError(
+                f"standardize must be True or False, not {self.standardize!r}."
+            )
+
+    @abstractmethod
+    def path(self, data: Data, least: float = 0.0) -> Path:
+        """No penalty below `least` will be asked of it."""
+
+    def fit(self, data: Data) -> Shrunk:
+        path = self.path(data)
+        penalties = path.grid() if self.penalties is None else self.penalties
+        curve = self.curve(path, penalties) if len(penalties) > 1 else None
+        penalty = float(penalties[0]) if curve is None else self._choose(penalties, curve)
+        intercepts, slopes, converged = path.solve(np.array([penalty]), precise=True)
+        spec, own = self.spec, slopes[:, 0]
+        terms = tuple(np.unique(spec.coding.owners[own != 0]).tolist())
+        return Shrunk(
+            terms if self.selects else spec.all_terms,
+            float(intercepts[0]),
+            on_design_columns(spec, spec.coding, own),
+            path,
+            penalties,
+            penalty,
+            curve,
+            own,
+            converged,
+        )
+
+    def curve(self, path: Path, penalties: Floats) -> Curve:
+        errors, ratios = [], []
+        for fold in progress(path.data.folds, "tuning the penalty"):
+            errors.append(self.fold_errors([fold], penalties)[0])
+            ratios.append(fold.held_out_ratio)
+        return Curve(np.mean(errors, axis=0), standard_error(np.array(errors), ratios))
+
+    def fold_errors(self, folds: Iterable[Fold], penalties: Floats) -> Floats:
+        """One row a fold, and one column a penalty."""
+
+        def score(train: Data, tests: Sequence[Data]) -> list[ErrorFunction]:
+            return self.path(train, penalties.min()).error_functions(tests, penalties)
+
+        return np.array([fold.scored(self, score)(penalties) for fold in folds])
+
+    def scales_once(self, data: Data) -> bool:
+        """Whether tuning scales the columns on all the rows, and not in each training set."""
+        return False
+
+    def describe_resampling(self, data: Data) -> str:
+        return data.folds.scheme.describe()
+
+    def _choose(self, penalties: Floats, curve: Curve) -> float:
+        best = int(curve.error.argmin())
+        if self.rule == "min":
+            return float(penalties[best])
+        if np.isnan(curve.se[best]):
+            raise FormulaicSelectError(
+                "rule='1se' needs a standard error, and so several splits in cv."
+            )
+        return float(penalties[curve.error <= curve.error[best] + curve.se[best]].max())
+
+
+def _interpolated(known: Floats, errors: Floats, penalties: Floats) -> Floats:
+    return np.interp(penalties, known, errors)
+
+
+def on_lattice(grid: Floats, per_decade: int) -> Floats:
+    """The powers of 10^(1/per_decade) that cover a grid's range."""
+    low, high = per_decade * np.log10([grid.min(), grid.max()])
+    return 10 ** (np.arange(np.floor(low), np.ceil(high) + 1) / per_decade)

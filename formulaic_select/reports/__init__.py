@@ -1,0 +1,1 @@
+"""What users get back: result classes, with their tables, sentences and plots."""

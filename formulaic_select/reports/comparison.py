@@ -1,0 +1,227 @@
+"""The result of compare()."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ..entry import entry_point
+from ..evaluation.lineup import Lineup
+from ..inference.exposure import Exposure
+from ..procedures.procedure import no_full_model
+from ..render import plots
+from ..render.document import Section
+from ..render.style import Style
+from .checks import check_sentences, checks_section
+from .coefficient_rows import Aligned
+from .coefficient_table import coefficient_section
+from .comparison_figure import draw_comparison
+from .effect import Effect, effect_section
+from .findings import bias_section, disagreement_section
+from .fit import Fit
+from .fits import result_of
+from .learnability import Learnability, learnability_section, no_learnability_section
+from .paths import path_section
+from .penalized import PenalizedFit
+from .regression import RegressionFit
+from .result import Result, Sections, derived
+from .selection import SearchFit, SubsetFit
+from .validation import CrossValidation, error_section, frequency_section, verdict
+from .verdicts import effect_verdict, headroom, selection_verdict, subset_verdict
+from .words import describe_rules, describe_sample, heading
+
+
+class Comparison(Result):
+    """Several models of one formula, fitted to the same rows and validated on the same folds.
+
+    A model is None where it was not asked for, or where the rows cannot support it.
+
+    Examples
+    --------
+    >>> report = fs.compare("mpg ~ .", cars)
+    >>> report.forward.terms, report.backward.terms, report.cv.best
+    (('wt', 'cyl', 'hp'), ('wt', 'qsec', 'am'), 'ridge')
+    """
+
+    def __init__(self, lineup: Lineup) -> None:
+        self._lineup, self._design = lineup, lineup.design
+        self._cv = CrossValidation(lineup.validation, lineup.rules.criterion)
+        self._fits = {name: result_of(fitted) for name, fitted in lineup.fits.items()}
+        self._learnability = Learnability(lineup.design, lineup.ceiling) if lineup.ceiling else None
+
+    @property
+    def models(self) -> dict[str, Fit]:
+        """Every fit, by its name in the report."""
+        return dict(self._fits)
+
+    @property
+    def full(self) -> RegressionFit | None:
+        """The model of every term."""
+        return self._of_kind("full")
+
+    @property
+    def forward(self) -> SearchFit | None:
+        """The result of forward selection."""
+        return self._of_kind("forward")
+
+    @property
+    def backward(self) -> SearchFit | None:
+        """The result of backward selection."""
+        return self._of_kind("backward")
+
+    @property
+    def stepwise(self) -> SearchFit | None:
+        """The result of stepwise selection."""
+        return self._of_kind("stepwise")
+
+    @property
+    def best_subset(self) -> SubsetFit | None:
+        """The optimum of the criterion."""
+        return self._of_kind("best_subset")
+
+    @property
+    def ridge(self) -> PenalizedFit | None:
+        """Ridge, tuned on the report's folds."""
+        return self._of_kind("ridge")
+
+    @property
+    def lasso(self) -> PenalizedFit | None:
+        """The lasso, tuned on the report's folds."""
+        return self._of_kind("lasso")
+
+    @property
+    def cv(self) -> CrossValidation:
+        """Each whole procedure's error on held-out rows."""
+        return self._cv
+
+    @property
+    def learnability(self) -> Learnability | None:
+        """The ceiling on R² or accuracy. None for counts, and with fewer than 10 units."""
+        return self._learnability
+
+    @property
+    @entry_point
+    def effect(self) -> Effect | None:
+        """The effect of the terms in `keep`, by double selection."""
+        exposure = self._lineup.exposure
+        if not isinstance(exposure, Exposure):
+            return None
+        return Effect(exposure, self._lineup.rules.criterion)
+
+    @derived
+    def coefficients(self) -> pd.DataFrame:
+        """One row a coefficient and one column a model, with NaN where a model lacks it."""
+        return Aligned.of(self._fits, tests=False).estimates.reindex(
+            columns=list(self._lineup.kinds)
+        )
+
+    @derived
+    def statistics(self) -> pd.DataFrame:
+        """The lines under the coefficients, one column a model."""
+        return pd.DataFrame({name: fit.statistics for name, fit in self._fits.items()})
+
+    @derived
+    def checks(self) -> pd.Series:
+        """A sentence for each fault of the data that bears on the report. Empty for clean data."""
+        return self._check_sentences(Style())
+
+    @derived
+    def disagreement(self) -> pd.DataFrame | None:
+        """The terms that only one search selected: by which, and its `stand_in` in the other."""
+        return self._lineup.disagreement
+
+    @derived
+    def bias(self) -> pd.DataFrame | None:
+        """Each smaller model's coefficients: the `shift` from the full model's, and its cause."""
+        if not (shifts := self._lineup.shifts):
+            return None
+        tables = {name: shift.table() for name, shift in shifts.items()}
+        return pd.concat(tables, names=["model", "coefficient"])
+
+    @entry_point
+    def plot(self) -> plots.Figure:
+        """The coefficients, the searches' paths, and how well each model predicts."""
+        paths = {heading(name): fit.path for name, fit in self._searches.items()}
+        return draw_comparison(self._columns, paths, self._lineup)
+
+    def _of_kind(self, kind: str) -> Any:
+        name = self._lineup.name_of(kind)
+        return None if name is None else self._fits[name]
+
+    @property
+    def _searches(self) -> dict[str, SearchFit]:
+        return {name: fit for name, fit in self._fits.items() if isinstance(fit, SearchFit)}
+
+    @property
+    def _columns(self) -> dict[str, Fit]:
+        headed = {heading(name): fit for name, fit in self._fits.items()}
+        return headed if len(headed) == len(self._fits) else self._fits
+
+    def _title(self) -> str:
+        has_both = {"forward", "backward"} <= set(self._lineup.kinds.values())
+        return "Forward and backward selection compared" if has_both else "Models compared"
+
+    def _header(self, style: Style) -> list[str]:
+        lineup, lines = self._lineup, describe_sample(self._design, style)
+        if self._searches or self.best_subset:
+            lines.append(describe_rules(self._design, lineup.rules, style))
+        if len(lineup.procedures) < len(lineup.kinds):
+            reason = no_full_model(self._design.spec, self._design)
+            lines.append(f"There is no full model and no backward selection: {reason}.")
+        return lines
+
+    def _ask_rows(self) -> None:
+        self._lineup.ask()
+
+    def _sections(self) -> Sections:
+        lineup = self._lineup
+        return {
+            "summary": self._summary_section,
+            "checks": lambda style: checks_section(self._check_sentences(style)),
+            "coefficients": partial(coefficient_section, self._columns),
+            "effect": self._effect_section,
+            "forward": partial(self._path_section, "forward"),
+            "backward": partial(self._path_section, "backward"),
+            "stepwise": partial(self._path_section, "stepwise"),
+            "disagreement": lambda style: disagreement_section(self.disagreement, style),
+            "bias": lambda style: bias_section(self.bias, lineup, style),
+            "errors": partial(error_section, lineup.validation),
+            "frequency": partial(frequency_section, lineup.validation),
+            "learnability": self._learnability_section,
+        }
+
+    def _summary_section(self, style: Style) -> Section:
+        lineup = self._lineup
+        scores = {name: fit.path["criterion"].iloc[-1] for name, fit in self._searches.items()}
+        sentences = [
+            selection_verdict(lineup, scores, style),
+            subset_verdict(lineup, style),
+            effect_verdict(lineup.exposure, style) if isinstance(lineup.exposure, Exposure) else "",
+            verdict(lineup.validation, style),
+            headroom(lineup, lineup.ceiling, style) if lineup.ceiling else "",
+        ]
+        return Section("What this shows", text=[" ".join(filter(None, sentences))])
+
+    def _check_sentences(self, style: Style) -> pd.Series:
+        shown = [own.regression for own in self._lineup.fits.values() if not own.is_penalized]
+        largest = self._lineup.full or max(shown, key=lambda own: len(own.terms), default=None)
+        return check_sentences(self._design, shown, largest, style)
+
+    def _effect_section(self, style: Style) -> Section | None:
+        exposure = self._lineup.exposure
+        if isinstance(exposure, Exposure):
+            return effect_section(exposure, style)
+        return (
+            None if exposure is None else Section("The effect of the kept terms", text=[exposure])
+        )
+
+    def _path_section(self, kind: str, style: Style) -> Section | None:
+        if (fit := self._of_kind(kind)) is None:
+            return None
+        title = f"{kind.capitalize()} path"
+        return path_section(title, fit.path, self._lineup.rules.criterion, style)
+
+    def _learnability_section(self, style: Style) -> Section:
+        if self._lineup.ceiling is None:
+            return no_learnability_section(self._design)
+        return learnability_section(self._lineup.ceiling, style, self._lineup.reached)

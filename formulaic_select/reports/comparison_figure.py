@@ -1,0 +1,65 @@
+"""The comparison in one figure."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ..evaluation.lineup import Lineup
+from ..evaluation.validation import NULL
+from ..render import plots
+from ..render.style import Style
+from .coefficient_plot import draw_coefficients, plot_height
+from .coefficient_rows import Fits
+from .learnability import draw_ceiling
+from .words import heading
+
+LOWEST_R2 = -1.0
+
+
+def draw_comparison(fits: Fits, paths: Mapping[str, pd.DataFrame], lineup: Lineup) -> plots.Figure:
+    mosaic = [["coefficients", "paths" if paths else "errors"], ["coefficients", "errors"]]
+    size = 11.5, max(6.8, plot_height(fits))
+    figure, panels = plots.new_figure(mosaic, size, gridspec_kw={"wspace": 0.05})
+    draw_coefficients(panels["coefficients"], fits)
+    if paths:
+        _draw_paths(panels["paths"], paths, list(fits), lineup.rules.criterion.name)
+    _draw_scores(panels["errors"], lineup, list(fits))
+    return figure
+
+
+def _draw_paths(
+    axes: plots.Axes, paths: Mapping[str, pd.DataFrame], models: list[str], criterion: str
+) -> None:
+    for name, path in paths.items():
+        sizes, values = path["df"], path["criterion"]
+        axes.plot(sizes, values, label=plots.literal(name), **plots.look(name, models))
+        axes.plot(sizes.iloc[-1], values.iloc[-1], fillstyle="none", **plots.look(name, models, 11))
+    axes.legend(frameon=False, fontsize=9)
+    axes.locator_params(axis="x", integer=True)
+    plots.titled(axes, "The searches, and where they stop", "Coefficients in the model", criterion)
+
+
+def _draw_scores(axes: plots.Axes, lineup: Lineup, models: list[str]) -> None:
+    """In the measure of the learnability band, where there is one."""
+    scores, errors = lineup.validation.scores_with_errors()
+    label = "R²" if lineup.design.family.is_gaussian else "share of deviance explained"
+    if scores.name == "accuracy":
+        label = "accuracy"
+        axes.axhline(scores[NULL], color=plots.GREY, linewidth=0.8)
+    scores = scores.drop(NULL)
+    for position, (name, score) in enumerate(scores.items()):
+        look = plots.look(heading(name), models)
+        if score < LOWEST_R2:  # an arrow at the edge, so that it does not flatten the rest
+            axes.plot(position, LOWEST_R2, "v", color=look["color"])
+        else:
+            axes.errorbar(position, score, errors[name], **look)
+    names = [
+        f"{plots.literal(heading(name))}\n{Style().share(own)}" for name, own in scores.items()
+    ]
+    axes.set_xticks(range(len(scores)), names)
+    axes.set_xlim(-0.5, len(scores) - 0.5)
+    if ceiling := lineup.ceiling:
+        plots.legend_below(axes, *draw_ceiling(axes, ceiling.estimate, *ceiling.interval), gap=3.5)
+    low, high = axes.get_ylim()
+    axes.set_ylim(max(low, LOWEST_R2 - 0.05), min(high, 1.02))
+    plots.titled(axes, "Prediction of new rows", y=f"Cross-validated {label} ± SE")

@@ -1,0 +1,255 @@
+"""What all fitted models share."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Mask
+from ..data.design import Design
+from ..entry import entry_point
+from ..errors import FormulaicSelectError, check_share
+from ..evaluation.prediction import Calibration
+from ..formula.coding import Coding
+from ..formula.columns import as_frame, column_positions
+from ..formula.sample import read_weights
+from ..inference.fitted import Fitted
+from ..inference.predictor import Predictor, response_residuals
+from ..inference.regression import Regression
+from ..procedures.procedure import no_full_model
+from ..render.document import Section
+from ..render.style import Style
+from .checks import check_sentences, checks_section
+from .coefficient_table import coefficient_section
+from .glance import Glance
+from .result import Result, Sections, derived
+from .words import SampleDescription, coefficient_words, describe_sample
+
+
+class Fit(Result):
+    """A fitted model.
+
+    Examples
+    --------
+    >>> fit = fs.ols("mpg ~ wt", cars)
+    >>> fit.predict(cars[:2]).round(1).tolist()
+    [23.3, 21.9]
+    """
+
+    def __init__(self, fitted: Fitted) -> None:
+        self._fitted, self._design = fitted, fitted.design
+
+    @property
+    def family(self) -> str:
+        """Which of "gaussian", "binomial" and "poisson"."""
+        return self._design.family.name
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """Main effects first, in the order in which they entered."""
+        names = self._design.spec.layout.names
+        return tuple(names[t] for t in self._fitted.terms)
+
+    @property
+    def formula(self) -> str:
+        """A formula that gives this model on the same rows."""
+        return self._design.spec.formula(self._fitted.terms)
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows used."""
+        return self._design.count
+
+    @derived
+    def used(self) -> Mask | Ints:
+        """The rows that were fitted, as a mask or for Polars as positions: ``data[fit.used]``."""
+        self._design.source.in_memory("used")
+        complete = self._design.sample.complete
+        return complete if self._design.is_from_pandas else np.flatnonzero(complete)
+
+    @derived
+    def params(self) -> pd.Series:
+        """The coefficients, on the data's scale. An aliased one is NaN."""
+        return pd.Series(self._coefficients(), self._fitted.coding.names, dtype=float)
+
+    @property
+    @abstractmethod
+    def deviance(self) -> float:
+        """The residual deviance. For least squares it is the residual sum of squares."""
+
+    @property
+    def rss(self) -> float:
+        """The residual sum of squares, with the weights."""
+        if not self._design.family.is_gaussian:
+            raise FormulaicSelectError(f"A {self.family} fit has no rss. Use deviance.")
+        return self.deviance
+
+    @derived
+    def fittedvalues(self) -> pd.Series:
+        """The fitted mean of each row used, on the data's index."""
+        rows = self._design.source.in_memory("fittedvalues")
+        return pd.Series(self._predictor.of_rows(rows), self._design.sample.index)
+
+    @derived
+    def resid(self) -> pd.Series:
+        """The response less its fitted mean, for each row used, on the data's index."""
+        self._design.source.in_memory("resid")
+        return response_residuals(self._design, self.fittedvalues)
+
+    @derived
+    def statistics(self) -> pd.Series:
+        """The lines under the coefficients in a table."""
+        return pd.Series({"n": self.nobs, "terms": len(self._fitted.terms), **self._statistics()})
+
+    @derived
+    def checks(self) -> pd.Series:
+        """A sentence for each fault of the data that bears on the fit. Empty for clean data."""
+        return self._check_sentences(Style())
+
+    @derived
+    def glance(self) -> Glance:
+        """How its numbers are to be read."""
+        fitted = self._fitted
+        return Glance(
+            family=self.family,
+            errors=None if fitted.is_penalized else fitted.regression.covariance.kind,
+            selected=fitted.procedure.selects,
+            withheld=fitted.withheld,
+            converged=self._converged(),
+            uncentred=self._is_uncentred(),
+            sample=SampleDescription(self._design),
+        )
+
+    @entry_point
+    def tidy(self, tests: bool = True) -> pd.DataFrame:
+        """All that tables and plots show of each coefficient.
+
+        Parameters
+        ----------
+        tests : bool
+            Whether to add `p_value`, `lower` and `upper`, at 95%. They are NaN where none is true.
+
+        Returns
+        -------
+        DataFrame
+            Also the `estimate`; its `term`, `level` and `reference`; and the `unit` that turns it
+            into standard units.
+        """
+        fitted = self._fitted
+        table = coefficient_words(self._design.spec.layout, fitted.coding)
+        table["estimate"], table["unit"] = self.params, standard_units(self._design, fitted.coding)
+        if tests:
+            found = [np.nan] * 3 if fitted.withheld else fitted.usual_tests
+            table["p_value"], table["lower"], table["upper"] = found
+        return table
+
+    @entry_point
+    def predict(self, new: Any) -> pd.Series:
+        """The mean for each row of `new`, on its index, and NaN where the row lacks a value.
+
+        For two classes, that is the probability of the class that the header names.
+        """
+        return self._predictor(as_frame(new, "The new data"))
+
+    @entry_point
+    def predict_interval(self, new: Any, level: float = 0.95) -> pd.DataFrame:
+        """Intervals for the responses of new rows.
+
+        They come from the errors of the whole procedure in cross-validation, so they allow for any
+        search or tuning, and they are wider at predictions where those errors were larger.
+
+        Parameters
+        ----------
+        new : DataFrame
+            If it has the column that `weights` named, each row's interval follows its weight.
+        level : float
+
+        Returns
+        -------
+        DataFrame
+            `prediction`, `lower` and `upper`, on the index of `new`.
+
+        Examples
+        --------
+        >>> band = fs.ols("mpg ~ wt", cars).predict_interval(cars, level=0.9)
+        >>> float(cars["mpg"].between(band["lower"], band["upper"]).mean()) > 0.85
+        True
+        """
+        check_share("level", level)
+        if not self._design.family.is_gaussian:
+            raise FormulaicSelectError(
+                "predict_interval is for least squares. For the mean of a GLM, use "
+                "results.get_prediction(new)."
+            )
+        frame, column = as_frame(new, "The new data"), self._design.sample.weights_column
+        weights = read_weights(column if str(column) in column_positions(frame) else None, frame)
+        prediction = self._predictor(frame)
+        margins = self._calibration(weights is not None).margins(prediction.to_numpy(), level)
+        if weights is not None:
+            margins /= np.sqrt(np.where(weights > 0, weights, np.nan))
+        ends = {"lower": prediction - margins, "upper": prediction + margins}
+        return pd.DataFrame({"prediction": prediction, **ends})
+
+    @abstractmethod
+    def _coefficients(self) -> Floats: ...
+
+    @abstractmethod
+    def _statistics(self) -> dict[str, float]: ...
+
+    @abstractmethod
+    def _converged(self) -> bool: ...
+
+    @abstractmethod
+    def _is_uncentred(self) -> bool: ...
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        design, fitted = self._design, self._fitted
+        return Predictor.of(
+            design.spec, design.family, fitted.terms, fitted.coding, self._coefficients()
+        )
+
+    def _calibration(self, weighted: bool) -> Calibration:
+        made = vars(self).setdefault("_calibrations", {})
+        if weighted not in made:
+            made[weighted] = Calibration.of(self._fitted.procedure, self._design, weighted)
+        return made[weighted]
+
+    @cached_property
+    def _check_sentences(self) -> Callable[[Style], pd.Series]:
+        fitted, spec = self._fitted, self._design.spec
+        shown = [] if fitted.is_penalized else [fitted.regression]
+        largest = shown[0] if shown else None
+        could_leave_out = fitted.is_penalized or fitted.procedure.selects
+        if could_leave_out and not no_full_model(spec, self._design):
+            largest = Regression.of(self._design, spec.all_terms, fitted.vcov)
+        return partial(check_sentences, self._design, shown, largest)
+
+    def _title(self) -> str:
+        return self._fitted.procedure.title
+
+    def _header(self, style: Style) -> list[str]:
+        return describe_sample(self._design, style)
+
+    def _sections(self) -> Sections:
+        return {
+            "checks": lambda style: checks_section(self._check_sentences(style)),
+            "coefficients": self._coefficient_section,
+        }
+
+    def _coefficient_section(self, style: Style) -> Section:
+        return coefficient_section({"Estimate": self}, style)
+
+
+def standard_units(design: Design, coding: Coding) -> pd.Series:
+    """What turns each slope into its change for one standard deviation of the column.
+
+    For least squares, that change is in standard deviations of the response.
+    """
+    summary = coding.summary(design.summary)
+    spreads = np.sqrt(summary.squares / summary.weight)
+    units = spreads[:-1] / spreads[-1] if design.family.is_gaussian else spreads[:-1]
+    return pd.Series(units, coding.names[int(design.spec.layout.intercept) :])

@@ -1,0 +1,148 @@
+"""The result of ridge or the lasso."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..entry import entry_point
+from ..inference.fitted import Fitted
+from ..inference.regression import null_deviance
+from ..procedures.procedure import total_deviance
+from ..procedures.tuning import Penalized, Shrunk
+from ..render import plots
+from ..render.document import Section
+from ..render.frames import Column, tabulated
+from ..render.style import Style
+from .fit import Fit
+from .result import Sections, derived
+from .validation import measure_of
+from .words import with_plain_names
+
+RULES = {"min": "the least error", "1se": "the largest within one standard error of the least"}
+
+
+class PenalizedFit(Fit):
+    """Ridge or the lasso, at the penalty that was given or chosen. It has no errors or stars.
+
+    Examples
+    --------
+    >>> fit = fs.ridge("mpg ~ .", cars)
+    >>> round(fit.penalty, 1), round(fit.effective_df, 1)
+    (14.9, 4.9)
+    """
+
+    def __init__(self, fitted: Fitted) -> None:
+        super().__init__(fitted)
+        assert isinstance(fitted.model, Shrunk) and isinstance(fitted.procedure, Penalized)
+        self._model, self._procedure = fitted.model, fitted.procedure
+        self._measure = measure_of(fitted.design)
+
+    @property
+    def penalty(self) -> float:
+        """The one that was given or chosen."""
+        return self._model.penalty
+
+    @derived
+    def curve(self) -> pd.DataFrame:
+        """By penalty: the held-out `mse` or `deviance`, its `se`, and the effective `df`."""
+        model = self._model
+        error, se = model.curve or self._procedure.curve(model.path, model.penalties)
+        columns = {self._measure.column: error, "se": se}
+        return pd.DataFrame(columns | {"df": model.path.effective_df(model.penalties)}, self._index)
+
+    @derived
+    def coefficient_path(self) -> pd.DataFrame:
+        """The coefficients at each penalty of `curve`."""
+        intercepts, slopes, _ = self._model.path.solve(self._model.penalties, precise=True)
+        table = np.vstack([intercepts, slopes]) if self._design.spec.layout.intercept else slopes
+        return pd.DataFrame(table.T, self._index, self._fitted.coding.names)
+
+    @derived
+    def effective_df(self) -> float:
+        """The trace of ridge's hat matrix, or the lasso's coefficients. The intercept counts."""
+        return float(self._model.path.effective_df(np.array([self.penalty]))[0])
+
+    @derived
+    def deviance(self) -> float:
+        """The residual deviance. For least squares it is the residual sum of squares."""
+        return total_deviance(self._design.family, self._model, self._design)
+
+    @entry_point
+    def plot(self) -> plots.Figure:
+        """The error curve with the chosen penalty, and the coefficients as they shrink."""
+        figure, panels = plots.new_figure([["error", "path"]], (11, 4.5))
+        is_shown, words = self._model.penalties > 0, self.tidy(tests=False)
+        units = words["unit"].dropna()
+        for axes in panels.values():
+            axes.set_xscale("log")
+            axes.xaxis.set_inverted(True)  # so that the lines end apart, and can be named
+            axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
+        if is_shown.any():
+            self._draw_curve(panels["error"], self.curve[is_shown])
+            lines = self.coefficient_path.loc[is_shown, units.index] * units
+            plots.labelled_lines(panels["path"], with_plain_names(lines.iloc[::-1], words))
+        penalty = f"Penalty (dotted: {self.penalty:.3g})"
+        error = f"{self._measure.words.capitalize()} ± SE"
+        plots.titled(panels["error"], "Error on held-out rows", penalty, error)
+        plots.titled(panels["path"], "Shrinkage", penalty, "Coefficient, in standard units")
+        return figure
+
+    def _draw_curve(self, axes: plots.Axes, curve: pd.DataFrame) -> None:
+        colour = plots.look("lasso" if self._procedure.selects else "ridge")["color"]
+        error, se = curve[self._measure.column], curve["se"]
+        axes.fill_between(curve.index, error - se, error + se, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(curve.index, error, color=colour, marker="o" if len(curve) < 12 else "")
+        if error.max() > 10 * error.min() > 0:
+            axes.set_yscale("log")
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self._model.penalties, name="penalty", copy=True)
+
+    def _coefficients(self) -> Floats:
+        model = self._model
+        if self._design.spec.layout.intercept:
+            return np.append(model.intercept, model.own_slopes)
+        return model.own_slopes.copy()
+
+    def _statistics(self) -> dict[str, float]:
+        explained = 1 - self.deviance / null_deviance(self._design)
+        fit = {"r2": explained}
+        if not self._design.family.is_gaussian:
+            fit = {"deviance": self.deviance, "explained": explained}
+        return fit | {"penalty": self.penalty, "effective_df": self.effective_df}
+
+    def _converged(self) -> bool:
+        return self._model.converged
+
+    def _is_uncentred(self) -> bool:
+        return self._design.family.is_gaussian and not self._design.has_constant
+
+    def _sections(self) -> Sections:
+        return super()._sections() | {"tuning": self._tuning_section}
+
+    def _tuning_section(self, style: Style) -> Section | None:
+        procedure, measure, penalties = self._procedure, self._measure, self._model.penalties
+        if len(penalties) == 1:
+            return None
+        curve = self.curve
+        best = {} if procedure.rule == "min" else {"Best": curve[measure.column].idxmin()}
+        marks = {"Least": penalties[0], **best, "Chosen": self.penalty, "Greatest": penalties[-1]}
+        shown = curve.loc[list(marks.values())].assign(mark=list(marks))
+        columns: list[Column] = [
+            ("", "mark", str),
+            ("Penalty", "penalty", style.number),
+            (measure.heading, measure.column, style.number),
+            ("(SE)", "se", style.bracketed),
+            ("Effective df", "df", style.number),
+        ]
+        scaled = "columns scaled to unit variance" if procedure.standardize else "unscaled columns"
+        if procedure.scales_once(self._design):
+            scaled += " once, on all rows"
+        note = (
+            f"{len(curve)} penalties on {scaled}. Resampling: "
+            f"{procedure.describe_resampling(self._design)}. Rule: {RULES[procedure.rule]}."
+        )
+        return Section("Tuning", tabulated(shown, columns), notes=[note])

@@ -1,0 +1,176 @@
+"""What every result can do: print itself in four formats, from one document."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import FrozenInstanceError, replace
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
+
+from ..entry import entry_point
+from ..errors import as_names, check_choice
+from ..render import html, latex, markdown, text
+from ..render.document import Document, Section
+from ..render.style import Style
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Value = TypeVar("Value")
+Method = TypeVar("Method", bound=Callable[..., str])
+Sections = dict[str, Callable[[Style], Section | None]]
+
+OPTIONS_HELP = """
+
+        Parameters
+        ----------
+        caption : str, optional
+            The title or, in LaTeX, the first table's caption.
+        sections : list of str, optional
+            Which of `section_names` to print, in order.
+        labels : dict, optional
+            What to print in place of a column, term or coefficient.
+        digits : int, default 3
+            Significant digits of estimates, at least, and decimals of R² and the like.
+        beneath : {"auto", "se", "interval", None}
+            What stands under each estimate. "auto" is the interval in a table with a selected
+            model or with ratios, and else the standard error.
+        rows : list of str, optional
+            Which coefficients or terms the table of coefficients has, in order.
+        omit : list of str, optional
+            Terms to show as one row, with "Yes" for each model that has them.
+        notes : list of str, optional
+            Your notes, under the first table, in place of all of ours.
+        stars : bool, default True
+        exponentiate : bool, default False
+            Print odds ratios or rate ratios in place of coefficients.
+"""
+
+
+class Options(TypedDict, total=False):
+    sections: Sequence[str] | None
+    labels: Mapping[str, str] | None
+    digits: int
+    beneath: str | None
+    rows: Sequence[str] | None
+    omit: Sequence[str] | None
+    notes: Sequence[str] | None
+    stars: bool
+    exponentiate: bool
+
+
+class derived(Generic[Value]):
+    """A property that is computed once. Callers get a copy, so that the result cannot change."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self.compute, self.key = entry_point(compute), f"_{compute.__name__}_value"
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, result: Any, owner: type | None = None) -> Value:
+        if result is None:
+            return self  # type: ignore[return-value]
+        if self.key not in vars(result):
+            vars(result)[self.key] = self.compute(result)
+        return copy.deepcopy(vars(result)[self.key])
+
+
+def _with_options(method: Method) -> Method:
+    method.__doc__ = f"{method.__doc__}{OPTIONS_HELP}"
+    return method
+
+
+class Result(ABC):
+    """A result prints as text, shows as HTML in a notebook, and cannot be changed."""
+
+    @abstractmethod
+    def _title(self) -> str: ...
+
+    @abstractmethod
+    def _header(self, style: Style) -> list[str]: ...
+
+    @abstractmethod
+    def _sections(self) -> Sections:
+        """How to make each section. One that gives None has nothing to show."""
+
+    @property
+    def section_names(self) -> tuple[str, ...]:
+        """What the option `sections` can name."""
+        return tuple(self._sections())
+
+    @_with_options
+    def to_text(self, *, caption: str | None = None, **options: "Unpack[Options]") -> str:
+        """Plain text, at most 100 columns wide."""
+        return text.render(self._printing(caption, **options))
+
+    @_with_options
+    def to_markdown(self, *, caption: str | None = None, **options: "Unpack[Options]") -> str:
+        """Markdown with pipe tables."""
+        return markdown.render(self._printing(caption, **options))
+
+    @_with_options
+    def to_html(self, *, caption: str | None = None, **options: "Unpack[Options]") -> str:
+        """An HTML fragment."""
+        return html.render(self._printing(caption, **options))
+
+    @_with_options
+    def to_latex(
+        self,
+        standalone: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
+        **options: "Unpack[Options]",
+    ) -> str:
+        """A fragment that needs booktabs and longtable or, if `standalone`, a whole document.
+
+        `label` is the LaTeX key of the first table.
+        """
+        is_for_paper = caption is not None or label is not None
+        document = self._printing(None, is_for_paper, **options)
+        return latex.render(document, standalone, caption, label)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise FrozenInstanceError(f"A result cannot be changed, so {name} cannot be set.")
+        super().__setattr__(name, value)
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def _ask_rows(self) -> None:
+        """Ask for all that the sections will read from the rows, so that they share a pass."""
+        return
+
+    @entry_point
+    def _printing(
+        self,
+        caption: str | None,
+        is_for_paper: bool = False,
+        /,
+        sections: Sequence[str] | None = None,
+        notes: Sequence[str] | None = None,
+        **choices: Any,
+    ) -> Document:
+        style, makers = Style(**choices), self._sections()
+        names = as_names(makers if sections is None else sections)
+        for name in names:
+            check_choice("Each of sections", name, makers)
+        self._ask_rows()
+        made = {name: section for name in names if (section := makers[name](style))}
+        if is_for_paper and made.keys() == {"checks", "coefficients"}:  # one table can float
+            table = made["coefficients"]
+            made = {"coefficients": replace(table, notes=[*table.notes, *made["checks"].text])}
+        shown = list(made.values()) if notes is None else _with_notes(list(made.values()), notes)
+        if len(shown) == 1:
+            shown = [replace(shown[0], title="")]
+        title = self._title() if caption is None else str(caption)
+        return Document(title, self._header(style), shown)
+
+
+def _with_notes(sections: list[Section], notes: Sequence[str]) -> list[Section]:
+    holder = next((own for own in sections if own.table), sections[0] if sections else None)
+    return [replace(own, notes=as_names(notes) if own is holder else []) for own in sections]

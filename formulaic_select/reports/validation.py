@@ -1,0 +1,200 @@
+"""The result of cross_validate()."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.design import Design
+from ..entry import entry_point
+from ..errors import counted, listed
+from ..evaluation.validation import NULL, Validation
+from ..procedures.criteria import Criterion
+from ..render import plots
+from ..render.document import Section
+from ..render.frames import Column, tabulated
+from ..render.style import Style, percent
+from .result import Result, Sections, derived
+from .words import capitalized, describe_sample, heading, spoken
+
+MOST_TERMS_SHOWN = 20
+
+
+class Measure(NamedTuple):
+    """What a family's held-out error is called."""
+
+    column: str
+    heading: str
+    words: str
+    share: str  # the heading of the part that a model explains
+    share_words: str
+
+
+SQUARED_ERROR = Measure("mse", "MSE", "mean squared error", "R²", "cross-validated R²")
+DEVIANCE = Measure(
+    "deviance", "Deviance", "mean deviance", "Explained", "share of deviance explained"
+)
+
+
+def measure_of(design: Design) -> Measure:
+    return SQUARED_ERROR if design.family.is_gaussian else DEVIANCE
+
+
+class CrossValidation(Result):
+    """How well each whole procedure predicts rows that it has not seen.
+
+    Examples
+    --------
+    >>> result = fs.cross_validate("mpg ~ .", cars)
+    >>> result.best, round(float(result.summary["r2"]["ridge"]), 2)
+    ('ridge', 0.78)
+    """
+
+    def __init__(self, validation: Validation, criterion: Criterion) -> None:
+        self._validation, self._criterion = validation, criterion
+
+    @derived
+    def errors(self) -> pd.DataFrame:
+        """The mean squared error, or mean deviance, of each model: one row a split."""
+        return self._validation.errors
+
+    @derived
+    def summary(self) -> pd.DataFrame:
+        """One row a model.
+
+        `mse` with its standard error `se`; `rmse`; `r2`; and `difference`, the error above the best
+        model's, with the paired `difference_se`. A GLM has `deviance` for `mse`, and its `r2` is
+        the share of that explained. Two classes add `accuracy` and `auc`. A test set adds
+        `test_mse`, `test_r2` and so on.
+        """
+        return self._validation.summary
+
+    @derived
+    def selection_frequency(self) -> pd.DataFrame:
+        """The share of splits in which each model that selects terms selected each one."""
+        return self._validation.selection_frequency
+
+    @derived
+    def best(self) -> str:
+        """The model with the least error, or the first of several."""
+        return self._validation.best
+
+    @derived
+    def tied(self) -> tuple[str, ...]:
+        """The other models that cannot be told apart from the best."""
+        return self._validation.tied
+
+    @entry_point
+    def plot(self) -> plots.Figure:
+        """Each model's error, and how often each term was selected."""
+        measure, table = measure_of(self._validation.design), self.summary.rename(index=heading)
+        frequent = _frequent(self._validation)
+        names = ["errors"] if frequent.empty else ["errors", "terms"]
+        size = 5.5 * len(names), max(4, 1.8 + 0.26 * len(frequent))
+        figure, panels = plots.new_figure([names], size)
+        series = {"Resampled": plots.bars(table[measure.column], table["se"])}
+        if self._validation.test:
+            series["Test set"] = plots.bars(table[f"test_{measure.column}"])
+        plots.dots(panels["errors"], series)
+        label = f"{measure.words.capitalize()} ± SE"
+        plots.titled(panels["errors"], "Error on held-out rows", label)
+        if not frequent.empty:
+            plots.shares(panels["terms"], frequent.rename(columns=heading))
+            plots.titled(panels["terms"], "How often each term is selected", "Share of splits")
+        return figure
+
+    def _title(self) -> str:
+        return "Cross-validation"
+
+    def _header(self, style: Style) -> list[str]:
+        design, procedures = self._validation.design, self._validation.procedures
+        lines = describe_sample(design, style)
+        if any(hasattr(procedure, "rules") for procedure in procedures.values()):
+            lines.append(f"Criterion: {self._criterion.describe(design.family)}.")
+        return lines
+
+    def _sections(self) -> Sections:
+        validation = self._validation
+        return {
+            "errors": partial(error_section, validation),
+            "frequency": partial(frequency_section, validation),
+            "summary": lambda style: Section("What this shows", text=[verdict(validation, style)]),
+        }
+
+
+def error_section(validation: Validation, style: Style) -> Section:
+    design, measure = validation.design, measure_of(validation.design)
+    table = validation.summary.rename_axis("model").astype({"difference": object})
+    table.loc[[validation.best, *validation.identical], ["difference", "difference_se"]] = (
+        "best",
+        np.nan,
+    )
+    scores = [
+        (name, key) for name, key in [("Accuracy", "accuracy"), ("AUC", "auc")] if key in table
+    ]
+    columns: list[Column] = [
+        ("Model", "model", heading),
+        (measure.heading, measure.column, style.number),
+        ("(SE)", "se", style.bracketed),
+        (measure.share, "r2", style.share),
+        *((name, key, style.share) for name, key in scores),
+        ("Above best", "difference", lambda gap: gap if gap == "best" else style.number(gap)),
+        ("(SE)", "difference_se", style.bracketed),
+    ]
+    notes = [
+        f"Resampling: {design.folds.scheme.describe()}. Searches and tuning are redone in every "
+        "training set."
+    ]
+    if validation.test:
+        columns.append((f"Test {measure.heading}", f"test_{measure.column}", style.number))
+        columns.append((f"Test {measure.share}", "test_r2", style.share))
+        columns += [(f"Test {name}", f"test_{key}", style.share) for name, key in scores]
+        notes.append(f"The test set has {counted(validation.test.rows, 'complete row')}.")
+    if design.sample.weights is not None:
+        notes.append("Errors are weighted within each split, and the splits count equally.")
+    if missing := listed([name for name in validation.procedures if name not in table.index]):
+        notes.append(f"Not shown, because some training sets have too few rows: {missing}.")
+    return Section("Cross-validated error", tabulated(table, columns), notes=notes)
+
+
+def frequency_section(validation: Validation, style: Style) -> Section | None:
+    if (shown := _frequent(validation)).empty:
+        return None
+    rest = validation.selection_frequency.drop(shown.index).max(axis=1)
+    counts = {"Selected no more often": (rest > 0).sum(), "Never selected": (rest == 0).sum()}
+    note = " ".join(f"{kind}: {counted(n, 'term')}." for kind, n in counts.items() if n)
+    # Columns go by position, since a model may have any name.
+    columns: list[Column] = [(heading(name), str(j), percent) for j, name in enumerate(shown)]
+    numbered = shown.set_axis([key for _, key, _ in columns], axis=1)
+    table = tabulated(numbered, [("Term", "index", style.name), *columns])
+    return Section("Share of splits in which each term is selected", table, notes=[note])
+
+
+def verdict(validation: Validation, style: Style) -> str:
+    best, measure = validation.best, measure_of(validation.design)
+    score = f"{measure.share_words} {style.share(validation.summary['r2'][best])}"
+    if best == NULL:
+        return "No model predicts new rows better than the mean does."
+    if len(validation.splits) == 1:
+        sentence = (
+            f"{spoken(best)} has the least error ({score}), but one split cannot say how surely."
+        )
+        return capitalized(sentence, best)
+    if NULL in validation.tied:
+        return f"No model can be told from the mean at predicting new rows (at most, {score})."
+    leaders = [best, *validation.identical]
+    others = listed([spoken(name) for name in validation.tied if name not in leaders])
+    if len(leaders) == 1:
+        lead = f"{spoken(best)} predicts new rows best ({score})"
+        ending = f", but cannot be told apart from {others}." if others else ", and clearly so."
+    else:
+        lead = f"{listed([spoken(name) for name in leaders])} predict new rows alike ({score})"
+        ending = f", and cannot be told apart from {others}." if others else "."
+    return capitalized(lead + ending, best)
+
+
+def _frequent(validation: Validation) -> pd.DataFrame:
+    table = validation.selection_frequency
+    table = table.loc[table.mean(axis=1).sort_values(ascending=False, kind="stable").index]
+    return table[table.max(axis=1) > 0].head(MOST_TERMS_SHOWN)

@@ -1,1 +1,0 @@
-"""Errors on rows that a model has not seen: ridge tuning and cross-validation."""

@@ -1,1 +1,0 @@
-"""Searches over terms, and what they do to coefficients and p-values."""
