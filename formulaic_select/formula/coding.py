@@ -14,17 +14,17 @@ class Coding:
     owners: Ints  # the term of each column
     firsts: Ints  # where the design's columns of that term start
     columns: Ints
-    mix: Floats | None  # from those columns of the design to the model's, where they differ
+    recoding: Floats | None  # from those columns of the design to the model's, where they differ
 
     def apply(self, matrix: Floats) -> Floats:
         """The model's columns of anything that has the design's columns."""
         count = len(self.columns)
         are_first = np.array_equal(self.columns, np.arange(count))  # then a view will do
         chosen = matrix[..., :count] if are_first else matrix[..., self.columns]
-        return chosen if self.mix is None else chosen @ self.mix
+        return chosen if self.recoding is None else chosen @ self.recoding
 
     def summary(self, of: Summary) -> Summary:
-        if self.mix is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
+        if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
             return of
         mean = np.append(self.apply(of.mean), of.mean[-1])
         root = np.column_stack([self.apply(of.root), of.root[:, -1]])
