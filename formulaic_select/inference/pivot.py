@@ -17,6 +17,7 @@ from ..arrays import Floats
 DEVIATES = np.linspace(-5, 5, 21)
 FARTHEST_BOUND = 1e6
 SLIVER = 1e-7
+FAR_EDGE = 6.0  # normal deviates, past which a cut changes no interval
 
 
 @lru_cache(maxsize=8)
@@ -29,6 +30,8 @@ class TruncatedEstimate:
     def __init__(self, estimate: float, offsets: Floats, df: float) -> None:
         """`offsets` holds the intervals, measured from the estimate."""
         self.estimate, self.df = estimate, df
+        around = offsets[(offsets[:, 0] < 0) & (offsets[:, 1] > 0)]
+        self.room = np.abs(around).min() if len(around) else 0.0  # to the nearest edge
         offsets = np.vstack([offsets, [-SLIVER, SLIVER]])  # it was seen, whatever rounding says
         below = np.minimum(offsets[offsets[:, 0] < 0], 0)
         above = np.maximum(offsets[offsets[:, 1] > 0], 0)
@@ -39,6 +42,9 @@ class TruncatedEstimate:
         return min(2 * special.expit(-np.sign(self.estimate) * self._log_odds(0.0)), 1.0)
 
     def interval(self, level: float) -> tuple[float, float]:
+        margin = special.stdtrit(self.df, (1 + level) / 2)
+        if (self.room - margin) * _precisions(self.df).min() > FAR_EDGE:
+            return self.estimate - margin, self.estimate + margin
         odds = special.logit((1 + level) / 2)
         return self._mean_with(odds), self._mean_with(-odds)
 

@@ -8,10 +8,11 @@ return, for each direction, the intervals of s as rows of (low, high).
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Ints, Mask
 from ..procedures.scoring import Options
 from ..procedures.search import TIE, Search, State, first_best
 from ..progress import progress
@@ -22,22 +23,40 @@ NUDGE = 1e-6
 Piece = tuple[int, float, float]  # a direction, and an interval on its line
 
 
+class _Holes(NamedTuple):
+    """Intervals in which a rival wins."""
+
+    lines: Ints
+    starts: Floats
+    stops: Floats
+
+
 def same_path(search: Search, choices: Sequence[int], extents: Floats) -> list[Floats]:
     """Where the search makes the same choices in the same order. Closed form, from one replay."""
-    low, high = -extents, extents.copy()
-    holes: list[list[tuple[float, float]]] = [[] for _ in extents]
-    for state, choice in search.replay(choices):
+    low, high, holes = -extents, extents.copy(), []
+    for state, choice in progress(search.replay(choices), "inference"):
         options = search.options(state)
         chosen = int((options.terms == choice).argmax())
-        a, b, c = ((1 - TIE) * part[chosen] - part for part in _costs(search, state, options))
+        a, b, c = _leads(chosen, *_costs(search, state, options))
         # A rival wins outside its roots if the parabola opens upward, and between them if not.
         first, second = _roots(a, b, np.minimum(c, 0.0))
         upward = a >= 0
-        low = np.fmax(low, np.fmax.reduce(np.where(upward, first, -np.inf)))
-        high = np.fmin(high, np.fmin.reduce(np.where(upward, second, np.inf)))
-        for rival, line in np.argwhere(~upward & (second > low) & (first < high)):
-            holes[line].append((first[rival, line], second[rival, line]))
-    return list(map(_without, low, high, holes))
+        low = np.fmax(low, np.fmax.reduce(np.where(upward, first, -np.inf), initial=-np.inf))
+        high = np.fmin(high, np.fmin.reduce(np.where(upward, second, np.inf), initial=np.inf))
+        is_hole = ~upward & (second > low) & (first < high)
+        holes.append(_Holes(is_hole.nonzero()[1], first[is_hole], second[is_hole]))
+    lines, starts, stops = map(np.concatenate, zip(*holes, strict=True))
+    order = np.argsort(lines.astype(np.min_scalar_type(len(extents))), kind="stable")
+    by_line = np.split(order, np.cumsum(np.bincount(lines, minlength=len(extents)))[:-1])
+    return [_without(low[j], high[j], starts[own], stops[own]) for j, own in enumerate(by_line)]
+
+
+def _leads(chosen: int, a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats, Floats]:
+    """The chosen option's cost less each rival's, for the rivals whose lead changes on some line."""
+    changes = np.abs(a - a[chosen]) + np.abs(b - b[chosen])
+    is_rival = changes.max(axis=1) > TIE * (a.max() + np.abs(b).max())
+    a, b, c = ((1 - TIE) * part[chosen] - part[is_rival] for part in (a, b, c))
+    return a, b, c
 
 
 def same_terms(search: Search, selected: Mask, extents: Floats) -> list[Floats]:
@@ -117,10 +136,9 @@ def _joined(pieces: list[Piece]) -> list[Piece]:
     return joined
 
 
-def _without(low: float, high: float, holes: list[tuple[float, float]]) -> Floats:
-    intervals = []
-    for start, stop in [*sorted(holes), (high, np.inf)]:
-        if (end := min(start, high)) > low:
-            intervals.append((low, end))
-        low = max(low, stop)
-    return np.array(intervals).reshape(-1, 2)
+def _without(low: float, high: float, starts: Floats, stops: Floats) -> Floats:
+    """What some holes leave of an interval."""
+    order = np.argsort(starts)
+    lows = np.maximum.accumulate(np.append(low, stops[order]))
+    highs = np.minimum(np.append(starts[order], high), high)
+    return np.column_stack([lows, highs])[highs > lows]

@@ -4,13 +4,14 @@ With scaled columns U diag(√λ) Vᵀ, least squares fits U z for z = Uᵀy, an
 entry of z by λ / (λ + penalty).
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from .spectrum import Spectrum
-from .summary import Summary, column_squares
+from .summary import Summary, column_squares, split_again
 
 PENALTIES_PER_DECADE = 10
 # A penalty this many times the largest eigenvalue, or this far below the least, changes nothing.
@@ -92,6 +93,19 @@ class RidgePath:
         rows = test.held_out_from(self.summary, self.intercept)
         scores = self.spectrum.scores(rows[:, self.used] / self.scales)
         return HeldOut(rows[:, -1:].copy(), scores * self.effects, self.spectrum.values)
+
+    def on_directions(self, parts: Sequence[Summary]) -> list[Summary]:
+        """The wide parts that merge into the path's summary, on its principal directions.
+
+        Ridge is the same on those as on the scaled columns, and they are no more than the rows.
+        """
+        summary, lengths = self.summary, np.sqrt(self.spectrum.values)
+        origin = summary.mean * self.intercept
+        means = np.array([part.mean - origin for part in parts])
+        turned_means = self.spectrum.scores(means[:, self.used] / self.scales) * lengths
+        centred_rows = (self.spectrum.vectors * lengths)[-len(summary.root) :]
+        turned = replace(summary, root=np.column_stack([centred_rows, summary.root[:, -1]]))
+        return split_again(turned, parts, np.column_stack([turned_means, means[:, -1]]))
 
     def own_errors(
         self, x: Floats, y: Floats, weights: Floats | None, penalties: Floats, generalized: bool

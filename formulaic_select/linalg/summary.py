@@ -149,6 +149,17 @@ def merge(parts: Sequence[Summary]) -> Summary:
     )
 
 
+def split_again(merged: Summary, parts: Sequence[Summary], means: Floats) -> list[Summary]:
+    """The parts of a merge that is wider than tall, after its columns have been mixed.
+
+    Such a merge only stacks its parts' roots, so each part is some of its rows, with a new mean.
+    """
+    heights = [len(part.root) for part in parts]
+    roots = np.split(merged.root[len(parts) - 1 :], np.cumsum(heights)[:-1])
+    pieces = zip(parts, means, roots, strict=True)
+    return [Summary(part.count, part.weight, mean, root, ROUNDING) for part, mean, root in pieces]
+
+
 def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
     roots = [between, *(part.root for part in parts)]
     height, width = sum(map(len, roots)), between.shape[1]

@@ -8,15 +8,20 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.error_bars import standard_error
+from ..data.folds import Union
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
 from ..likelihood.ridge_path import LikelihoodPath
-from ..linalg.ridge_path import RidgePath
+from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
+from ..linalg.summary import merge
 from .tuning import Curve, ErrorFunction, Path, Penalized, Solved, on_lattice
 
 # Leave-one-out redoes the scaling without each row, up to these sizes.
 MOST_RESCALED_ROWS, MOST_RESCALED_FLOPS = 1000, 2e9
 LIKELIHOOD_PENALTIES_PER_DECADE = 4
+# Both are tuned for speed. Past the first, tuning within a training set keeps that set's scaling.
+# Past the second, tall data's grid lies on the lattice, so that folds keep only their errors.
+VERY_WIDE, MANY_COLUMNS = 2000, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +35,13 @@ class Ridge(Penalized):
         return _LikelihoodPath(self, data)
 
     def curve(self, path: Path, penalties: Floats) -> Curve:
-        if isinstance(path, _LeastSquaresPath) and self._has_closed_form(path.data):
-            return path.closed_form_curve(penalties, self.generalized)
+        if isinstance(path, _LeastSquaresPath):
+            data = path.data
+            if self._has_closed_form(data):
+                return path.closed_form_curve(penalties, self.generalized)
+            is_very_wide = len(path.engine.used) > max(VERY_WIDE, 4 * data.count)
+            if is_very_wide and isinstance(data, Union):
+                return path.inner_curve(data.parts, penalties)
         return super().curve(path, penalties)
 
     def scales_once(self, data: Data) -> bool:
@@ -61,8 +71,13 @@ class _LeastSquaresPath(Path):
         summary = spec.coding.summary(self.data.summary)
         return RidgePath.of(summary, spec.layout.intercept, standardize, self.least)
 
+    @property
+    def is_large(self) -> bool:
+        return MANY_COLUMNS < self.procedure.spec.width < self.data.count
+
     def grid(self) -> Floats:
-        return self.engine.grid()
+        grid = self.engine.grid()
+        return on_lattice(grid, PENALTIES_PER_DECADE) if self.is_large else grid
 
     def solve(self, penalties: Floats, precise: bool) -> Solved:
         return Solved.through_means(self.engine.slopes(penalties), self.engine)
@@ -71,8 +86,23 @@ class _LeastSquaresPath(Path):
         return self.engine.kept(penalties).sum(axis=0) + self.engine.intercept
 
     def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
+        if self.is_large:
+            return super().error_functions(tests, penalties)
         coding = self.procedure.spec.coding
         return [self.engine.held_out(coding.summary(test.summary)) for test in tests]
+
+    def inner_curve(self, parts: Sequence[Data], penalties: Floats) -> Curve:
+        """By validation on each of the parts that make up these rows."""
+        coding, intercept = self.procedure.spec.coding, self.engine.intercept
+        turned = self.engine.on_directions([coding.summary(part.summary) for part in parts])
+        errors = []
+        for test in turned:
+            train = merge([part for part in turned if part is not test])
+            path = RidgePath.of(train, intercept, standardize=False, least=penalties.min())
+            errors.append(path.errors(test, penalties))
+        return Curve(
+            np.mean(errors, axis=0), standard_error(np.array(errors), [1 / (len(parts) - 1)])
+        )
 
     def closed_form_curve(self, penalties: Floats, generalized: bool) -> Curve:
         coding, errors = self.procedure.spec.coding, []

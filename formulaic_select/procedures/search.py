@@ -4,6 +4,7 @@
 Inference after selection drives the same machine with other responses.
 """
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,7 +106,8 @@ class Search:
         inside[term] = enters
         if enters:
             variables = self.rules.layout.terms
-            terms = tuple(sorted([*state.terms, term], key=lambda t: len(variables[t])))
+            position = bisect(state.terms, len(variables[term]), key=lambda t: len(variables[t]))
+            terms = (*state.terms[:position], term, *state.terms[position:])
         else:
             position = state.terms.index(term)
             terms = state.terms[:position] + state.terms[position + 1 :]

@@ -109,7 +109,8 @@ class Fit(Result):
         """A sentence for each fault of the data that bears on the fit. Empty for clean data."""
         return self._check_sentences(Style())
 
-    @derived
+    @cached_property
+    @entry_point
     def glance(self) -> Glance:
         """How its numbers are to be read."""
         fitted = self._fitted
