@@ -154,6 +154,8 @@ class _Partitions:
                 self.kept[repeat] = parts
             if FEWEST_INNER_FOLDS < len(parts) <= FOLDS:
                 yield from folds_of_parts(parts, scheme)
+                if repeat in self.kept and parts[0].count > 2 * width:
+                    rows.fold_summaries[:] = [part.summary for part in parts]
             else:
                 yield from self._folds_to_split_again(parts)
 

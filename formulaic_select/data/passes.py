@@ -21,7 +21,7 @@ class Passes:
         results = self.read([total.measure for total in totals])
         for total, sums in zip(totals, results, strict=True):
             total.sums = sums
-        self.waiting = [total for total in self.waiting if total.sums is None]
+        self.waiting[:] = [total for total in self.waiting if total.sums is None]
 
 
 @dataclass(eq=False)

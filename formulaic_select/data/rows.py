@@ -10,10 +10,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..formula.coding import Coding
-from ..linalg.summary import ROUNDING, Summary, summarize
+from ..linalg.summary import ROUNDING, Summary, merge, summarize
 from .copies import find_copies, surely_more_distinct_than
 from .folds import folds_of_rows
-from .passes import Passes, added
+from .passes import Passes, Total, added
 from .schemes import Scheme, units_of
 from .source import Folds, Measure, Source, Sums
 
@@ -60,7 +60,14 @@ class Rows(Source):
 
     @cached_property
     def summary(self) -> Summary:
+        if self.fold_summaries:
+            return merge(self.fold_summaries)
         return summarize(self.x, self.y, self.weights, None, self.rounding)
+
+    @cached_property
+    def fold_summaries(self) -> list[Summary]:
+        """Those of a partition that has been read already, which spare a pass over the rows."""
+        return []
 
     @cached_property
     def log_weight(self) -> float:
@@ -109,7 +116,7 @@ class Rows(Source):
         return folds_of_rows(self, scheme, seed)
 
     def total(self, measure: Measure) -> Callable[[], Sums]:
-        return self._passes.ask(measure)
+        return Passes(self._measured, self._waiting).ask(measure)
 
     def blocks(self) -> Iterator["Rows"]:
         """The rows, a few megabytes at a time, with every unit whole."""
@@ -145,8 +152,8 @@ class Rows(Source):
         return {}
 
     @cached_property
-    def _passes(self) -> Passes:
-        return Passes(self._measured)
+    def _waiting(self) -> list[Total]:
+        return []
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
         by_block = ([measure(block) for measure in measures] for block in self.blocks())

@@ -65,7 +65,7 @@ def same_terms(search: Search, selected: Mask, extents: Floats) -> list[Floats]:
     Intervals flow through the graph of models. At each model an interval splits by which option
     is best, and the pieces that reach the same model by different paths go on together.
     """
-    start = search.start
+    start = search.start()
     frontier = {start.key: (start, [(line, -far, far) for line, far in enumerate(extents)])}
     can_return = search.rules.direction == "stepwise"
     arrived: list[Piece] = []

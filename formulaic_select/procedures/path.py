@@ -20,9 +20,9 @@ class Visit(NamedTuple):
 
 def visits(model: Searched) -> Iterator[Visit]:
     search, arrived_by = model.search, STAY
-    terms = list(search.rules.start)
-    for leaving in search.redundant:  # the fit is the same with them and without
-        yield Visit(arrived_by, search.start._replace(terms=tuple(terms)))
+    terms, (start, redundant) = list(search.rules.start), search.opening()
+    for leaving in redundant:  # the fit is the same with them and without
+        yield Visit(arrived_by, start._replace(terms=tuple(terms)))
         terms.remove(leaving)
         arrived_by = leaving
     for turn, (state, choice) in enumerate(search.replay(model.choices)):

@@ -7,7 +7,6 @@ Inference after selection drives the same machine with other responses.
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -41,7 +40,7 @@ class Search:
 
     def run(self) -> tuple[list[int], State]:
         """The term of every choice made, with STAY for no move, and the state at the end."""
-        state, choices = self.start, []
+        state, choices = self.start(), []
         seen = {state.key}
         for _ in progress(count(), f"{self.rules.direction} selection"):
             choices.append(self.choose(state, self.options(state)))
@@ -55,7 +54,7 @@ class Search:
 
     def run_on(self) -> Iterator[State]:
         """Each state of a search that makes the best move for as long as there is one."""
-        state: State | None = self.start
+        state: State | None = self.start()
         while state is not None:
             yield state
             options = self.scorer.options(state.fits, self.moves(state)._replace(may_stay=False))
@@ -63,21 +62,26 @@ class Search:
 
     def replay(self, choices: Sequence[int]) -> Iterator[tuple[State, int]]:
         """Each state of a run, with the choice made there."""
-        state: State | None = self.start
+        state: State | None = self.start()
         for choice in choices:
             assert state is not None
             yield state, choice
             state = self.after(state, choice)
 
-    @property
     def start(self) -> State:
-        """The first model, less the `redundant` terms."""
-        return self._opening[0]
+        return self.opening()[0]
 
-    @property
-    def redundant(self) -> list[int]:
-        """The terms that leave before all others because they add no rank, in that order."""
-        return self._opening[1]
+    def opening(self) -> tuple[State, list[int]]:
+        """The first state, and the terms that leave before it, in order, as they add no rank."""
+        layout, terms = self.rules.layout, self.rules.start
+        fits = self.scorer.fit(layout.columns(terms), growing=self.rules.direction != "backward")
+        redundant = self._redundant(fits[0].aliased) if "drop" in self.rules.rounds[0] else []
+        inside = term_mask(layout, terms)
+        if redundant:
+            inside[redundant] = False
+            terms = tuple(term for term in terms if inside[term])
+            fits = [fit.drop(layout.columns(redundant)) for fit in fits]
+        return State(terms, inside, fits, 0), redundant
 
     def moves(self, state: State) -> Moves:
         actions, size = self.rules.rounds[state.round], len(state.terms)
@@ -112,18 +116,6 @@ class Search:
             position = state.terms.index(term)
             terms = state.terms[:position] + state.terms[position + 1 :]
         return State(terms, inside, self.scorer.moved(state.fits, term, enters), 0)
-
-    @cached_property
-    def _opening(self) -> tuple[State, list[int]]:
-        layout, terms = self.rules.layout, self.rules.start
-        fits = self.scorer.fit(layout.columns(terms), growing=self.rules.direction != "backward")
-        redundant = self._redundant(fits[0].aliased) if "drop" in self.rules.rounds[0] else []
-        inside = term_mask(layout, terms)
-        if redundant:
-            inside[redundant] = False
-            terms = tuple(term for term in terms if inside[term])
-            fits = [fit.drop(layout.columns(redundant)) for fit in fits]
-        return State(terms, inside, fits, 0), redundant
 
     def _redundant(self, aliased: Ints) -> list[int]:
         """From the last term back, those that earlier terms span, until one needs a closer look."""
