@@ -11,13 +11,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from .bounds import greatest_fall
-from .loss import Loss, are_uneven, hessian, inverse_root, modest_share, newton_shift, reach_of
+from .loss import Loss, are_uneven, hessian, inverse_root, modest_share, newton_shift, max_norm
 
 MOST_STEPS = 200
 # Separation flattens a direction by about e a step, so the axes need turning only this often.
 STEPS_PER_TURN = 6
-# The quadratic approximation is close within the first reach, and leads downhill within the second.
-CLOSE_REACH, SAFE_REACH = 0.1, 1.0
+# The quadratic approximation is close within the first length, and leads downhill within the second.
+SHORT_STEP, SAFE_STEP = 0.1, 1.0
 # After a wild step, a row gets this share of the curvature that would stop it at η = 0. Tuned.
 LENT = 0.1
 # A deviance within this many tolerances of zero is zero, so that perfect fits tie.
@@ -50,28 +50,28 @@ def descend(
         if steps % STEPS_PER_TURN == 0 and are_uneven(curvatures, loss.weights):
             axes = inverse_root(hessian(axes, curvatures)) @ axes
         shift = newton_shift(axes, curvatures, scores)
-        promise, reach = np.einsum("ij,ij->i", scores, shift), reach_of(shift)
-        # A short step keeps its promise to within promise × reach, so the last needs no checking.
-        close = reach < CLOSE_REACH
-        settled = np.abs(promise) * np.where(close, reach, 1.0) <= loss.tolerance(deviance)
+        promise, length = np.einsum("ij,ij->i", scores, shift), max_norm(shift)
+        # A short step keeps its promise to within promise × length, so the last needs no checking.
+        close = length < SHORT_STEP
+        settled = np.abs(promise) * np.where(close, length, 1.0) <= loss.tolerance(deviance)
         if settled.any():
             done = active[settled]
             found.eta[done] = (eta + close[:, None] * shift)[settled]
             found.deviance[done], found.converged[done] = (deviance - promise)[settled], True
         going = ~settled
         if referee and going.any():
-            going &= referee(active, deviance, deviance - greatest_fall(promise, reach))
+            going &= referee(active, deviance, deviance - greatest_fall(promise, length))
         if not going.any():
             break
-        if (wild := modest_share(eta, reach) < 1).any():
+        if (wild := modest_share(eta, length) < 1).any():
             # A row far on the wrong side has a slope and no curvature, and the steps would zigzag.
             lent = np.maximum(curvatures, LENT * np.abs(scores) / (1 + np.abs(eta)))
             shift[wild] = newton_shift(axes[wild], lent[wild], scores[wild])
-            reach = reach_of(shift)
+            length = max_norm(shift)
         if not going.all():
             active, axes, eta = active[going], axes[going], eta[going]
-            deviance, shift, reach = deviance[going], shift[going], reach[going]
-        eta, deviance = _downhill(loss, eta, deviance, shift, reach)
+            deviance, shift, length = deviance[going], shift[going], length[going]
+        eta, deviance = _downhill(loss, eta, deviance, shift, length)
     else:
         found.eta[active], found.deviance[active] = eta, deviance
     found.deviance[found.deviance < PERFECT * loss.tolerance(0.0)] = 0.0
@@ -79,13 +79,13 @@ def descend(
 
 
 def _downhill(
-    loss: Loss, eta: Floats, deviance: Floats, shift: Floats, reach: Floats
+    loss: Loss, eta: Floats, deviance: Floats, shift: Floats, length: Floats
 ) -> tuple[Floats, Floats]:
     """η and the deviance after each shift, which is halved until the deviance falls."""
-    shares = modest_share(eta, reach)
+    shares = modest_share(eta, length)
     moved = eta + shares[:, None] * shift
     after = loss.deviance(moved)
-    while (worse := (after >= deviance) & (shares * reach > SAFE_REACH)).any():
+    while (worse := (after >= deviance) & (shares * length > SAFE_STEP)).any():
         shares[worse] /= 2
         moved[worse] = eta[worse] + shares[worse, None] * shift[worse]
         after[worse] = loss.deviance(moved[worse])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .loss import are_uneven, hessian, inverse_root, reach_of
+from .loss import are_uneven, hessian, inverse_root, max_norm
 from .newton import Optimum
 
 # A row whose score and curvature are below this many tolerances is as good as perfectly fitted.
@@ -19,11 +19,11 @@ FELT = 1e3
 
 
 class Steps(NamedTuple):
-    """For each move: what it adds to η, the change in deviance that it promises, and its reach."""
+    """For each move: what it adds to η, the change in deviance that it promises, and its length."""
 
     shift: Floats
     promise: Floats
-    reach: Floats
+    length: Floats
 
 
 class Image:
@@ -67,7 +67,7 @@ class Image:
     def dropping_each(self, positions: Ints) -> Steps:
         """`positions` are places in the basis."""
         normals = self.optimum.readings[1 + positions]
-        normals = normals / reach_of(normals)[:, None]  # the columns' units could overflow
+        normals = normals / max_norm(normals)[:, None]  # the columns' units could overflow
         directions = normals @ self.turn.T @ self.root.T
         lengths = np.linalg.norm(directions, axis=1)
         effects = normals @ self.optimum.coordinates / lengths
@@ -84,6 +84,6 @@ class Image:
 
     def _steps(self, shift: Floats, promise: Floats) -> Steps:
         if self.counted.all():
-            return Steps(shift, promise, reach_of(shift))
+            return Steps(shift, promise, max_norm(shift))
         held_back = shift**2 @ self.floors > FELT * self.tolerance
-        return Steps(shift, promise, np.where(held_back, np.inf, reach_of(shift * self.counted)))
+        return Steps(shift, promise, np.where(held_back, np.inf, max_norm(shift * self.counted)))

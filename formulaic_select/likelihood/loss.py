@@ -19,8 +19,8 @@ DAMPING = 1e-12
 TINY = 1e-150
 # Curvatures that differ by more than this factor can make a direction flat enough for it to hide.
 UNEVEN = 1e8
-# No step is tried that reaches further than this beyond the size of η itself.
-LONGEST_REACH = 10.0
+# No step is tried that is longer than this plus the size of η itself.
+LONGEST_STEP = 10.0
 # A row that is fitted beyond this variance counts as having it, so its working response is modest.
 LEAST_WORKING_VARIANCE = 1e-10
 
@@ -74,7 +74,7 @@ class Loss:
         return self.family.link(self.y - self.family.open_sides(self.y) / 4)
 
     def level(self, intercept: bool) -> Floats:
-        """A sober η that every model can reach: the offset, moved to about the mean response."""
+        """A sober η that every model can fit: the offset, moved to about the mean response."""
         if not intercept:
             return self.offset
         # Half a row of each outcome keeps the link finite.
@@ -109,12 +109,12 @@ def newton_shift(axes: Floats, curvatures: Floats, scores: Floats) -> Floats:
     return (step.swapaxes(-1, -2) @ axes)[..., 0, :]
 
 
-def reach_of(shift: Floats) -> Floats:
+def max_norm(shift: Floats) -> Floats:
     """The farthest that any row's η moves. No curvature changes by more than e to this power."""
     return np.maximum(shift.max(axis=-1), -shift.min(axis=-1))
 
 
-def modest_share(eta: Floats, reach: Floats) -> Floats:
-    """How much of a step of this reach is worth trying."""
-    longest = LONGEST_REACH + reach_of(eta)
-    return longest / np.maximum(reach, longest)
+def modest_share(eta: Floats, length: Floats) -> Floats:
+    """How much of a step of this length is worth trying."""
+    longest = LONGEST_STEP + max_norm(eta)
+    return longest / np.maximum(length, longest)

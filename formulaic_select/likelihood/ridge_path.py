@@ -15,7 +15,7 @@ from ..linalg.ridge_path import scaled_columns
 from ..linalg.spectrum import Spectrum
 from ..linalg.summary import ROUNDING, summarize
 from .descent import MOST_STEPS
-from .loss import Loss, hessian, modest_share, reach_of
+from .loss import Loss, hessian, modest_share, max_norm
 
 GRID_SIZE = 30
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
@@ -151,7 +151,7 @@ class LikelihoodPath:
     def _downhill(self, point: Point, step: Floats, stiffness: Floats) -> Point:
         """The point after the step, which is halved until the objective does not rise."""
         shift, ceiling = step @ self.axes, (1 + NOISE) * point.objective(stiffness)
-        share = modest_share(point.eta, reach_of(shift))
+        share = modest_share(point.eta, max_norm(shift))
         while True:
             moved = self._point(point.coordinates + share * step, point.eta + share * shift)
             if moved.objective(stiffness) <= ceiling or not share:

@@ -35,7 +35,7 @@ class Records:
     def costs(self, rss: Floats | float, rank: Ints | int) -> Floats:
         return self.scale[rank] * rss + self.shift[rank]
 
-    def in_reach(self, costs: Floats, sizes: Ints | int) -> Mask:
+    def could_beat(self, costs: Floats, sizes: Ints | int) -> Mask:
         return (costs < self.wins[sizes]) | (costs <= self.ties[sizes])
 
     def can_fall(self, costs: Floats, sizes: Ints, inside: Mask, allowed: Mask) -> bool:
@@ -50,7 +50,7 @@ class Records:
 
     def offer(self, inside: Mask, rss: float, rank: int) -> None:
         size, cost = int(np.count_nonzero(inside)), self.costs(rss, rank)
-        if not self.in_reach(cost, size):
+        if not self.could_beat(cost, size):
             return
         subset = Subset(tuple(inside.nonzero()[0].tolist()), rss, rank)
         if cost >= self.wins[size] and not self._wins_tie(subset.terms):

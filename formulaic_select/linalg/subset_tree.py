@@ -109,7 +109,7 @@ class Tree:
         costs = self.records.costs(rss, rank)
         sizes = np.arange(size + 1, min(size + len(free), self.records.max_terms) + 1)
         for move in costs.argsort(kind="stable"):
-            if not self.records.in_reach(costs[move], sizes).any():
+            if not self.records.could_beat(costs[move], sizes).any():
                 break
             self.spend(STEP + PER_CELL * self.problem.columns.size // 4)
             term, larger = terms[move], inside.copy()
@@ -159,7 +159,7 @@ class Tree:
             return
         free, costs = self._least_costs(inside, free, span)
         sizes = np.count_nonzero(allowed) - 1 - np.arange(len(free))
-        hopeful = np.flatnonzero(self.records.in_reach(costs, sizes).any(axis=1))
+        hopeful = np.flatnonzero(self.records.could_beat(costs, sizes).any(axis=1))
         for siblings, j in reversed(list(enumerate(hopeful))):
             kept, left = inside.copy(), allowed.copy()
             kept[free[:j]], left[free[j]] = True, False

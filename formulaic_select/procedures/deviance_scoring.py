@@ -11,8 +11,8 @@ from ..data.source import Fold
 from ..families import Family
 from ..formula.spec import Spec
 from ..likelihood.loss import Loss
-from ..likelihood.moves import Moves as Refits
 from ..likelihood.newton import Likelihood, Optimum
+from ..likelihood.refits import Refits
 from .criteria import Criterion, FullModel
 from .procedure import likelihood_of
 from .scoring import STAY, Moves, Options, Scorer

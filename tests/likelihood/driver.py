@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import special
 
 from formulaic_select.families import BINOMIAL, POISSON
-from formulaic_select.likelihood.moves import Moves
+from formulaic_select.likelihood.refits import Refits
 from formulaic_select.procedures.search import first_best
 
 PEERS = {BINOMIAL: sm.families.Binomial(), POISSON: sm.families.Poisson()}
@@ -29,7 +29,7 @@ def search(likelihood, bounds, direction, penalty, margins=(), keep=(), check=No
         barred = {*inside, *(outer for inner, outer in margins if inner not in inside)}
         drops = [t for t in inside if t not in held and direction != "forward"]
         adds = [t for t in terms if t not in barred and direction != "backward"]
-        moves = Moves(optimum, blocks(drops), blocks(adds))
+        moves = Refits(optimum, blocks(drops), blocks(adds))
         found = costs(moves.deviances(costs), moves.rank)
         if check:
             check(moves, costs)

@@ -1,4 +1,4 @@
-# Records R's steps for test_moves.py. Run it from the repository's root.
+# Records R's steps for test_refits.py. Run it from the repository's root.
 # Some are separated in a level. Where two moves both separate completely, R picks by rounding error.
 cases <- list(
   c("mtcars", "binomial", "vs ~ mpg + drat + wt + factor(cyl) + carb"),

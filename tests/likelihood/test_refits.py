@@ -11,8 +11,8 @@ from formulaic_select.families import BINOMIAL, FAMILIES, POISSON
 from formulaic_select.formula.learning import learn_spec
 from formulaic_select.likelihood import moves as moves_module
 from formulaic_select.likelihood.loss import Loss
-from formulaic_select.likelihood.moves import Moves
 from formulaic_select.likelihood.newton import Likelihood
+from formulaic_select.likelihood.refits import Refits
 from tests.helpers import ROOT
 from tests.likelihood.driver import PEERS, awkward, check_against_refits, draw, search
 
@@ -74,14 +74,14 @@ def test_p_values_serve_as_costs():
         return np.where(rank == optimum.rank, 0, log_p - np.log(0.05))
 
     bounds = np.array([1, 4, 5, 6, 11, 12])
-    check_against_refits(Moves(optimum, adds=(bounds[:-1], bounds[1:])), costs)
+    check_against_refits(Refits(optimum, adds=(bounds[:-1], bounds[1:])), costs)
 
 
 def test_few_of_many_columns_are_fitted_and_the_winner_only_once(monkeypatch):
     x, y, _, _ = draw(2, BINOMIAL, 400, 1000, size=0.7)
     optimum = Likelihood(x, y, None, None, True, BINOMIAL).fit(np.arange(2))
     moves, descend, sizes = (
-        Moves(optimum, singles(0, 2), singles(2, 1000)),
+        Refits(optimum, singles(0, 2), singles(2, 1000)),
         moves_module.descend,
         [],
     )
@@ -101,7 +101,7 @@ def test_few_of_many_columns_are_fitted_and_the_winner_only_once(monkeypatch):
 def test_a_search_that_may_not_stay_gets_the_least_bad_move():
     x, y, _, _ = draw(3, BINOMIAL, 600, 3, size=0.8)
     optimum = Likelihood(x, y, None, None, True, BINOMIAL).fit(np.arange(3))
-    moves, exact = Moves(optimum, singles(0, 3)), [optimum.drop(np.array([j])) for j in range(3)]
+    moves, exact = Refits(optimum, singles(0, 3)), [optimum.drop(np.array([j])) for j in range(3)]
     assert np.isinf(moves.deviances(bic)).all()
     least = min(refit.deviance for refit in exact)
     assert moves.deviances(bic, may_stay=False).min() == pytest.approx(least)
@@ -114,7 +114,7 @@ def test_held_out_deviances_are_those_of_statsmodels(family):
     train, test = slice(100), slice(100, None)
     likelihood = Likelihood(x[train], y[train], weights[train], offset[train], True, family)
     drops, adds = (np.array([0, 1]), np.array([1, 3])), (np.r_[3, 4, 5, 7], np.r_[4, 5, 7, 8])
-    moves = Moves(likelihood.fit(np.arange(3)), drops, adds)
+    moves = Refits(likelihood.fit(np.arange(3)), drops, adds)
     found = moves.held_out_deviances(x[test], Loss.of(y[test], weights[test], offset[test], family))
     models = [1, 2], [0], [0, 1, 2, 3], [0, 1, 2, 4], [0, 1, 2, 5, 6], [0, 1, 2]
     for deviance, columns in zip(found, models, strict=True):

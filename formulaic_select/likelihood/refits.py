@@ -15,7 +15,7 @@ from ..linalg.span import NO_COLUMNS, Span
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
 from .image import Image, Steps
-from .loss import Loss, modest_share, reach_of
+from .loss import Loss, modest_share, max_norm
 from .newton import Optimum
 
 Blocks = tuple[Ints, Ints]  # starts and stops
@@ -27,7 +27,7 @@ BATCH_CELLS = 2**17
 TIE = 1e4
 
 
-class Moves:
+class Refits:
     """Moves are numbered with the drops first. Each `rank` counts the intercept."""
 
     def __init__(self, optimum: Optimum, drops: Blocks = NO_BLOCKS, adds: Blocks = NO_BLOCKS):
@@ -154,16 +154,16 @@ class Moves:
         for moves in self._groups(self._change < 0):
             steps = self._dropping(moves)
             estimates[moves] += steps.promise
-            least[moves] += least_rise(steps.promise, steps.reach)
+            least[moves] += least_rise(steps.promise, steps.length)
         for moves in self._groups(self._change > 0):
             _, steps = self._adding(moves)
             estimates[moves] -= steps.promise
-            least[moves] -= greatest_fall(steps.promise, steps.reach)
+            least[moves] -= greatest_fall(steps.promise, steps.length)
         return np.maximum(estimates, 0), least if self.optimum.converged else np.zeros_like(least)
 
     def _guesses(self, steps: Steps) -> Floats:
         eta = self.optimum.eta
-        return eta + modest_share(eta, reach_of(steps.shift))[:, None] * steps.shift
+        return eta + modest_share(eta, max_norm(steps.shift))[:, None] * steps.shift
 
     def _fit(self, moves: Ints, referee: Referee | None = None) -> Floats:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
