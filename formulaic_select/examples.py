@@ -10,15 +10,30 @@ ROW_LABELS = {
     "longley": None,
     "mtcars": "model",
     "penguins": None,
+    "pima": None,
     "statecrime": "state",
     "tecator": None,
 }
 
 
 def load_dataset(name: str) -> pd.DataFrame:
-    """Load ``"longley"``, ``"mtcars"``, ``"penguins"``, ``"statecrime"`` or ``"tecator"``.
+    """Load an example data set. The README.md beside the files gives its source and terms of use.
 
-    The README.md beside the files gives each set's source and terms of use.
+    Parameters
+    ----------
+    name : {"longley", "mtcars", "penguins", "pima", "statecrime", "tecator"}
+        Their usual responses are TOTEMP, mpg, body_mass_g, type (two classes), murder and fat.
+
+    Returns
+    -------
+    DataFrame
+        A new copy at each call.
+
+    Examples
+    --------
+    >>> import formulaic_select as fs
+    >>> fs.load_dataset("pima")["type"].value_counts().to_dict()
+    {'No': 132, 'Yes': 68}
     """
     check_choice("name", name, ROW_LABELS)
     package = Path(__file__).parent
