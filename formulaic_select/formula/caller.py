@@ -4,8 +4,11 @@ import copy
 import inspect
 import re
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from operator import length_hint
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,11 +22,25 @@ PACKAGE = __name__.partition(".")[0]
 COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 ARRAYS = (list, np.ndarray, pd.Series, pd.DataFrame)
 
+_given_names: ContextVar[Mapping[str, Any] | None] = ContextVar("given_names", default=None)
 
-def callers_names() -> Mapping[str, Any]:
-    """The variables of the nearest caller outside this package."""
+
+@contextmanager
+def as_caller(names: Mapping[str, Any]) -> Iterator[None]:
+    """Stand in for the caller, for a formula that is fitted far from where it was written."""
+    token = _given_names.set(names)
+    try:
+        yield
+    finally:
+        _given_names.reset(token)
+
+
+def callers_names(go_betweens: Collection[str] = ()) -> Mapping[str, Any]:
+    """The variables of the nearest caller outside this package and the packages `go_betweens`."""
+    if (given := _given_names.get()) is not None:
+        return given
     frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == PACKAGE:
+    while frame and _package_of(frame) in (PACKAGE, *go_betweens):
         frame = frame.f_back
     if frame is None:
         return {}
@@ -32,6 +49,12 @@ def callers_names() -> Mapping[str, Any]:
     if frame.f_code.co_name in COMPREHENSIONS and outer and outer.f_globals is frame.f_globals:
         scopes.append(dict(outer.f_locals))
     return ChainMap(*scopes, frame.f_globals)
+
+
+def _package_of(frame: FrameType) -> str:
+    """A module that runs as __main__ has its real name in its spec."""
+    spec = frame.f_globals.get("__spec__")
+    return (spec.name if spec else frame.f_globals.get("__name__", "")).partition(".")[0]
 
 
 def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame) -> dict[str, Any]:
