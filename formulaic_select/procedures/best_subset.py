@@ -29,8 +29,8 @@ class BestSubset(Procedure):
     def of(
         cls,
         design: Design,
-        criterion: str | Criterion | None,
-        keep: TermNames,
+        criterion: str | Criterion | None = None,
+        keep: TermNames = None,
         max_terms: int | None = None,
     ) -> "BestSubset":
         if not design.family.is_gaussian:
@@ -96,6 +96,6 @@ class BestSubset(Procedure):
 
     def _refusal(self, goal: str) -> FormulaicSelectError:
         return FormulaicSelectError(
-            f"Finding {goal} of {len(self.spec.all_terms):,} terms would take more than the limit "
-            f"of {GENEROUS_BUDGET:.0e} operations. {WAY_OUT}"
+            f"Finding {goal} among {len(self.spec.all_terms):,} terms would take more than the "
+            f"limit of {GENEROUS_BUDGET / 1e9:g} billion operations. {WAY_OUT}"
         )

@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
 from ..data.design import Design
-from ..errors import FormulaicSelectError, as_names, check_choice
+from ..errors import FormulaicSelectError, as_names, as_numbers, check_choice, listed
 from ..formula.nested import nested_terms
 from .best_subset import BestSubset
 from .criteria import Criterion
@@ -14,19 +19,42 @@ from .procedure import Procedure
 from .ridge import Ridge
 from .rules import TermNames
 from .stepwise import Stepwise
+from .tuning import Penalized
 
 ModelNames = str | Sequence[str] | Mapping[str, str] | None
-Maker = Callable[[Design, str | Criterion | None, TermNames], Procedure]  # with criterion and keep
 
-CATALOGUE: dict[str, Maker] = {
-    "null": lambda design, *_: Null(design.spec, design.family),
-    "full": lambda design, *_: Fixed(design.spec, design.family, design.spec.all_terms),
-    "forward": partial(Stepwise.of, "forward"),
-    "backward": partial(Stepwise.of, "backward"),
-    "stepwise": partial(Stepwise.of, "stepwise"),
-    "best_subset": BestSubset.of,
-    "ridge": lambda design, *_: Ridge(design.spec, design.family),
-    "lasso": lambda design, *_: Lasso(design.spec, design.family),
+
+class Entry(NamedTuple):
+    make: Callable[..., Procedure]  # from a design, and any of the options by name
+    options: tuple[str, ...] = ()
+
+
+def _search(
+    direction: str,
+    design: Design,
+    criterion: str | Criterion | None = None,
+    keep: TermNames = None,
+    **options: Any,
+) -> Procedure:
+    return Stepwise.of(direction, design, criterion, keep, **options)
+
+
+def _penalized(
+    kind: type[Penalized], design: Design, penalty: ArrayLike | None = None, **options: Any
+) -> Procedure:
+    return kind(design.spec, design.family, read_penalties(penalty), **options)
+
+
+SEARCH, TUNING = ("criterion", "keep", "max_terms"), ("penalty", "standardize", "rule")
+CATALOGUE = {
+    "null": Entry(lambda design: Null(design.spec, design.family)),
+    "full": Entry(lambda design: Fixed(design.spec, design.family, design.spec.all_terms)),
+    "forward": Entry(partial(_search, "forward"), SEARCH),
+    "backward": Entry(partial(_search, "backward"), SEARCH),
+    "stepwise": Entry(partial(_search, "stepwise"), (*SEARCH, "start")),
+    "best_subset": Entry(BestSubset.of, SEARCH),
+    "ridge": Entry(partial(_penalized, Ridge), TUNING),
+    "lasso": Entry(partial(_penalized, Lasso), (*TUNING, "l1_ratio")),
 }
 DEFAULT_MODELS = ("full", "forward", "backward", "ridge")
 
@@ -39,7 +67,7 @@ def read_models(models: ModelNames) -> dict[str, str]:
     for name, kind in asked.items():
         if not (isinstance(kind, str) and "~" in kind):
             check_choice("Each of models, unless it is a formula,", kind, CATALOGUE)
-        if name == "null" != kind:
+        if name == "null" and kind != "null":
             raise FormulaicSelectError(
                 "In models, 'null' stands for the mean. Choose another name."
             )
@@ -49,6 +77,34 @@ def read_models(models: ModelNames) -> dict[str, str]:
 def make_procedure(
     kind: str, design: Design, criterion: str | Criterion | None, keep: TermNames
 ) -> Procedure:
-    if kind in CATALOGUE:
-        return CATALOGUE[kind](design, criterion, keep)
-    return Fixed(design.spec, design.family, nested_terms(design.spec, kind))
+    """One of a report's models. The report's criterion and kept terms go to those that search."""
+    if kind not in CATALOGUE:
+        return Fixed(design.spec, design.family, nested_terms(design.spec, kind))
+    shared = {"criterion": criterion, "keep": keep}
+    own = {name: value for name, value in shared.items() if name in CATALOGUE[kind].options}
+    return with_options(kind, design, own)
+
+
+def with_options(kind: str, design: Design, options: Mapping[str, Any]) -> Procedure:
+    """A model of the catalogue. An option that is None has the model's default."""
+    check_choice("model", kind, CATALOGUE)
+    entry = CATALOGUE[kind]
+    given = {name: value for name, value in options.items() if value is not None}
+    if foreign := [name for name in given if name not in entry.options]:
+        takers = [repr(name) for name, other in CATALOGUE.items() if foreign[0] in other.options]
+        raise FormulaicSelectError(
+            f"The model {kind!r} has no {foreign[0]}, which is for {listed(takers)}. Leave it out, "
+            "or in a grid search give each model a grid of its own."
+        )
+    return entry.make(design, **given)
+
+
+def read_penalties(given: ArrayLike | None) -> Floats | None:
+    if given is None:
+        return None
+    penalties = as_numbers("penalty", given)
+    if penalties.ndim > 1 or not penalties.size or penalties.min() < 0:
+        raise FormulaicSelectError(
+            f"penalty must be a number or a list, and not negative: {given!r}."
+        )
+    return np.unique(penalties)
