@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import assert_all_finite, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
@@ -134,11 +134,13 @@ class _FormulaEstimator(BaseEstimator):
         frame, has_names = _read_frame(X, least_rows=2)
         response = self._read_response(column_or_1d(y, warn=True))
         check_consistent_length(frame, response)
-        if not label:
-            label = _response_name(frame, y)
+        label = label or _response_name(frame, y)
         data = frame.drop(columns=label, errors="ignore")
         data = pd.concat([data, pd.DataFrame({label: response})], axis=1)
-        weights, groups = (None if v is None else np.asarray(v) for v in (sample_weight, groups))
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        if weights is not None and not weights.any():
+            raise FormulaicSelectError("Every sample_weight is zero, so there is no row to fit.")
+        groups = None if groups is None else np.asarray(groups)
         with as_caller(getattr(self.formula, "names", {})):
             formula = f"{backticked(label)} ~{terms}"
             design = build_design(formula, data, weights, groups, self._family())
@@ -221,9 +223,11 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
 
     Parameters
     ----------
-    formula, model, criterion, keep, start, max_terms, penalty, l1_ratio, standardize, rule, cv, seed
+    formula, model, criterion, keep, start, max_terms, penalty, l1_ratio, standardize, rule
         As for `FormulaRegressor`, but there is no best subset.
     family : {"binomial"}, optional
+    cv, seed : optional
+        As for `FormulaRegressor`.
 
     Attributes
     ----------
@@ -269,6 +273,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
     def _read_response(self, y: np.ndarray) -> pd.Categorical:
         if pd.isna(y).any():
             raise FormulaicSelectError("y has missing values, such as NaN. Drop those rows.")
+        assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) == 1:

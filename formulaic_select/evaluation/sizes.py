@@ -25,7 +25,8 @@ def error_by_size(procedure: Procedure, design: Design) -> pd.DataFrame:
                 f"{procedure.title} cannot run on every training set: {reason}. Use more folds."
             )
         models = {NULL: null.fit(fold.train)} | procedure.by_size(fold.train)
-        errors.append({s: held_out_scores(procedure, m, fold)["error"] for s, m in models.items()})
+        scores = {size: held_out_scores(procedure, model, fold) for size, model in models.items()}
+        errors.append({size: own["error"] for size, own in scores.items()})
         ratios.append(fold.held_out_ratio)
     by_split = pd.DataFrame(errors).dropna(axis=1)
     sizes = sorted(size for size in on_all_rows if size in by_split)

@@ -6,8 +6,6 @@ SciPy's non-negative least squares, which ends in finitely many steps at the exa
 In SciPy 1.12 to 1.14 that routine can fail on dependent columns.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import optimize
 from scipy.linalg import lapack
@@ -15,17 +13,15 @@ from scipy.linalg import lapack
 from ..arrays import Floats, Ints
 from .summary import column_squares
 
-
-class Precision(NamedTuple):
-    """Descent's tolerance, and the least penalty at which rounding lets it get there. Tuned."""
-
-    tolerance: float
-    least_penalty: float  # as a share of the largest product of a column with the target
-
-
-TIGHT, LOOSE = Precision(1e-10, 1e-4), Precision(1e-4, 1e-8)
+# Descent's tolerances, as shares of the sum of squares that least squares leaves. Tuned.
+TIGHT, LOOSE = 1e-10, 3e-3
+# Rounding lets descent reach no tolerance below the first, as a share of the target's squares, nor
+# below the second over the penalty's share of a column's largest product with the target. Tuned.
+LEAST_TOLERANCE, ROUNDING = 1e-10, 1e-14
 # Descent is used up to this condition number for each column. Tuned to where it is the faster.
 CONDITION_PER_COLUMN = 100
+# At one penalty, up to this many columns are solved exactly sooner than descent starts. Tuned.
+FEW_COLUMNS = 50
 MOST_SWEEPS = 10**8  # far more than such columns need
 FEWEST_NEWCOMERS = 20
 # A column enters only if it pulls harder than the penalty by more than rounding error.
@@ -33,7 +29,7 @@ ENTRY_MARGIN = 1e-9
 
 
 def solve_path(
-    columns: Floats, target: Floats, penalties: Floats, l1_ratio: float, precision: Precision
+    columns: Floats, target: Floats, penalties: Floats, l1_ratio: float, precision: float
 ) -> Floats:
     """One column of slopes for each of the penalties, which descend."""
     rows, width = columns.shape
@@ -71,12 +67,14 @@ def solve(
     target: Floats,
     penalty: float,
     l1_ratio: float,
-    precision: Precision,
+    precision: float,
     guess: Floats,
 ) -> Floats:
     """The slopes at one penalty."""
     if not columns.size or not target.any():
         return np.zeros(len(guess))
+    if len(guess) <= FEW_COLUMNS:
+        return _exactly(columns, target, penalty, l1_ratio, guess)
     # Descent returns a close guess untouched, and close is not enough for a tight fit.
     start = np.zeros(len(guess)) if precision == TIGHT else guess.copy()
     found = _descend(columns, target, np.array([penalty]), l1_ratio, precision, start)
@@ -88,17 +86,21 @@ def _descend(
     target: Floats,
     penalties: Floats,
     l1_ratio: float,
-    precision: Precision,
+    precision: float,
     start: Floats,
 ) -> Floats | None:
     """The path by coordinate descent, or None where that is not sure to converge."""
     from sklearn.linear_model import enet_path
 
     gram, least = columns.T @ columns, penalties[-1]
-    largest_product = np.sqrt(gram.diagonal().max() * (target @ target))
-    if not 0 < precision.least_penalty * largest_product < least * l1_ratio:
+    ridged, products = gram + least * (1 - l1_ratio) * np.eye(len(gram)), target @ columns
+    if not target.any() or not _well_conditioned(ridged):
         return None
-    if not _well_conditioned(gram + least * (1 - l1_ratio) * np.eye(len(gram))):
+    # scikit-learn measures by the target, which would be far too coarse where noise is small.
+    unexplained = 1 - products @ np.linalg.solve(ridged, products) / (target @ target)
+    tolerance = max(precision * unexplained, LEAST_TOLERANCE)
+    largest_product = np.sqrt(gram.diagonal().max() * (target @ target))
+    if tolerance * least * l1_ratio <= ROUNDING * largest_product:
         return None
     return enet_path(
         columns,
@@ -106,10 +108,10 @@ def _descend(
         l1_ratio=l1_ratio,
         alphas=penalties / len(target),
         precompute=gram,
-        Xy=target @ columns,
+        Xy=products,
         coef_init=start,
         check_input=False,
-        tol=precision.tolerance,
+        tol=tolerance,
         max_iter=MOST_SWEEPS,
         random_state=0,  # it would otherwise draw from NumPy's global generator
     )[1]

@@ -1,4 +1,4 @@
-"""The lasso and the elastic net, with glmnet's objective."""
+"""The lasso and the elastic net, with the objective of scikit-learn's ElasticNet."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,8 @@ from ..likelihood.lasso_path import GlmLassoPath
 from ..linalg.lasso_path import LassoPath
 from .tuning import Path, Penalized, Solved, on_lattice
 
-PENALTIES_PER_DECADE = 20
+# A likelihood's fits cost far more, and half as many lose next to nothing. Tuned.
+PENALTIES_PER_DECADE, LIKELIHOOD_PENALTIES_PER_DECADE = 20, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +43,8 @@ class _LassoPath(Path):
 
     @cached_property
     def engine(self) -> LassoPath | GlmLassoPath:
-        spec, family, standardize = (
-            self.procedure.spec,
-            self.procedure.family,
-            self.procedure.standardize,
-        )
-        intercept = spec.layout.intercept
+        spec, family = self.procedure.spec, self.procedure.family
+        intercept, standardize = spec.layout.intercept, self.procedure.standardize
         if family.is_gaussian:
             summary = spec.coding.summary(self.data.summary)
             return LassoPath.of(summary, intercept, standardize, self.l1_ratio)
@@ -57,7 +54,9 @@ class _LassoPath(Path):
         )
 
     def grid(self) -> Floats:
-        return on_lattice(self.engine.grid(), PENALTIES_PER_DECADE)
+        is_gaussian = self.procedure.family.is_gaussian
+        density = PENALTIES_PER_DECADE if is_gaussian else LIKELIHOOD_PENALTIES_PER_DECADE
+        return on_lattice(self.engine.grid(), density)
 
     def solve(self, penalties: Floats, precise: bool) -> Solved:
         if isinstance(self.engine, GlmLassoPath):
@@ -66,5 +65,5 @@ class _LassoPath(Path):
 
     def effective_df(self, penalties: Floats) -> Floats:
         """The coefficients that are not zero, as glmnet counts them, and the intercept."""
-        slopes = self.solve(penalties, precise=len(penalties) == 1).slopes
+        slopes = self.solve(penalties, precise=True).slopes
         return np.count_nonzero(slopes, axis=0) + float(self.engine.intercept)

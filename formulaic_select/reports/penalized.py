@@ -1,16 +1,17 @@
 """The result of ridge or the lasso."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..data.design import Design
 from ..entry import entry_point
+from ..errors import FormulaicSelectError
 from ..inference.fitted import Fitted
 from ..inference.regression import null_deviance
-from ..procedures.procedure import total_deviance
-from ..procedures.tuning import Penalized, Shrunk
+from ..likelihood.separation import find_separation
+from ..procedures.procedure import likelihood_of, total_deviance
+from ..procedures.tuning import Curve, Penalized, Shrunk
 from ..render import plots
 from ..render.document import Section
 from ..render.frames import Column, tabulated
@@ -38,6 +39,8 @@ class PenalizedFit(Fit):
         assert isinstance(fitted.model, Shrunk) and isinstance(fitted.procedure, Penalized)
         self._model, self._procedure = fitted.model, fitted.procedure
         self._measure = measure_of(fitted.design)
+        if self.penalty == 0:
+            _check_unpenalized(fitted.design)
 
     @property
     def penalty(self) -> float:
@@ -47,17 +50,12 @@ class PenalizedFit(Fit):
     @derived
     def curve(self) -> pd.DataFrame:
         """By penalty: the held-out `mse` or `deviance`, its `se`, and the effective `df`."""
-        model = self._model
-        error, se = model.curve or self._procedure.curve(model.path, model.penalties)
-        columns = {self._measure.column: error, "se": se}
-        return pd.DataFrame(columns | {"df": model.path.effective_df(model.penalties)}, self._index)
+        return self._curve_at(self._model.penalties, self._model.curve)
 
     @derived
     def coefficient_path(self) -> pd.DataFrame:
         """The coefficients at each penalty of `curve`."""
-        intercepts, slopes, _ = self._model.path.solve(self._model.penalties, precise=True)
-        table = np.vstack([intercepts, slopes]) if self._design.spec.layout.intercept else slopes
-        return pd.DataFrame(table.T, self._index, self._fitted.coding.names)
+        return self._coefficients_at(self._model.penalties)
 
     @derived
     def effective_df(self) -> float:
@@ -71,17 +69,25 @@ class PenalizedFit(Fit):
 
     @entry_point
     def plot(self) -> plots.Figure:
-        """The error curve with the chosen penalty, and the coefficients as they shrink."""
+        """The error curve with the chosen penalty, and the coefficients as they shrink.
+
+        A single given penalty is shown among the default ones.
+        """
+        if np.count_nonzero(self._model.penalties) > 1:
+            curve, lines = self.curve, self.coefficient_path
+        else:
+            penalties = np.union1d(self._model.path.grid(), self._model.penalties)
+            curve, lines = self._curve_at(penalties, None), self._coefficients_at(penalties)
         figure, panels = plots.new_figure([["error", "path"]], (11, 4.5))
-        is_shown, words = self._model.penalties > 0, self.tidy(tests=False)
+        is_shown, words = curve.index > 0, self.tidy(tests=False)
         units = words["unit"].dropna()
         for axes in panels.values():
             axes.set_xscale("log")
             axes.xaxis.set_inverted(True)  # so that the lines end apart, and can be named
             axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
-        if is_shown.any():
-            self._draw_curve(panels["error"], self.curve[is_shown])
-            lines = self.coefficient_path.loc[is_shown, units.index] * units
+        self._draw_curve(panels["error"], curve[is_shown])
+        if len(units):
+            lines = lines.loc[is_shown, units.index] * units
             plots.labelled_lines(panels["path"], with_plain_names(lines.iloc[::-1], words))
         penalty = f"Penalty (dotted: {self.penalty:.3g})"
         error = f"{self._measure.words.capitalize()} ± SE"
@@ -97,9 +103,16 @@ class PenalizedFit(Fit):
         if error.max() > 10 * error.min() > 0:
             axes.set_yscale("log")
 
-    @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self._model.penalties, name="penalty", copy=True)
+    def _curve_at(self, penalties: Floats, known: Curve | None) -> pd.DataFrame:
+        path = self._model.path
+        error, se = known or self._procedure.curve(path, penalties)
+        columns = {self._measure.column: error, "se": se, "df": path.effective_df(penalties)}
+        return pd.DataFrame(columns, _index(penalties))
+
+    def _coefficients_at(self, penalties: Floats) -> pd.DataFrame:
+        intercepts, slopes, _ = self._model.path.solve(penalties, precise=True)
+        table = np.vstack([intercepts, slopes]) if self._design.spec.layout.intercept else slopes
+        return pd.DataFrame(table.T, _index(penalties), self._fitted.coding.names)
 
     def _coefficients(self) -> Floats:
         model = self._model
@@ -146,3 +159,24 @@ class PenalizedFit(Fit):
             f"{procedure.describe_resampling(self._design)}. Rule: {RULES[procedure.rule]}."
         )
         return Section("Tuning", tabulated(shown, columns), notes=[note])
+
+
+def _index(penalties: Floats) -> pd.Index:
+    return pd.Index(penalties, name="penalty", copy=True)
+
+
+def _check_unpenalized(design: Design) -> None:
+    spec = design.spec
+    if design.full.rank < len(spec.coding.names):
+        raise FormulaicSelectError(
+            "With penalty 0 these columns have no single solution, because some are aliased or "
+            "they outnumber the rows. Use positive penalties."
+        )
+    if design.family.is_gaussian:
+        return
+    likelihood = likelihood_of(design.rows.coded(spec.coding), design.family, spec.layout.intercept)
+    if find_separation(likelihood.fit(np.arange(spec.width))).rows.any():
+        raise FormulaicSelectError(
+            "With penalty 0 some coefficients have no finite estimate, because the columns "
+            "predict some rows perfectly (separation). Use positive penalties."
+        )

@@ -37,9 +37,8 @@ class SelectedFit(RegressionFit):
 
     Examples
     --------
-    >>> found = fs.best_subset("mpg ~ .", cars, criterion="bic")
-    >>> found.by_size.loc[2, "terms"]
-    ('cyl', 'wt')
+    >>> fs.backward("mpg ~ .", cars).criterion
+    'AIC'
     """
 
     def __init__(self, fitted: Fitted) -> None:
@@ -134,7 +133,13 @@ class SelectedFit(RegressionFit):
 
 
 class SubsetFit(SelectedFit):
-    __doc__ = SelectedFit.__doc__
+    """The best model of all, and of each size. Its intervals hold for any selection.
+
+    Examples
+    --------
+    >>> fs.best_subset("mpg ~ .", cars, criterion="bic").by_size.loc[2, "terms"]
+    ('cyl', 'wt')
+    """
 
     @derived
     def by_size(self) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ..data.design import Design
 from ..entry import entry_point
+from ..errors import counted
 from ..render import plots
 from ..render.document import Section
 from ..render.frames import Column, tabulated
@@ -83,9 +84,8 @@ class ErrorBySize(Result):
         )
         notes = [
             f"Resampling: {self._design.folds.scheme.describe()}. The search is redone in every "
-            "training set. The least of many errors flatters its size.",
-            f"{len(table) - len(shown):,} more sizes are in summary."
-            if len(shown) < len(table)
-            else "",
+            "training set. The least of many errors flatters its size."
         ]
+        if hidden := len(table) - len(shown):
+            notes.append(f"For {counted(hidden, 'more size')}, see summary.")
         return Section("Error by size", tabulated(shown, columns), [lead], notes)

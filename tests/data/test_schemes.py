@@ -6,6 +6,7 @@ from sklearn import model_selection
 from sklearn.linear_model import LinearRegression
 
 import formulaic_select as fs
+from formulaic_select.data.design import build_design
 from tests.helpers import arrays, simulated
 
 SCHEMES = [fs.KFold(3, 2), fs.MonteCarlo(repeats=4), fs.Bootstrap(4), fs.LeaveOneOut()]
@@ -72,3 +73,19 @@ def test_given_pairs_count_the_rows_of_the_frame_even_if_some_are_dropped():
 def test_impossible_settings_are_refused(options, cause):
     with pytest.raises(fs.FormulaicSelectError, match=cause):
         fs.cross_validate("y ~ .", simulated(0, 30, [1]), **options)
+
+
+@pytest.mark.parametrize("scheme", [None, fs.KFold(5, 4), fs.KFold(12), *SCHEMES])
+@pytest.mark.parametrize("rare", [2, 3])
+@pytest.mark.parametrize("group_size", [1, 2])
+def test_every_training_set_has_the_rare_class(scheme, rare, group_size):
+    """So has every inner one, wherever the outer one has two units of it to share out."""
+    units = np.arange(24 * group_size) // group_size
+    data = simulated(rare, len(units), [1]).assign(y=np.where(units < rare, "rare", "usual"))
+    design = build_design("y ~ .", data, groups=units if group_size > 1 else None)
+    for fold in design.resampled(scheme, seed=rare).folds:
+        train = fold.train.rows
+        holders = len(set(train.units[train.y == 0]))
+        assert holders >= 1
+        if holders >= 2:
+            assert all(0 in inner.train.rows.y for inner in fold.train.folds)

@@ -9,7 +9,7 @@ from scipy import stats
 import formulaic_select as fs
 from formulaic_select.families import BINOMIAL, FAMILIES, POISSON
 from formulaic_select.formula.learning import learn_spec
-from formulaic_select.likelihood import moves as moves_module
+from formulaic_select.likelihood import refits as refits_module
 from formulaic_select.likelihood.loss import Loss
 from formulaic_select.likelihood.newton import Likelihood
 from formulaic_select.likelihood.refits import Refits
@@ -82,7 +82,7 @@ def test_few_of_many_columns_are_fitted_and_the_winner_only_once(monkeypatch):
     optimum = Likelihood(x, y, None, None, True, BINOMIAL).fit(np.arange(2))
     moves, descend, sizes = (
         Refits(optimum, singles(0, 2), singles(2, 1000)),
-        moves_module.descend,
+        refits_module.descend,
         [],
     )
 
@@ -90,10 +90,10 @@ def test_few_of_many_columns_are_fitted_and_the_winner_only_once(monkeypatch):
         sizes.append(len(axes))
         return descend(loss, axes, *rest)
 
-    monkeypatch.setattr(moves_module, "descend", counted)
+    monkeypatch.setattr(refits_module, "descend", counted)
     winner = bic(moves.deviances(bic), moves.rank).argmin()
     assert sum(sizes) < 100
-    monkeypatch.delattr(moves_module, "descend")
+    monkeypatch.delattr(refits_module, "descend")
     expected = sm.GLM(y, sm.add_constant(x[:, :3]), PEERS[BINOMIAL]).fit()
     np.testing.assert_allclose(moves.after(winner).slopes, expected.params[1:], rtol=1e-7)
 

@@ -1,0 +1,175 @@
+import doctest
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import formulaic_select as fs
+from formulaic_select import examples, sklearn
+from formulaic_select.sklearn import FormulaClassifier, FormulaRegressor
+
+CARS, PIMA = fs.load_dataset("mtcars"), fs.load_dataset("pima")
+X, Y = CARS.drop(columns="mpg"), CARS["mpg"]
+MSE = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
+
+
+@parametrize_with_checks(
+    [FormulaRegressor(), FormulaClassifier(), FormulaRegressor(model="ridge", cv=3)]
+)
+def test_scikit_learns_own_checks(estimator, check):
+    if check.func.__name__.startswith(("check_sample_weight_equiv", "check_sample_weights_invar")):
+        pytest.xfail("weights are precisions, not counts of rows")
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("forward", {"criterion": "bic", "keep": "drat"}),
+        ("forward", {"criterion": "cv", "cv": 4, "seed": 3}),
+        ("backward", {"max_terms": 2}),
+        ("stepwise", {"start": ".", "family": "poisson"}),
+        ("best_subset", {"criterion": "cp", "max_terms": 2}),
+        ("ridge", {"rule": "1se", "standardize": False, "cv": 4}),
+        ("lasso", {"penalty": 0.5, "l1_ratio": 0.3}),
+    ],
+)
+def test_estimator_is_the_function_of_the_models_name(model, options):
+    weights, groups = CARS["carb"].to_numpy(), np.arange(32) // 2
+    expected = getattr(fs, model)("mpg ~ .", CARS, weights=weights, groups=groups, **options)
+    fitted = clone(FormulaRegressor(model=model, **options)).fit(X, Y, weights, groups)
+    restored = pickle.loads(pickle.dumps(fitted))
+    np.testing.assert_allclose(restored.predict(X.iloc[:, ::-1]), expected.predict(CARS))
+    assert str(restored.result_) == str(expected)
+
+
+def test_classifier_gives_the_chances_of_sorted_classes():
+    x, y = PIMA.drop(columns="type"), PIMA["type"].map({"Yes": -1, "No": 7})
+    fitted = FormulaClassifier(model="full").fit(x, y)
+    diabetic = fs.glm("type ~ .", PIMA).predict(PIMA)
+    assert fitted.classes_.tolist() == [-1, 7] and "type = 7" in str(fitted.result_)
+    np.testing.assert_allclose(fitted.predict_proba(x), np.c_[diabetic, 1 - diabetic], rtol=1e-6)
+    assert fitted.predict(x).tolist() == np.where(diabetic > 0.5, -1, 7).tolist()
+    with pytest.raises(fs.FormulaicSelectError, match="has 1 row without a value"):
+        fitted.predict(x.assign(glu=x.glu.shift()))
+
+
+def test_three_classes_go_through_one_against_the_rest():
+    birds = fs.load_dataset("penguins").dropna()
+    estimator = OneVsRestClassifier(FormulaClassifier("~ bill_length_mm + bill_depth_mm + sex"))
+    assert estimator.fit(birds, birds["species"]).score(birds, birds["species"]) > 0.95
+
+
+def test_columns_of_a_bare_array_are_numbered():
+    pipeline = make_pipeline(StandardScaler(), FormulaRegressor("~ x2 * x4", model="full"))
+    expected = fs.ols("mpg ~ hp * wt", CARS).fittedvalues
+    np.testing.assert_allclose(pipeline.fit(X, Y).predict(X), expected)
+
+
+def test_grid_search_finds_the_errors_of_cross_validate():
+    grid = GridSearchCV(FormulaRegressor(model="forward"), {"criterion": ["aic", "bic"]}, **MSE)
+    expected = [
+        fs.cross_validate("mpg ~ .", CARS, models="forward", criterion=own, cv=KFold(4))
+        for own in ("aic", "bic")
+    ]
+    errors = -grid.fit(X, Y).cv_results_["mean_test_score"]
+    np.testing.assert_allclose(errors, [own.summary.mse["forward"] for own in expected])
+
+
+def test_local_names_outlive_their_function_and_survive_clone_and_pickle():
+    def make(knot):
+        def hinge(x, at):
+            return np.maximum(x - at, 0)
+
+        wt = (row for row in CARS)  # noqa: F841  (cannot be pickled, and the column is meant)
+        return FormulaRegressor("~ wt + hinge(hp, knot)", model="full")
+
+    knot = 0  # noqa: F841  (not the one that the formula was written with)
+    estimator = pickle.loads(pickle.dumps(clone(make(150))))
+    expected = cross_val_score(FormulaRegressor("~ wt + pmax(hp, 150)", model="full"), X, Y, **MSE)
+    np.testing.assert_allclose(cross_val_score(estimator, X, Y, **MSE), expected)
+
+
+def test_names_are_lent_only_for_the_fit():
+    def hidden():
+        half = 0.5  # noqa: F841
+        return FormulaRegressor("~ I(half * wt)")
+
+    hidden().fit(X, Y)
+    with pytest.raises(fs.FormulaicSelectError, match="'half' is neither"):
+        fs.ols("mpg ~ I(half * wt)", CARS)
+
+
+SCRIPT = """
+import numpy as np, formulaic_select as fs
+from formulaic_select.sklearn import Formula, FormulaRegressor
+from sklearn.model_selection import GridSearchCV
+def log(x): return x ** 3  # hides the built-in one
+def root(x): return np.sqrt(x)
+cars, estimator = fs.load_dataset("mtcars"), FormulaRegressor("~ log(hp)", model="full")
+grid = {"formula": ["~ log(wt)", "~ I(wt^3)", Formula("~ root(wt)"), "~ sqrt(wt)"]}
+found = GridSearchCV(estimator, grid, n_jobs=2, error_score="raise").fit(cars, cars.mpg)
+"""
+
+
+def test_a_scripts_functions_reach_other_processes():
+    names = {"__name__": "__main__"}
+    exec(SCRIPT, names)
+    own_log, cube, own_root, root = names["found"].cv_results_["mean_test_score"]
+    assert (own_log, own_root) == pytest.approx((cube, root)) and cube != root
+
+
+@pytest.mark.parametrize("y", [Y.to_numpy(), Y.rename("y"), Y.rename("wt"), Y.to_list()])
+def test_a_predictor_may_have_the_responses_name(y):
+    x = X[["wt"]].assign(y=X.hp, y_=X.am)
+    fitted = FormulaRegressor(model="full").fit(x, y)
+    np.testing.assert_allclose(fitted.predict(x), fs.ols("mpg ~ wt + hp + am", CARS).fittedvalues)
+    assert list(x) == ["wt", "y", "y_"]
+
+
+@pytest.mark.parametrize(("formula", "y"), [("~ .", Y), ("mpg ~ .", Y.to_numpy())])
+def test_the_response_among_the_columns_is_no_predictor(formula, y):
+    assert FormulaRegressor(formula).fit(CARS, y).result_.formula == "mpg ~ wt + qsec + am"
+
+
+def test_rows_are_matched_by_position_and_text_is_a_factor():
+    birds = fs.load_dataset("penguins").dropna(subset="body_mass_g")
+    y = birds["body_mass_g"].set_axis(birds.index[::-1])
+    fitted = FormulaRegressor("~ species * sex", model="full").fit(birds, y)
+    expected = fs.ols("body_mass_g ~ species * sex", birds).predict(birds)
+    pd.testing.assert_series_equal(
+        pd.Series(fitted.predict(birds), birds.index), expected, check_names=False
+    )
+
+
+@pytest.mark.parametrize(
+    ("estimator", "cause"),
+    [
+        (
+            FormulaRegressor(penalty=1),
+            "'backward' has no penalty, which is for 'ridge' and 'lasso'",
+        ),
+        (FormulaRegressor(model="lasso", keep="wt"), "'lasso' has no keep"),
+        (FormulaRegressor(model="lasso", penalty=-1), "not negative"),
+        (FormulaRegressor(model="laso"), "Did you mean 'lasso'"),
+        (FormulaRegressor("log(mpg) ~ ."), "TransformedTargetRegressor"),
+        (FormulaRegressor(family="binomial"), "'gaussian', 'poisson'"),
+        (FormulaClassifier(model="best_subset"), "least squares only"),
+    ],
+)
+def test_refusals(estimator, cause):
+    with pytest.raises(fs.FormulaicSelectError, match=cause):
+        estimator.fit(X, Y > 20)
+
+
+@pytest.mark.parametrize("module", [sklearn, examples])
+def test_examples_in_the_help(module):
+    outcome = doctest.testmod(module)
+    assert outcome.attempted and not outcome.failed
