@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import formulaic_select as fs
-from formulaic_select import examples, sklearn
-from formulaic_select.sklearn import FormulaClassifier, FormulaRegressor
+from formulaic_select import examples
+from formulaic_select.sklearn import FormulaClassifier, FormulaRegressor, estimators, named_formula
 
 CARS, PIMA = fs.load_dataset("mtcars"), fs.load_dataset("pima")
 X, Y = CARS.drop(columns="mpg"), CARS["mpg"]
@@ -97,6 +97,17 @@ def test_local_names_outlive_their_function_and_survive_clone_and_pickle():
     np.testing.assert_allclose(cross_val_score(estimator, X, Y, **MSE), expected)
 
 
+def test_a_grid_of_formulas_finds_functions_that_the_first_did_not_name():
+    def square(x):
+        return x * x
+
+    estimator = FormulaRegressor(model="full")
+    estimator.formula = "~ wt"
+    grid = GridSearchCV(estimator, {"formula": np.array(["~ square(wt)", "~ I(wt^2)"])}, **MSE)
+    own, built_in = grid.fit(X, Y).cv_results_["mean_test_score"]
+    assert own == pytest.approx(built_in)
+
+
 def test_names_are_lent_only_for_the_fit():
     def hidden():
         half = 0.5  # noqa: F841
@@ -169,7 +180,7 @@ def test_refusals(estimator, cause):
         estimator.fit(X, Y > 20)
 
 
-@pytest.mark.parametrize("module", [sklearn, examples])
+@pytest.mark.parametrize("module", [estimators, named_formula, examples])
 def test_examples_in_the_help(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed

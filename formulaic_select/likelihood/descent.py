@@ -11,12 +11,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from .bounds import greatest_fall
-from .loss import Loss, are_uneven, hessian, inverse_root, modest_share, newton_shift, max_norm
+from .loss import Loss, are_uneven, hessian, inverse_root, max_norm, modest_share, newton_shift
 
 MOST_STEPS = 200
 # Separation flattens a direction by about e a step, so the axes need turning only this often.
 STEPS_PER_TURN = 6
-# The quadratic approximation is close within the first length, and leads downhill within the second.
+# The quadratic approximation is close up to the first length, and leads downhill up to the second.
 SHORT_STEP, SAFE_STEP = 0.1, 1.0
 # After a wild step, a row gets this share of the curvature that would stop it at η = 0. Tuned.
 LENT = 0.1

@@ -15,7 +15,7 @@ from ..linalg.span import NO_COLUMNS, Span
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
 from .image import Image, Steps
-from .loss import Loss, modest_share, max_norm
+from .loss import Loss, max_norm, modest_share
 from .newton import Optimum
 
 Blocks = tuple[Ints, Ints]  # starts and stops

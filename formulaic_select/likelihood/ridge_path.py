@@ -15,7 +15,7 @@ from ..linalg.ridge_path import scaled_columns
 from ..linalg.spectrum import Spectrum
 from ..linalg.summary import ROUNDING, summarize
 from .descent import MOST_STEPS
-from .loss import Loss, hessian, modest_share, max_norm
+from .loss import Loss, hessian, max_norm, modest_share
 
 GRID_SIZE = 30
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.

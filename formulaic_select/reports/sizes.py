@@ -78,10 +78,9 @@ class ErrorBySize(Result):
             (measure.share, "r2", style.share),
             ("Terms, on all rows", "terms", str),
         ]
-        lead = (
-            f"The error is least at size {self.best}, and within one standard error of that from "
-            f"size {self.smallest_within_one_se}."
-        )
+        lead = f"The error is least at size {self.best}."
+        if (smallest := self.smallest_within_one_se) < self.best:
+            lead += f" The smallest size within one standard error of that is {smallest}."
         notes = [
             f"Resampling: {self._design.folds.scheme.describe()}. The search is redone in every "
             "training set. The least of many errors flatters its size."

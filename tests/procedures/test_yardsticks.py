@@ -192,8 +192,9 @@ def test_error_by_size_equals_brute_force(search, data):
 
     best = means.argmin()
     smallest = np.flatnonzero(means <= means[best] + ses[best])[0]
-    sentence = f"least at size {best}, and within one standard error of that from size {smallest}."
-    assert sentence in " ".join(str(found).split())
+    text = " ".join(str(found).split())
+    assert f"least at size {best}." in text and found.smallest_within_one_se == smallest
+    assert (f"within one standard error of that is {smallest}." in text) == (smallest < best)
     axes = found.plot().axes[0]
     np.testing.assert_allclose(axes.lines[0].get_ydata().astype(float), means, rtol=1e-6)
     np.testing.assert_allclose(axes.lines[-1].get_xydata(), [[best, means[best]]], rtol=1e-6)
