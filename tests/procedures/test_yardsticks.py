@@ -139,6 +139,15 @@ def test_the_plot_draws_the_curve_and_the_path_around_the_penalty(penalty):
     assert error.get_ylabel() == "Mean deviance ± SE"
 
 
+def test_the_tuning_table_shows_the_best_and_the_chosen_penalty():
+    fit = fs.lasso("mpg ~ .", CARS, penalty=[0.01, 0.5, 1.2, 5], rule="1se", cv=4)
+    lines = map(str.split, fit.to_text(sections=["tuning"]).splitlines())
+    rows = {words[0]: words[1:] for words in lines if words}
+    for mark, penalty in {"Least": 0.01, "Best": 0.5, "Chosen": 1.2, "Greatest": 5}.items():
+        shown = [float(cell.strip("()")) for cell in rows[mark]]
+        assert shown == pytest.approx([penalty, *fit.curve.loc[penalty]], rel=0.01)
+
+
 def test_own_formulas_share_the_rows_and_the_folds():
     data = PIMA.assign(skin=PIMA.skin.mask(PIMA.index < 20))
     models = {"Small": "~ ped + glu", "Search": "forward"}
