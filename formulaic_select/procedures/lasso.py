@@ -13,8 +13,7 @@ from ..likelihood.lasso_path import GlmLassoPath
 from ..linalg.lasso_path import LassoPath
 from .tuning import Path, Penalized, Solved, on_lattice
 
-# A likelihood's fits cost far more, and half as many lose next to nothing. Tuned.
-PENALTIES_PER_DECADE, LIKELIHOOD_PENALTIES_PER_DECADE = 20, 10
+PENALTIES_PER_DECADE = 10  # tuned: twice as many lower the least error by next to nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +53,7 @@ class _LassoPath(Path):
         )
 
     def grid(self) -> Floats:
-        is_gaussian = self.procedure.family.is_gaussian
-        density = PENALTIES_PER_DECADE if is_gaussian else LIKELIHOOD_PENALTIES_PER_DECADE
-        return on_lattice(self.engine.grid(), density)
+        return on_lattice(self.engine.grid(), PENALTIES_PER_DECADE)
 
     def solve(self, penalties: Floats, precise: bool) -> Solved:
         if isinstance(self.engine, GlmLassoPath):

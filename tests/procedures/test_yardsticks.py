@@ -101,7 +101,7 @@ def test_nested_tuning_equals_refitting_on_each_training_set(formula, data, mode
 )
 def test_the_lassos_curve_is_that_of_exact_fits_however_small_the_noise(formula, data):
     curve, splits = fs.lasso(formula, data, cv=KFold(3)).curve, list(KFold(3).split(data))
-    for penalty, row in curve[::12].iterrows():
+    for penalty, row in curve[::8].iterrows():
         errors = [
             mean_deviance(fs.lasso(formula, data.iloc[train], penalty=penalty), data.iloc[test])
             for train, test in splits
