@@ -7,6 +7,7 @@ covariance of a term's q effects is taken for a Wishart matrix of the same total
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,15 +16,33 @@ from scipy import special
 from ..arrays import Floats
 from ..data.rows import Rows
 from ..data.source import Sums
-from .covariance import MOST_UNSEEN, Ordinary, Robust
+from .covariance import LEAST_VARIANCE, MOST_UNSEEN, Ordinary, Robust
 from .hat import Hat, Units, on_axes
 from .regression import Regression
 
-# The exact degrees of freedom need a square matrix of side q × rank, and a product of that size for
-# each unit. Past these, a lower bound stands in.
-MOST_EXACT_SIDE, MOST_EXACT_WORK = 1500, 5e9
+# The exact degrees of freedom need a square matrix of side q × rank for each term, and a product of
+# that size for each unit. Past these, a lower bound stands in.
+MOST_EXACT_SIDE, MOST_EXACT_WORK = 1500, 1e10
 
-Test = tuple[float, float]  # F, and its denominator's degrees of freedom
+
+class _Test(NamedTuple):
+    f_value: float
+    df_denominator: float
+
+
+NO_TEST = _Test(np.nan, np.nan)
+
+
+class _JointSums(NamedTuple):
+    """As `SandwichSums`, with q × q matrices for the first three."""
+
+    variance: Floats
+    seen: Floats
+    pooled: Floats
+    unseen: float
+    bound: float
+    diagonal: float
+    products: Floats
 
 
 def anova_table(regression: Regression) -> pd.DataFrame:
@@ -40,11 +59,8 @@ def anova_table(regression: Regression) -> pd.DataFrame:
 
 def _own_directions(regression: Regression, term: int) -> Floats:
     """Orthonormal contrasts, in rows, for what the term adds to those that do not contain it."""
-    layout, owners, solution = (
-        regression.design.spec.layout,
-        regression.coding.owners,
-        regression.solution,
-    )
+    layout, solution = regression.design.spec.layout, regression.solution
+    owners = regression.coding.owners
     variables = set(layout.terms[term])
     containing = [t for t in regression.terms if variables <= set(layout.terms[t])]
     without = solution.span.drop(np.flatnonzero(np.isin(owners, containing)))
@@ -52,38 +68,46 @@ def _own_directions(regression: Regression, term: int) -> Floats:
     return np.insert(directions, 0, 0.0, axis=1) if solution.intercept else directions
 
 
-def _ask(regression: Regression, term: int, directions: Floats) -> Callable[[], Test]:
+def _ask(regression: Regression, term: int, directions: Floats) -> Callable[[], _Test]:
     solution, covariance, count = regression.solution, regression.covariance, len(directions)
-    slopes_are_infinite = regression.is_infinite[int(solution.intercept) :]
-    if (
-        not (count and solution.variance > 0)
-        or term in regression.coding.owners[slopes_are_infinite]
-    ):
-        return lambda: (np.nan, np.nan)
+    separates = term in regression.coding.owners[regression.is_infinite[int(solution.intercept) :]]
+    if separates or not (count and solution.variance > 0):
+        return lambda: NO_TEST
     effects = directions @ solution.summary.about(0.0)[:, -1]
     if isinstance(covariance, Ordinary):
-        return lambda: (float(effects @ effects) / count / covariance.variance, covariance.df)
+        return partial(_Test, float(effects @ effects) / count / covariance.variance, covariance.df)
     assert isinstance(covariance, Robust)
     source, side = covariance.design.source, count * solution.rank
-    is_exact = side <= MOST_EXACT_SIDE and source.unit_count * side**2 <= MOST_EXACT_WORK
+    work = source.unit_count * side**2 * len(regression.terms)
+    is_exact = side <= MOST_EXACT_SIDE and work <= MOST_EXACT_WORK
     total = source.total(_JointSandwich(covariance.hat, on_axes(solution, directions), is_exact))
-    return partial(_hotelling, total, effects, solution.variance, covariance.df, is_exact)
+    return lambda: _hotelling(_JointSums(*total()), effects, covariance, is_exact)
 
 
-def _hotelling(
-    total: Callable[[], Sums], effects: Floats, noise: float, most_df: float, is_exact: bool
-) -> Test:
-    meat, pooled, unseen, bound, diagonal, products = total()
-    count, spread = len(effects), bound
+def _hotelling(sums: _JointSums, effects: Floats, robust: Robust, is_exact: bool) -> _Test:
+    count, noise = len(effects), robust.solution.variance
+    covariance = sums.variance + noise * sums.pooled
+    variances = np.linalg.eigvalsh(covariance)
+    if sums.unseen > MOST_UNSEEN or variances[0] <= LEAST_VARIANCE * max(noise, variances[-1]):
+        return NO_TEST
+    wishart_df = _wishart_df(sums, robust.df, is_exact)
+    df = wishart_df - count + 1
+    if df <= 0:
+        return NO_TEST
+    wald = float(effects @ np.linalg.solve(covariance, effects))
+    return _Test(wald * df / (wishart_df * count), df)
+
+
+def _wishart_df(sums: _JointSums, df_resid: float, is_exact: bool) -> float:
+    count, spread = len(sums.seen), sums.bound
     if is_exact:
-        blocks = products.reshape(count, -1, count, len(products) // count)
+        blocks = sums.products.reshape(count, -1, count, len(sums.products) // count)
         crossed = np.einsum("satb,sbta->", blocks, blocks)
-        spread = min(diagonal + np.sum(products**2) + crossed, bound)
-    wishart_df = min(count * (count + 1) / spread, most_df) if spread > 0 else most_df
-    df, covariance = wishart_df - count + 1, meat + noise * pooled
-    if unseen > MOST_UNSEEN or df <= 0 or np.linalg.matrix_rank(covariance) < count:
-        return np.nan, np.nan
-    return float(effects @ np.linalg.solve(covariance, effects)) * df / (wishart_df * count), df
+        spread = min(sums.diagonal + np.sum(sums.products**2) + crossed, sums.bound)
+    # The pooled part is a multiple of the residual variance, and shares its degrees of freedom.
+    whole, seen = (np.trace(m) ** 2 + np.sum(m**2) for m in (sums.seen + sums.pooled, sums.seen))
+    spread += (whole - seen) / df_resid
+    return float(np.clip(whole / spread, 1, df_resid)) if spread > 0 else df_resid
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +119,11 @@ class _JointSandwich:
     is_exact: bool
 
     def __call__(self, block: Rows) -> Sums:
-        parts = [self._sums(units, block.groups is not None) for units in self.hat.units(block)]
-        return tuple(map(sum, zip(*parts, strict=True)))
+        return self.hat.total(block, self._sums)
 
-    def _sums(self, units: Units, in_groups: bool) -> Sums:
+    def _sums(self, units: Units) -> _JointSums:
         eta = units.along(self.contrasts)
-        lone = eta[~units.has_residual]
-        passed_through = lone.T @ lone
+        lone, seen = eta[~units.has_residual], eta[units.has_residual]
         eta[~units.has_residual] = 0.0
         b = eta * units.inflation[..., None]
         scores = np.einsum("ijk,ij->ik", b, units.residuals)
@@ -111,10 +133,15 @@ class _JointSandwich:
             products = images.T @ images
             shrunk = b * np.sqrt(np.maximum(units.leverages, 0))[..., None]
             diagonal = _wishart_spread(eta, eta) - _wishart_spread(shrunk, shrunk)
-        can_pool = units.size == 1 or not in_groups
-        pooled = units.size * passed_through * can_pool
-        unseen = 0.0 if can_pool else np.trace(passed_through)
-        return scores.T @ scores, pooled, unseen, _wishart_spread(eta, b), diagonal, products
+        return _JointSums(
+            variance=scores.T @ scores,
+            seen=seen.T @ seen,
+            pooled=units.pooled_share * lone.T @ lone,
+            unseen=0.0 if units.pooled_share else float(np.sum(lone**2)),
+            bound=_wishart_spread(eta, b),
+            diagonal=diagonal,
+            products=products,
+        )
 
 
 def _wishart_spread(left: Floats, right: Floats) -> float:

@@ -21,8 +21,9 @@ from .hat import Hat, on_axes
 from .sandwich import Sandwich, SandwichSums
 
 VCOVS = ("robust", "ordinary")
-# Exact degrees of freedom cost units × rank³ in all. Past this, a lower bound stands in.
-MOST_EXACT_WORK = 5e8
+# Exact degrees of freedom take rank³ cells, and that much work for each unit. Past these, a lower
+# bound stands in. It is loose only where the rows are few for the rank, and there work is no bar.
+MOST_EXACT_RANK, MOST_EXACT_WORK, FEW_ROWS_PER_AXIS = 200, 5e8, 2
 # An estimate that rests by more than this share on a group without residuals has no error.
 MOST_UNSEEN = 1e-6
 # A variance this far below the ordinary one comes from residuals that are exactly zero.
@@ -46,7 +47,7 @@ class Covariance(ABC):
     @property
     @abstractmethod
     def kind(self) -> str:
-        """ "ordinary", "robust" or "clustered"."""
+        """One of "ordinary", "robust" and "clustered"."""
 
     @property
     def df(self) -> float:
@@ -92,9 +93,15 @@ class Robust(Covariance):
         lengths = np.linalg.norm(contrasts, axis=1)
         # At a length of one, no fourth power overflows in any units.
         directions = on_axes(solution, contrasts) / np.where(lengths > 0, lengths, 1.0)
-        exact_df = with_df and source.unit_count * solution.rank**3 <= MOST_EXACT_WORK
+        exact_df = with_df and self._affords_exact_df
         total = source.total(Sandwich(self.hat, directions, exact_df))
         return partial(self._errors, total, lengths, exact_df)
+
+    @property
+    def _affords_exact_df(self) -> bool:
+        source, rank = self.design.source, self.solution.rank
+        is_cheap = source.unit_count * rank**3 <= MOST_EXACT_WORK
+        return rank <= MOST_EXACT_RANK and (is_cheap or source.count <= FEW_ROWS_PER_AXIS * rank)
 
     def _errors(self, total: Callable[[], Sums], lengths: Floats, exact_df: bool) -> Errors:
         sums, noise = SandwichSums(*total()), self.solution.variance
@@ -103,6 +110,7 @@ class Robust(Covariance):
         if exact_df:  # leverages near one can take its digits, so it is held within its bounds
             exact = sums.diagonal + np.sum(sums.products**2, axis=(1, 2))
             squares = np.clip(exact, sums.seen**2 / self.df, sums.bound)
+        # The pooled part is a multiple of the residual variance, and shares its degrees of freedom.
         squares = squares + sums.pooled * (sums.pooled + 2 * sums.seen) / self.df
         is_known = (sums.unseen <= MOST_UNSEEN) & (variance > LEAST_VARIANCE * noise)
         df = (sums.seen + sums.pooled) ** 2 / np.where(is_known, squares, np.nan)

@@ -4,14 +4,17 @@ With rows scaled by the roots of their weights, these places are the rows of a Q
 hat matrix H. Any estimate is ηᵀy for η = Qa, so nothing here is larger than rows × rank.
 """
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..data.rows import Rows
+from ..data.source import Sums
 from ..formula.coding import Coding
 from ..linalg.solution import Solution
 
@@ -26,6 +29,7 @@ class Units(NamedTuple):
     """
 
     size: int
+    are_groups: bool  # or else rows, with any copies
     places: Floats  # units × directions × axes
     residuals: Floats
     leverages: Floats
@@ -38,6 +42,15 @@ class Units(NamedTuple):
     def inflation(self) -> Floats:
         """What makes each residual's variance that of the noise: (I − H)^(−1/2), or else 0."""
         return self.has_residual / np.sqrt(np.maximum(1 - self.leverages, NO_SLACK))
+
+    @property
+    def pooled_share(self) -> int:
+        """How many times the pooled variance stands in for a direction without a residual.
+
+        A lone row's noise is like the others', and its copies repeat it. Of what the rows of a
+        group share, the other groups' residuals say nothing.
+        """
+        return 0 if self.are_groups and self.size > 1 else self.size
 
     def along(self, contrasts: Floats) -> Floats:
         """η for each column of `contrasts`: units × directions × contrasts."""
@@ -83,16 +96,21 @@ class Hat:
     def units(self, block: Rows) -> list[Units]:
         return block.shared(tuple(self.coding.names), lambda own: list(self._units(own)))
 
+    def total(self, block: Rows, measure: Callable[[Units], Sums]) -> Sums:
+        """The sum of a measure over the block's units, with those of one size held at a time."""
+        return reduce(_added, map(measure, self.units(block)))
+
     def _units(self, block: Rows) -> Iterator[Units]:
         places, residuals = self.rows(block)
+        are_groups = block.groups is not None
         if block.unit_count == block.count:
-            yield _turned(places[:, None], residuals[:, None])
+            yield Units(1, are_groups, *_turned(places[:, None], residuals[:, None]))
             return
         order, sizes = np.argsort(block.units, kind="stable"), np.bincount(block.units)
         starts = np.cumsum(sizes) - sizes
         for size in np.unique(sizes):
             members = order[starts[sizes == size, None] + np.arange(size)]
-            yield _turned(places[members], residuals[members])
+            yield Units(int(size), are_groups, *_turned(places[members], residuals[members]))
 
 
 def on_axes(solution: Solution, contrasts: Floats) -> Floats:
@@ -102,16 +120,21 @@ def on_axes(solution: Solution, contrasts: Floats) -> Floats:
     return np.vstack([contrasts[:, 0], solution.span.axes @ contrasts[:, 1:].T])
 
 
-def _turned(places: Floats, residuals: Floats) -> Units:
+def _added(left: Sums, right: Sums) -> Sums:
+    return tuple(map(operator.add, left, right))
+
+
+def _turned(places: Floats, residuals: Floats) -> tuple[Floats, Floats, Floats]:
+    """The places, residuals and leverages along the eigenvectors of each unit's block of H."""
     _, size, rank = places.shape
     if size == 1:
-        return Units(size, places, residuals, np.einsum("ijk,ijk->ij", places, places))
+        return places, residuals, np.einsum("ijk,ijk->ij", places, places)
     transposed = places.swapaxes(1, 2)
     if size <= rank:
         leverages, turns = np.linalg.eigh(places @ transposed)
         turned = turns.swapaxes(1, 2) @ places
-        return Units(size, turned, np.einsum("ijk,ij->ik", turns, residuals), leverages)
+        return turned, np.einsum("ijk,ij->ik", turns, residuals), leverages
     leverages, directions = np.linalg.eigh(transposed @ places)
     lengths = np.sqrt(np.maximum(leverages, np.finfo(float).eps))
     scores = np.einsum("ijk,ij->ik", directions, np.einsum("ijk,ij->ik", places, residuals))
-    return Units(size, directions.swapaxes(1, 2) * lengths[..., None], scores / lengths, leverages)
+    return directions.swapaxes(1, 2) * lengths[..., None], scores / lengths, leverages

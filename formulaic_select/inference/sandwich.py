@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.rows import Rows
+from ..data.source import Sums
 from .hat import Hat, Units
 
 
@@ -35,12 +36,10 @@ class Sandwich:
     contrasts: Floats  # axes × contrasts
     exact_df: bool
 
-    def __call__(self, block: Rows) -> tuple[Floats, ...]:
-        in_groups = block.groups is not None
-        parts = [self._sums(units, in_groups) for units in self.hat.units(block)]
-        return tuple(sum(values[1:], values[0]) for values in zip(*parts, strict=True))
+    def __call__(self, block: Rows) -> Sums:
+        return self.hat.total(block, self._sums)
 
-    def _sums(self, units: Units, in_groups: bool) -> SandwichSums:
+    def _sums(self, units: Units) -> SandwichSums:
         eta = units.along(self.contrasts)
         passed_through = np.sum(eta[~units.has_residual] ** 2, axis=0)
         eta[~units.has_residual] = 0.0
@@ -53,12 +52,11 @@ class Sandwich:
             diagonal = np.sum(seen**2 - (inflated - seen) ** 2, axis=0)
             images = (np.einsum("ijk,ij->ik", units.places, own) for own in np.moveaxis(b, 2, 0))
             products = np.array([image.T @ image for image in images])
-        can_pool = units.size == 1 or not in_groups
         return SandwichSums(
             variance=np.einsum("ik,ik->k", scores, scores),
             seen=seen.sum(axis=0),
-            pooled=units.size * passed_through if can_pool else nothing,
-            unseen=nothing if can_pool else passed_through,
+            pooled=units.pooled_share * passed_through,
+            unseen=nothing if units.pooled_share else passed_through,
             bound=np.einsum("ik,ik->k", seen, inflated),
             diagonal=diagonal,
             products=products,
