@@ -1,7 +1,6 @@
 """A statsmodels results object in the data's units, around a fit that is already made.
 
-statsmodels never saw the formula. So new frames are read here, and whatever else would need the
-formula refuses.
+statsmodels never saw the formula. So new frames are read here.
 """
 
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.base.data import PandasData
 from statsmodels.genmod import generalized_linear_model as glm
 from statsmodels.regression import linear_model
 
@@ -21,6 +19,7 @@ from ..formula.spec import Spec
 from .hat import Hat, on_axes
 from .regression import Regression
 from .shown_fits import STATSMODELS_FAMILIES
+from .statsmodels_classes import DataWithoutFormula, NamedGLM, NamedGLMResults, NamedOLS, NamedWLS
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,71 +49,6 @@ class _FrameReader:
         return x
 
 
-class _NoFormula:
-    """Stands where statsmodels looks for a formula's terms."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        raise FormulaicSelectError(
-            "statsmodels does not know this fit's terms. For tests of whole terms, use fit.anova()."
-        )
-
-
-class _DataWithoutFormula(PandasData):
-    design_info = model_spec = _NoFormula()
-
-
-class _ReadsFrames:
-    model: Any
-
-    def _is_by_name(self, exog: Any, transform: bool) -> bool:
-        is_row = isinstance(exog, pd.Series) and exog.index.inferred_type != "integer"
-        return transform and (is_row or isinstance(exog, dict) or hasattr(exog, "columns"))
-
-    def wald_test_terms(self, *arguments: Any, **options: Any) -> Any:
-        return _NoFormula().terms
-
-
-class _ReadsFramesLinearly(_ReadsFrames):
-    def predict(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
-        if not self._is_by_name(exog, transform):
-            return super().predict(exog, False, **options)  # type: ignore[misc]
-        x, offset, _ = self.model.frame_reader.read(exog)
-        return super().predict(x, False, **options) + offset  # type: ignore[misc]
-
-    def get_prediction(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
-        if not self._is_by_name(exog, transform):
-            return super().get_prediction(exog, False, **options)  # type: ignore[misc]
-        x, offset, leverage = self.model.frame_reader.read(exog)
-        prediction = super().get_prediction(x, False, **options)  # type: ignore[misc]
-        prediction.predicted += offset
-        if self.cov_type == "nonrobust":  # type: ignore[attr-defined]
-            # xᵀVx cancels all its digits on columns such as powers of calendar years.
-            prediction.var_pred = self.scale * leverage  # type: ignore[attr-defined]
-        return prediction
-
-
-class _OLSResults(_ReadsFramesLinearly, linear_model.OLSResults):
-    pass
-
-
-class _WLSResults(_ReadsFramesLinearly, linear_model.RegressionResults):
-    pass
-
-
-class _GLMResults(_ReadsFrames, glm.GLMResults):
-    def predict(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
-        if self._is_by_name(exog, transform):
-            exog, options["offset"], _ = self.model.frame_reader.read(exog)
-        return super().predict(exog, False, **options)
-
-    def get_prediction(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
-        if self._is_by_name(exog, transform):
-            exog, options["offset"], _ = self.model.frame_reader.read(exog)
-        return super().get_prediction(exog, transform=False, **options)
-
-
 def statsmodels_results(regression: Regression) -> Any:
     design, solution = regression.design, regression.solution
     rows = design.source.in_memory("results")
@@ -127,24 +61,23 @@ def statsmodels_results(regression: Regression) -> Any:
     if not design.family.is_gaussian:
         family = STATSMODELS_FAMILIES[design.family.name]()
         offset = None if rows.offset is None else rows.offset.copy()
-        model = glm.GLM(y, x, family, offset, var_weights=weights, hasconst=solution.has_constant)
+        model = NamedGLM(y, x, family, offset, var_weights=weights, hasconst=solution.has_constant)
     elif weights is None:
-        model = linear_model.OLS(y, x, hasconst=solution.has_constant)
+        model = NamedOLS(y, x, hasconst=solution.has_constant)
     else:
-        model = linear_model.WLS(y, x, weights, hasconst=solution.has_constant)
+        model = NamedWLS(y, x, weights, hasconst=solution.has_constant)
     model.frame_reader = reader
-    model.data = _DataWithoutFormula(y, x, hasconst=solution.has_constant)
+    model.data = DataWithoutFormula(y, x, hasconst=solution.has_constant)
     params = regression.coefficients[solution.estimable]
     covariance = solution.estimator @ solution.estimator.T
     if design.family.is_gaussian:
         # For robust covariances and influence. Through the covariance it would lose its digits.
         model.pinv_wexog = on_axes(solution, solution.estimator).T @ reader.hat.rows(rows)[0].T
         model.rank, model.normalized_cov_params = len(params), covariance
-        kind = _OLSResults if weights is None else _WLSResults
-        return linear_model.RegressionResultsWrapper(kind(model, params, covariance))
+        return linear_model.RegressionResultsWrapper(model.results_class(model, params, covariance))
     model.df_model, model.df_resid = len(params) - 1, solution.df_resid
     model.scaletype, model.scale, model.mu = None, 1.0, model.predict(params)
-    results = _GLMResults(model, params, covariance, 1.0)
+    results = NamedGLMResults(model, params, covariance, 1.0)
     results.method, results.converged = "IRLS", regression.converged
     results.fit_history = {"iteration": 1}
     return glm.GLMResultsWrapper(results)
