@@ -16,6 +16,9 @@ from ..procedures.rules import term_mask
 from ..procedures.search import Search
 from .regression import Regression
 
+# In standard errors. Tuned on logistic fits to 100 rows, where a quarter to one do alike.
+ROOM = 0.25
+
 
 @dataclass(frozen=True)
 class _OnWorkingRows(Criterion):
@@ -42,3 +45,18 @@ def image_of_search(
     )
     scorer = RssScorer.of(spec, _OnWorkingRows(rules.criterion), regression.working.summary)
     return Search(rules, scorer), tuple(term for term in choices if term not in separating)
+
+
+def around_estimate(intervals: Floats) -> Floats:
+    """A truncation set that has the estimate inside it, as the real search's set has.
+
+    Where the image would have chosen otherwise, its set misses the estimate or ends there. An
+    estimate at the very edge would get an interval that lies all on one side of it.
+    """
+    lows, highs = intervals.T
+    if ((lows < 0) & (highs > 0)).any():
+        return intervals
+    gaps = np.maximum(lows, -highs)
+    is_joined = gaps <= max(ROOM, gaps.min(initial=np.inf))  # the nearest, however far
+    joined = lows[is_joined].min(initial=-ROOM), highs[is_joined].max(initial=ROOM)
+    return np.vstack([intervals[~is_joined], joined])

@@ -10,6 +10,7 @@ from scipy import special
 from ..arrays import Floats, Mask
 from ..linalg.solution import Solution
 from ..procedures.procedure import no_full_model
+from ..procedures.rss_scoring import RssScorer
 from ..procedures.rules import term_mask
 from ..procedures.search import Search
 from ..procedures.stepwise import Searched
@@ -17,7 +18,7 @@ from ..progress import progress
 from .covariance import Errors
 from .intervals import Inference, t_tests
 from .pivot import TruncatedEstimate
-from .quadratic_image import image_of_search
+from .quadratic_image import around_estimate, image_of_search
 from .truncation import same_path, same_terms
 
 USUAL_LEVEL = 0.95
@@ -101,7 +102,7 @@ class Conditional(Simultaneous):
 
     @property
     def method(self) -> str:
-        """ "set", or "order" where the order of the steps is given too."""
+        """Either "set", or "order" where the order of the steps is given too."""
         return method_for(self.model.search, self.regression.solution.rank)
 
     def obstacle(self) -> str:
@@ -138,13 +139,16 @@ class Conditional(Simultaneous):
         selected = term_mask(search.rules.layout, regression.terms)
         extents = _extents(scores, self._df)
         sets = truncation_sets(search, choices, selected, solution, directions, extents)
-        return {int(j): scales[j] * _stretched(own) for j, own in zip(testable, sets, strict=True)}
+        if not regression.design.family.is_gaussian:
+            sets = [around_estimate(own) for own in sets]
+        return {int(j): scales[j] * own for j, own in zip(testable, sets, strict=True)}
 
 
 def method_for(search: Search, rank: int) -> str:
     if search.rules.direction == "backward":
         return "set"
-    size = max(rank, len(search.rules.start) - rank + 1)
+    dropped = len(search.rules.start) - rank + 1  # by a stepwise search that starts from them all
+    size = max(rank, dropped)
     work = size**3 * (STEP_OVERHEAD_COLUMNS + int(search.rules.layout.bounds[-1]))
     return "set" if work <= MOST_WALK_WORK else "order"
 
@@ -160,10 +164,11 @@ def truncation_sets(
     """The multiples of each direction that can be added to the response with the same selection."""
     if not len(extents):
         return []
-    problem = search.scorer.problems[0]  # type: ignore[attr-defined]
+    assert isinstance(search.scorer, RssScorer)
+    problem = search.scorer.problems[0]
     # With an intercept, the search never sees the coordinate that holds the mean.
     targets = np.column_stack([problem.targets, directions[int(solution.intercept) :]])
-    scorer = replace(search.scorer, problems=[replace(problem, targets=targets)])  # type: ignore[call-arg]
+    scorer = replace(search.scorer, problems=[replace(problem, targets=targets)])
     moving = Search(search.rules, scorer)
     # Along these lines no larger model's RSS changes, so going backward no other path ends alike.
     if search.rules.direction == "backward" or method_for(search, solution.rank) == "order":
@@ -174,13 +179,3 @@ def truncation_sets(
 def _extents(scores: Floats, df: float) -> Floats:
     """Lines are followed past zero, and on until no probability is left."""
     return 2 * np.abs(scores) + 20 + min(-special.stdtrit(df, 1e-9), 1e4)
-
-
-def _stretched(intervals: Floats) -> Floats:
-    """With the nearest interval drawn out to the estimate, which a quadratic image may miss."""
-    if not len(intervals):
-        return intervals
-    intervals = intervals.copy()
-    nearest = np.maximum(intervals[:, 0], -intervals[:, 1]).argmin()
-    intervals[nearest] = min(intervals[nearest, 0], 0.0), max(intervals[nearest, 1], 0.0)
-    return intervals
