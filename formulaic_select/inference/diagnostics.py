@@ -8,45 +8,69 @@ from ..arrays import Floats
 from .hat import NO_SLACK, Hat
 from .regression import MaximumLikelihood, Regression
 
+DIAGNOSTICS = ["fitted", "residual", "leverage", "studentized", "cooks_distance"]
 FEWEST_SMOOTHED, MOST_SMOOTHED = 6, 5000
 
 
 def row_diagnostics(regression: Regression) -> pd.DataFrame:
     """In closed form: statsmodels refits once a row for these, and ignores weights."""
-    design, solution = regression.design, regression.solution
-    rows = regression.working.source.in_memory("A table of one value a row")
+    return row_measures(regression)[DIAGNOSTICS]
+
+
+def row_measures(regression: Regression) -> pd.DataFrame:
+    """With what the plots show too: the `linear` predictor, and residuals on other scales."""
+    regression.working.source.in_memory("A table of one value a row")
     pearson, leverage = _residuals_and_leverages(regression)
     slack = np.where(leverage < 1 - NO_SLACK, 1 - leverage, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         if isinstance(regression, MaximumLikelihood):
-            eta, observed, dispersion = regression.optimum.eta, design.rows, 1.0
-            fitted = design.family.mean(eta)
-            deviances = observed.weights_or_ones * design.family.deviances(observed.y, eta)
-            residual = np.sign(observed.y - fitted) * np.sqrt(np.maximum(deviances, 0))
-            studentized = np.sign(residual) * np.sqrt(residual**2 + leverage * pearson**2 / slack)
+            columns = _likelihood_measures(regression, pearson, slack)
         else:
-            residual, dispersion = pearson / np.sqrt(rows.weights_or_ones), solution.variance
-            fitted = rows.y - residual + (0.0 if rows.offset is None else rows.offset)
-            left = np.maximum(regression.deviance - pearson**2 / slack, 0.0)
-            studentized = pearson / np.sqrt(slack * left / (solution.df_resid - 1))
-        cooks_distance = (pearson / slack) ** 2 * leverage / (solution.rank * dispersion)
-    columns = {
+            columns = _least_squares_measures(regression, pearson, slack)
+        influence = columns["standardized"] ** 2 * leverage / (slack * regression.solution.rank)
+    columns |= {"leverage": leverage, "cooks_distance": influence}
+    return pd.DataFrame(columns, regression.design.sample.index)
+
+
+def _least_squares_measures(
+    regression: Regression, pearson: Floats, slack: Floats
+) -> dict[str, Floats]:
+    rows, solution = regression.design.rows, regression.solution
+    residual = pearson / np.sqrt(rows.weights_or_ones)
+    fitted = rows.y - residual + (0.0 if rows.offset is None else rows.offset)
+    # A perfect fit's residuals are rounding error, and have no scale.
+    variance = solution.variance or np.nan
+    rss_without = np.maximum(variance * solution.df_resid - pearson**2 / slack, 0.0)
+    variance_without = rss_without / (solution.df_resid - 1)
+    standardized = pearson / np.sqrt(slack * variance)
+    return {
         "fitted": fitted,
+        "linear": fitted,
         "residual": residual,
-        "leverage": leverage,
-        "studentized": studentized,
-        "cooks_distance": cooks_distance,
+        "centred": residual,
+        "standardized": standardized,
+        "nearest_normal": standardized,
+        "studentized": pearson / np.sqrt(slack * variance_without),
     }
-    return pd.DataFrame(columns, design.sample.index)
 
 
-def standardized_residuals(regression: Regression, diagnostics: pd.DataFrame) -> pd.Series:
-    """R's rstandard()."""
-    residuals, leverage = diagnostics["residual"], diagnostics["leverage"]
-    if regression.design.family.is_gaussian:
-        weights = regression.design.rows.weights_or_ones
-        residuals = residuals * np.sqrt(weights / (regression.solution.variance or np.nan))
-    return residuals / np.sqrt(1 - leverage.where(leverage < 1 - NO_SLACK))
+def _likelihood_measures(
+    regression: MaximumLikelihood, pearson: Floats, slack: Floats
+) -> dict[str, Floats]:
+    """Pearson's residuals have a mean of zero, and the deviance's are nearer to normal."""
+    rows, family, eta = regression.design.rows, regression.design.family, regression.optimum.eta
+    fitted = family.mean(eta)
+    deviances = np.maximum(rows.weights_or_ones * family.deviances(rows.y, eta), 0)
+    signs = np.sign(rows.y - fitted)
+    return {
+        "fitted": fitted,
+        "linear": eta,
+        "residual": signs * np.sqrt(deviances),
+        "centred": pearson,
+        "standardized": pearson / np.sqrt(slack),
+        "nearest_normal": signs * np.sqrt(deviances / slack),
+        "studentized": signs * np.sqrt(deviances + pearson**2 * (1 - slack) / slack),
+    }
 
 
 def variance_inflation(regression: Regression) -> pd.Series:
@@ -61,19 +85,21 @@ def variance_inflation(regression: Regression) -> pd.Series:
             return np.inf
         own = owners[span.basis] == term
         products = columns[:, own].T @ columns[:, own], readings[own] @ readings[own].T
-        return float(np.exp(min(sum(np.linalg.slogdet(part)[1] for part in products), 700)))
+        logarithm = sum(np.linalg.slogdet(part)[1] for part in products)
+        return float(np.exp(min(logarithm, 700)))  # no more fits in a float
 
     names = regression.design.spec.layout.names
     return pd.Series({names[t]: inflation(t) for t in regression.terms}, dtype=float, name="vif")
 
 
-def trend(x: Floats, y: Floats) -> Floats:
+def trend(x: Floats, y: Floats, resists_outliers: bool) -> Floats:
     """The x and y of a smooth line through some points: R's lowess, on some of them."""
     step = max(1, len(x) // MOST_SMOOTHED)
     if len(np.unique(x[::step])) < FEWEST_SMOOTHED:
         return np.empty((2, 0))
     with np.errstate(all="ignore"):
-        return lowess(y[::step], x[::step], delta=0.01 * np.ptp(x)).T
+        rounds = 3 if resists_outliers else 0
+        return lowess(y[::step], x[::step], it=rounds, delta=0.01 * np.ptp(x)).T
 
 
 def _residuals_and_leverages(regression: Regression) -> tuple[Floats, Floats]:

@@ -8,35 +8,50 @@ from ..inference.diagnostics import trend
 from ..render import plots
 
 LABELLED_ROWS = 3
+LABEL_HEIGHT = 0.06  # of the points' range
 COOKS_CONTOURS = 0.5, 1.0
+# For the horizontal axis, the residual, and the residual of the Q-Q plot.
+LEAST_SQUARES_WORDS = "Fitted value", "residual", "residual"
+GLM_WORDS = "Linear predictor", "Pearson residual", "deviance residual"
 
 
-def draw_diagnostics(table: pd.DataFrame, rank: int) -> plots.Figure:
-    """`table` is a fit's diagnostics, with the `standardized` residuals."""
+def draw_diagnostics(table: pd.DataFrame, rank: int, is_gaussian: bool) -> plots.Figure:
+    """`table` has a fit's `row_measures`."""
     figure, panels = plots.new_figure([["residuals", "normal"], ["scale", "leverage"]], (10, 8))
     known = table[table["standardized"].notna()]
-    standardized, sizes = known["standardized"], known["standardized"].abs()
+    fitted, residual, normal = LEAST_SQUARES_WORDS if is_gaussian else GLM_WORDS
 
-    _scatter(panels["residuals"], table["fitted"], table["residual"], table["residual"].abs())
-    _draw_trend(panels["residuals"], table["fitted"], table["residual"])
-    panels["residuals"].axhline(0, color=plots.GREY, linewidth=0.8)
-    plots.titled(panels["residuals"], "Residuals against fitted", "Fitted value", "Residual")
+    def draw_with_trend(axes: plots.Axes, x: pd.Series, y: pd.Series) -> None:
+        _scatter(axes, x, y, y.abs())
+        # To a smoother that resists outliers, every row of a GLM's rarer class is one.
+        line = trend(x.to_numpy(), y.to_numpy(), resists_outliers=is_gaussian)
+        axes.plot(*line, color=plots.COLOURS[1], linewidth=1.2)
 
-    shift = 3 / 8 if len(known) <= 10 else 1 / 2  # as R's ppoints()
-    places = (standardized.rank(method="first") - shift) / (len(known) + 1 - 2 * shift)
-    _scatter(panels["normal"], special.ndtri(places), standardized, sizes)
-    panels["normal"].axline((0, 0), slope=1, color=plots.GREY, linewidth=0.8)
-    plots.titled(panels["normal"], "Normal Q-Q", "Normal quantile", "Standardised residual")
+    axes = panels["residuals"]
+    draw_with_trend(axes, table["linear"], table["centred"])
+    axes.axhline(0, color=plots.GREY, linewidth=0.8)
+    plots.titled(axes, "Residuals against fitted", fitted, residual[0].upper() + residual[1:])
 
-    _scatter(panels["scale"], known["fitted"], np.sqrt(sizes), sizes)
-    _draw_trend(panels["scale"], known["fitted"], np.sqrt(sizes))
-    plots.titled(panels["scale"], "Scale and location", "Fitted value", "√|Standardised residual|")
+    axes, values = panels["normal"], known["nearest_normal"]
+    _scatter(axes, _normal_quantiles(values), values, values.abs())
+    axes.axline((0, 0), slope=1, color=plots.GREY, linewidth=0.8)
+    plots.titled(axes, "Normal Q-Q", "Normal quantile", f"Standardised {normal}")
 
-    _scatter(panels["leverage"], known["leverage"], standardized, known["cooks_distance"])
-    _draw_contours(panels["leverage"], rank)
+    axes = panels["scale"]
+    draw_with_trend(axes, known["linear"], np.sqrt(known["standardized"].abs()))
+    plots.titled(axes, "Scale and location", fitted, f"√|Standardised {residual}|")
+
+    axes = panels["leverage"]
+    _scatter(axes, known["leverage"], known["standardized"], known["cooks_distance"])
+    _draw_contours(axes, rank)
     label = "Leverage (dashed: Cook's distance of 0.5 and 1)"
-    plots.titled(panels["leverage"], "Residuals against leverage", label, "Standardised residual")
+    plots.titled(axes, "Residuals against leverage", label, f"Standardised {residual}")
     return figure
+
+
+def _normal_quantiles(values: pd.Series) -> pd.Series:
+    shift = 3 / 8 if len(values) <= 10 else 1 / 2  # as R's ppoints()
+    return special.ndtri((values.rank(method="first") - shift) / (len(values) + 1 - 2 * shift))
 
 
 def _scatter(axes: plots.Axes, x: pd.Series, y: pd.Series, badness: pd.Series) -> None:
@@ -44,17 +59,20 @@ def _scatter(axes: plots.Axes, x: pd.Series, y: pd.Series, badness: pd.Series) -
     axes.plot(
         x.to_numpy(), y.to_numpy(), "o", color=plots.COLOURS[0], markersize=3.5, alpha=opacity
     )
-    middle = (x.min() + x.max()) / 2
-    for row in np.argsort(-badness.to_numpy(), kind="stable")[:LABELLED_ROWS]:
-        side, gap = ("right", -4) if x.iloc[row] > middle else ("left", 4)
+    worst = np.argsort(-badness.to_numpy(), kind="stable")[:LABELLED_ROWS]
+    middle, gap = (x.min() + x.max()) / 2, LABEL_HEIGHT * (y.max() - y.min())
+    leader = {"arrowstyle": "-", "linewidth": 0.5, "color": plots.GREY}
+    height = np.inf
+    # From the top down, each label goes beside its point, or else under the one before.
+    for place, row in enumerate(sorted(worst, key=lambda row: -y.iloc[row]), start=1):
+        lowest = y.min() + gap * (len(worst) - place)
+        height = max(min(y.iloc[row], height - gap), lowest)
+        side, shift = ("right", -12) if x.iloc[row] > middle else ("left", 12)
         axes.annotate(
-            plots.literal(x.index[row]), (x.iloc[row], y.iloc[row]), (gap, 2),
-            textcoords="offset points", ha=side, fontsize=8,
+            plots.literal(x.index[row]), (x.iloc[row], y.iloc[row]), (shift, height),
+            textcoords=("offset points", "data"), ha=side, va="center", fontsize=8,
+            arrowprops={**leader, "relpos": (float(shift < 0), 0.5)},
         )  # fmt: skip
-
-
-def _draw_trend(axes: plots.Axes, x: pd.Series, y: pd.Series) -> None:
-    axes.plot(*trend(x.to_numpy(), y.to_numpy()), color=plots.COLOURS[1], linewidth=1.2)
 
 
 def _draw_contours(axes: plots.Axes, rank: int) -> None:

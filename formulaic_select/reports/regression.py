@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_share
 from ..inference.anova import anova_table
-from ..inference.diagnostics import row_diagnostics, standardized_residuals, variance_inflation
+from ..inference.diagnostics import row_diagnostics, row_measures, variance_inflation
 from ..inference.fitted import Fitted
 from ..inference.statsmodels_results import statsmodels_results
 from ..render import plots
@@ -149,9 +149,8 @@ class RegressionFit(Fit):
     @entry_point
     def plot_diagnostics(self) -> plots.Figure:
         """The four plots of R's plot(lm()), with the worst rows labelled by the data's index."""
-        table = self.diagnostics
-        table["standardized"] = standardized_residuals(self._regression, table)
-        return draw_diagnostics(table, self._regression.solution.rank)
+        table, rank = row_measures(self._regression), self._regression.solution.rank
+        return draw_diagnostics(table, rank, self._design.family.is_gaussian)
 
     def _coefficients(self) -> Floats:
         return self._regression.coefficients

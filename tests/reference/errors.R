@@ -34,6 +34,7 @@ record <- function(name, formula, family = "gaussian", groups = "", weights = ""
   scaled <- lm(I(x %*% coef(fit) + roots * fit$residuals) ~ 0 + x)
   robust <- vcovCR(scaled, cluster, "CR2")
   tests <- coef_test(scaled, robust)
+  # Given the weighted fit itself, clubSandwich adjusts the residuals a little differently.
   direct <- coef_test(fit, vcovCR(fit, cluster, "CR2"))
 
   terms <- seq_along(labels(terms(fit)))
@@ -43,12 +44,15 @@ record <- function(name, formula, family = "gaussian", groups = "", weights = ""
   has_vif <- length(terms) > 1 && attr(terms(fit), "intercept")
   rows <- c(1, 9, 20, 31)
   answers <- list(
-    se = tests$SE, df = tests$df_Satt, direct_se = direct$SE, direct_df = direct$df_Satt,
+    se = tests$SE, df = tests$df_Satt, direct_se = direct$SE,
     htz_f = htz$Fstat, htz_df = htz$df_denom, htz_p = htz$p_val,
     ordinary_p = ordinary[terms, ncol(ordinary)],
     vif = if (has_vif) as.matrix(suppressMessages(vif(fit)))[, 1],
     leverage = hatvalues(fit)[rows], studentized = rstudent(fit)[rows],
-    standardized = rstandard(fit)[rows], cooks_distance = cooks.distance(fit)[rows])
+    standardized_deviance = rstandard(fit)[rows],
+    standardized_pearson = (residuals(fit, "pearson") / sqrt(1 - hatvalues(fit)))[rows] /
+      (if (family == "gaussian") sigma(fit) else 1),
+    cooks_distance = cooks.distance(fit)[rows])
   data.frame(data = name, formula, family, groups, weights,
              lapply(answers, function(values) paste(signif(as.numeric(values), 9), collapse = " ")))
 }
