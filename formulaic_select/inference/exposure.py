@@ -11,7 +11,7 @@ from ..data.design import Design
 from ..errors import FormulaicSelectError, listed
 from ..procedures.criteria import Criterion
 from ..procedures.procedure import passes_through_rows
-from .double_selection import Controls, select_controls
+from .double_selection import Controls, entangled_terms, select_controls
 from .fitted import Fitted
 
 DOUBLE_SELECTION = "double_selection"
@@ -43,16 +43,13 @@ class Exposure:
                 f"The controls for {names} leave no residual degree of freedom. Use a stricter "
                 "criterion, such as 'ebic'."
             )
-        exposure = cls(
-            terms,
-            controls,
-            fitted,
-            {"unadjusted": Fitted.with_terms(design, terms, vcov), **rivals},
-        )
-        if np.isnan(fitted.regression.coefficients[exposure.positions]).all():
+        unadjusted = Fitted.with_terms(design, terms, vcov)
+        exposure = cls(terms, controls, fitted, {"unadjusted": unadjusted, **rivals})
+        # Where the controls take up even one level, the others' coefficients change their meaning.
+        if _is_confounded(fitted, unadjusted, exposure.positions):
             raise FormulaicSelectError(
                 f"The effect of {names} cannot be told from that of the controls, which determine "
-                "it exactly. Take out the candidates that it is made from."
+                "it exactly, in whole or in part. Take out the candidates that it is made from."
             )
         return exposure
 
@@ -62,9 +59,17 @@ class Exposure:
         owners, intercept = self.fitted.coding.owners, self.fitted.design.spec.layout.intercept
         return (np.flatnonzero(np.isin(owners, self.terms)) + intercept).tolist()
 
+    @cached_property
+    def entangled(self) -> list[int]:
+        """The other terms that are made from the exposure, and so change what its slope means."""
+        return entangled_terms(self.fitted.design.spec.layout, self.terms)
+
     @property
     def fits(self) -> dict[str, Fitted]:
-        return {**self.rivals, DOUBLE_SELECTION: self.fitted}
+        """Those in which the exposure's coefficients mean its whole effect."""
+        entangled = set(self.entangled)
+        rivals = {name: own for name, own in self.rivals.items() if entangled.isdisjoint(own.terms)}
+        return {**rivals, DOUBLE_SELECTION: self.fitted}
 
     def ask(self) -> None:
         for fitted in self.fits.values():
@@ -81,7 +86,7 @@ class Exposure:
     def _estimates(self, fitted: Fitted) -> pd.DataFrame:
         p_value, lower, upper = [np.nan] * 3 if fitted.withheld else fitted.usual_tests
         names = fitted.design.spec.layout.names
-        controls = tuple(names[t] for t in fitted.terms if t not in self.terms)
+        controls = tuple(names[t] for t in sorted(fitted.terms) if t not in self.terms)
         columns = {
             "estimate": fitted.regression.coefficients,
             "p_value": p_value,
@@ -90,3 +95,10 @@ class Exposure:
             "controls": [controls] * len(fitted.coding.names),
         }
         return pd.DataFrame(columns, fitted.coding.names)
+
+
+def _is_confounded(fitted: Fitted, unadjusted: Fitted, positions: list[int]) -> bool:
+    """Whether the controls alias any of the exposure's coefficients, or all are aliased anyway."""
+    is_aliased = np.isnan(fitted.regression.coefficients[positions])
+    aliased_alone = np.isnan(unadjusted.regression.coefficients).sum()
+    return bool(is_aliased.all() or is_aliased.sum() > aliased_alone)

@@ -1,10 +1,11 @@
 """The result of effect()."""
 
+import numpy as np
 import pandas as pd
 
 from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_share, counted
-from ..inference.exposure import DOUBLE_SELECTION, Exposure
+from ..inference.exposure import Exposure
 from ..procedures.criteria import Criterion
 from ..render import plots
 from ..render.document import Cell, Row, Section, Table
@@ -63,6 +64,7 @@ class Effect(Result):
         """A sentence for each fault of the data that bears on the estimate."""
         return self._check_sentences(Style())
 
+    @entry_point
     def inference(self, level: float = 0.95) -> pd.DataFrame:
         """`estimate`, `p_value`, `lower` and `upper` of each of the exposure's coefficients."""
         check_share("level", level)
@@ -73,17 +75,12 @@ class Effect(Result):
     @entry_point
     def plot(self, ax: plots.Axes | None = None) -> plots.Figure:
         """Each model's estimate of the effect, with its 95% interval."""
-        table, labels = self.estimates, _labels(self._exposure, Style())
+        table, series = self.estimates.dropna(subset="controls"), {}
         figure, axes = plots.one_panel(ax, 2 + 0.3 * len(table))
-        series = {}
-        for name, label in labels.items():
-            own = table.loc[name]
-            sizes = [counted(len(kept), "control") for kept in own["controls"].dropna()]
-            rows = [
-                f"{heading(model)} ({size})"
-                for model, size in zip(own.dropna(subset="controls").index, sizes, strict=True)
-            ]
-            series[label] = own.dropna(subset="controls").set_axis(rows)
+        controls = table["controls"].groupby("model", sort=False).first()
+        rows = [f"{heading(m)} ({counted(len(kept), 'control')})" for m, kept in controls.items()]
+        for name, label in _labels(self._exposure, Style()).items():
+            series[label] = table.loc[name].reindex(controls.index).set_axis(rows)
         plots.dots(axes, series)
         plots.titled(axes, plots.literal(self._title()), "Estimate, with 95% interval")
         return figure
@@ -111,35 +108,44 @@ class Effect(Result):
 def effect_section(exposure: Exposure, style: Style) -> Section:
     groups = []
     for name, label in _labels(exposure, style).items():
-        rows = [
-            _row(row, style)
-            for row in exposure.table.loc[name].dropna(subset="estimate").itertuples()
-        ]
-        groups.append([[label if row is rows[0] else "", *row] for row in rows])
-    fitted = exposure.fitted
-    estimate = (
-        RATIOS[fitted.design.family.name].removesuffix("s") if style.exponentiate else "Estimate"
-    )
+        estimates = exposure.table.loc[name].dropna(subset="estimate")
+        rows = [_row(model, own, style) for model, own in estimates.iterrows()]
+        groups.append([["" if place else label, *row] for place, row in enumerate(rows)])
+    estimate = "Estimate"
+    if style.exponentiate:
+        estimate = RATIOS[exposure.fitted.design.family.name].removesuffix("s")
     table = Table(["Exposure", "Model", estimate, "95% interval", "Controls"], groups, stubs=2)
-    errors = f"Errors are {ERRORS[fitted.regression.covariance.kind]}."
-    if fitted.withheld:
-        errors = f"No stars or intervals, because {fitted.withheld}."
+    return Section("The effect of the kept terms", table, notes=_notes(exposure, style))
+
+
+def _notes(exposure: Exposure, style: Style) -> list[str]:
+    fitted, names = exposure.fitted, exposure.fitted.design.spec.layout.names
     notes = [
-        f"Read the row {heading(DOUBLE_SELECTION).lower()}: it holds fixed whatever predicts the "
-        "response or the exposure, while one search can drop confounders. No row allows for "
-        "confounders that are not in the data.",
-        f"{errors} {STARS_NOTE}" if style.stars and not fitted.withheld else errors,
+        "Read double selection: it holds fixed whatever predicts the response or the exposure, "
+        "while one search can drop confounders. No row allows for confounders that are not in the "
+        "data."
     ]
-    return Section("The effect of the kept terms", table, notes=notes)
+    if exposure.entangled:
+        terms = style.names(names[t] for t in exposure.entangled)
+        notes.append(f"Models with {terms} are left out: there the coefficient is not the effect.")
+    if fitted.withheld:
+        return [*notes, f"No stars or intervals, because {fitted.withheld}."]
+    for model, own in exposure.fits.items():
+        if own.withheld:
+            notes.append(f"{heading(model)} has no interval, because {own.withheld}.")
+    if np.isnan(fitted.regression.errors.se[exposure.positions]).any():
+        notes.append("Where double selection has no interval, the data cannot give an error.")
+    errors = f"Errors are {ERRORS[fitted.regression.covariance.kind]}."
+    return [*notes, f"{errors} {STARS_NOTE}" if style.stars else errors]
 
 
-def _row(row: "pd.Series", style: Style) -> Row:
+def _row(model: str, row: pd.Series, style: Style) -> Row:
     estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
     controls: Cell = style.names(row.controls) or "none"
     if len(row.controls) > NAMED_CONTROLS:
         controls = counted(len(row.controls), "term")
     number = style.number(estimate, style.marks(row.p_value))
-    return [heading(row.Index), number, style.interval(lower, upper), controls]
+    return [heading(model), number, style.interval(lower, upper), controls]
 
 
 def _labels(exposure: Exposure, style: Style) -> dict[str, str]:

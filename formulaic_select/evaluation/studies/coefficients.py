@@ -57,12 +57,22 @@ def simulate_selection(
         for name, fitted in fits.items():
             outcomes.setdefault(name, []).append(Outcome.of(fitted, truth))
     tables = {name: coefficient_table(own, truth) for name, own in outcomes.items()}
+    if rules.kept_terms:
+        _withhold_controls(tables[DOUBLE_SELECTION], truth, rules.kept_terms)
     # The short model's fit to a response without noise is the formula's β₁ + (X₁ᵀX₁)⁻¹X₁ᵀX₂β₂.
     expected = in_full_terms(_without_noise(truth, short_terms))
     tables["short"]["predicted_bias"] = expected - truth.coefficients
     by_coefficient = pd.concat(tables, names=["model", "coefficient"])
     by_model = model_table(outcomes, truth)
     return Simulation(truth, by_coefficient, by_model, runs, rules.criterion, short_terms, vcov)
+
+
+def _withhold_controls(table: pd.DataFrame, truth: Truth, exposure: tuple[int, ...]) -> None:
+    """Double selection's intervals allow for its searches only in the exposure's coefficients."""
+    spec = truth.design.spec
+    own = np.flatnonzero(np.isin(spec.coding.owners, exposure)) + spec.layout.intercept
+    adjusted = ["covers_true", "covers_true_se", "covers_own", "covers_own_se"]
+    table.loc[table.index.delete(own), adjusted] = np.nan
 
 
 def _without_noise(truth: Truth, terms: tuple[int, ...]) -> Regression:
