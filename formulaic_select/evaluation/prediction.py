@@ -1,92 +1,139 @@
 """Intervals for new rows, from the errors that a whole procedure makes in cross-validation.
 
-The errors are divided by a simple fit of their size on the prediction. The interval is the quantile
-of what is left, as split conformal prediction takes it, times the size that a new row's prediction
-calls for.
+Each error is divided by the size that the other rows' errors foretold for it. The interval is the
+quantile of these ratios, as split conformal prediction takes it, times a new row's own size.
 """
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+import pandas as pd
 
-from ..arrays import Floats
-from ..data.design import Design
+from ..arrays import Floats, Ints
+from ..data.folds import Subset
+from ..data.source import Fold
 from ..errors import FormulaicSelectError
-from ..procedures.procedure import Procedure, linear_predictor
+from ..formula.new_rows import encode
+from ..inference.fitted import Fitted
+from ..linalg.ridge_path import RidgePath
+from ..linalg.summary import Summary
+from ..procedures.procedure import linear_predictor
 from ..progress import progress
+from .error_sizes import Cases, ErrorSizes
 from .scores import for_validation
 
-# Wild errors and predictions count as these quantiles when the size is fitted.
-TAMED = 0.02, 0.98
-LEAST_SIZE = 0.25  # of the mean size
-
-
-@dataclass(frozen=True, eq=False)
-class ErrorSizes:
-    knots: Floats  # low, middle and high predictions
-    weights: Floats  # of the shapes
-    least: float
-
-    @classmethod
-    def of(cls, predictions: Floats, errors: Floats) -> "ErrorSizes":
-        knots = np.quantile(predictions, [TAMED[0], 0.5, TAMED[1]])
-        sizes = np.minimum(errors, np.quantile(errors, TAMED[1]))
-        weights, _ = optimize.nnls(_shapes(predictions, knots), sizes)
-        return cls(knots, weights, LEAST_SIZE * sizes.mean() or np.finfo(float).tiny)
-
-    def at(self, predictions: Floats) -> Floats:
-        return np.maximum(_shapes(predictions, self.knots) @ self.weights, self.least)
+SIZE_FOLDS = 5
+MOST_ERRORS = 50_000  # more would hardly move a quantile
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    fitted: Fitted
+    leverages: "_Leverages"
     sizes: ErrorSizes
-    scaled_errors: Floats
-    units: int
+    ratios: Floats
+    unit_count: int
 
     @classmethod
-    def of(cls, procedure: Procedure, design: Design, weighted: bool) -> "Calibration":
-        """If `weighted`, errors are those of a row of weight one."""
-        design.source.in_memory("predict_interval")
-        predictions, errors = [], []
-        for fold in progress(design.folds, "calibrating"):
-            if reason := procedure.obstacle(fold.train):
-                raise FormulaicSelectError(
-                    f"The rows are too few for prediction intervals: in cross-validation, "
-                    f"{reason}. Use fewer terms, or ridge."
-                )
-            model, rows = for_validation(procedure, procedure.fit(fold.train), fold), fold.test.rows
-            predicted = linear_predictor(model, rows)
-            errors.append(
-                np.abs(rows.y - predicted) * np.sqrt(rows.weights_or_ones if weighted else 1)
-            )
-            predictions.append(predicted + (0.0 if rows.offset is None else rows.offset))
-        all_predictions, all_errors = np.concatenate(predictions), np.concatenate(errors)
-        sizes = ErrorSizes.of(all_predictions, all_errors)
-        units = min(design.source.unit_count, len(all_errors))
-        return cls(sizes, all_errors / sizes.at(all_predictions), units)
+    def of(cls, fitted: Fitted, weighted: bool) -> "Calibration":
+        """`weighted` says whether the weights of the new rows will be known."""
+        design = fitted.design
+        rows = design.source.in_memory("predict_interval")
+        by_fold = [_held_out(fitted, fold) for fold in progress(design.folds, "calibrating")]
+        every = [np.concatenate(values) for values in zip(*by_fold, strict=True)]
+        step = math.ceil(len(every[0]) / MOST_ERRORS)
+        positions, predictions, leverages, errors = (values[::step] for values in every)
 
-    def margins(self, predictions: Floats, level: float) -> Floats:
+        columns = rows.x[np.ix_(positions, design.spec.layout.columns(fitted.terms))]
+        weights = (
+            rows.weights_or_ones[positions] if weighted else _mean_weights(fitted, len(errors))
+        )
+        cases = Cases(columns, predictions, leverages, weights)
+        repeats = len(positions) / len(np.unique(positions))
+        _, units = np.unique(rows.units[positions], return_inverse=True)
+        ratios = errors / _foretold_sizes(cases, errors, units, repeats)
+        sizes = ErrorSizes.of(cases, errors, repeats)
+        return cls(fitted, _Leverages.of(fitted, design.summary), sizes, ratios, units.max() + 1)
+
+    def margins(
+        self, frame: pd.DataFrame, predictions: Floats, weights: Floats | None, level: float
+    ) -> Floats:
+        """NaN for a row that lacks a value, or whose weight is not positive."""
+        rows = encode(self.fitted.design.spec, frame, self.fitted.terms)
+        if weights is None:
+            weights = _mean_weights(self.fitted, len(frame))
+        weights = np.where(weights > 0, weights, np.nan)[rows.complete]
+        cases = Cases(rows.x, predictions[rows.complete], self.leverages.at(rows.x), weights)
+        margins = np.full(len(frame), np.nan)
+        margins[rows.complete] = self._quantile(level) * self.sizes.at(cases)
+        return margins
+
+    def _quantile(self, level: float) -> float:
         # A new error is as likely to take any place among those of the independent units.
-        place = math.ceil(round(level * (self.units + 1), 9))
-        if place > self.units:
+        places = self.unit_count + 1
+        place = math.ceil(round(level * places, 9))
+        if place > self.unit_count:
             raise FormulaicSelectError(
-                f"{self.units} independent rows or groups are too few for the level {level:g}, "
-                f"which takes {math.ceil(round(level / (1 - level), 9))}. Use a level of "
-                f"{math.floor(100 * self.units / (self.units + 1)) / 100:g} or less."
+                f"{self.unit_count} independent rows or groups are too few for the level "
+                f"{level:g}, which takes {math.ceil(round(level / (1 - level), 9))}. Use a level "
+                f"of {math.floor(100 * self.unit_count / places) / 100:g} or less."
             )
-        share = place / (self.units + 1)
-        return np.quantile(self.scaled_errors, share, method="weibull") * self.sizes.at(predictions)
+        return float(np.quantile(self.ratios, place / places, method="weibull"))
 
 
-def _shapes(predictions: Floats, knots: Floats) -> Floats:
-    """A level, and ramps whose sums rise, fall or dip in the middle. None is ever negative."""
-    low, middle, high = knots
-    scaled = (predictions - middle) / ((high - low) or 1.0)
-    starts = (knots - middle) / ((high - low) or 1.0)
-    scaled = np.clip(scaled, starts[0] - 1, starts[2] + 1)
-    rising = [np.maximum(scaled - start, 0) for start in starts[:2]]
-    falling = [np.maximum(start - scaled, 0) for start in starts[1:]]
-    return np.column_stack([np.ones(len(scaled)), *rising, *falling])
+@dataclass(frozen=True, eq=False)
+class _Leverages:
+    """How far rows lie from those of a summary, in the columns of the fit's terms."""
+
+    path: RidgePath
+    penalty: float
+
+    @classmethod
+    def of(cls, fitted: Fitted, summary: Summary) -> "_Leverages":
+        layout = fitted.design.spec.layout
+        columns = layout.columns(fitted.terms)
+        # A shrunken fit hardly follows the thin directions. This penalty suits an R² of a half.
+        penalty = len(columns) * summary.weight / summary.count if fitted.is_penalized else 0.0
+        path = RidgePath.of(summary.of_columns(columns), layout.intercept, True, penalty)
+        return cls(path, penalty)
+
+    def at(self, columns: Floats) -> Floats:
+        path = self.path
+        centre = path.summary.mean[path.used] if path.intercept else 0.0
+        scores = path.spectrum.scores((columns[:, path.used] - centre) / path.scales)
+        return 1 / path.summary.weight + scores**2 @ path.kept(np.array([self.penalty]))[:, 0]
+
+
+def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]:
+    """The positions, predictions, leverages and absolute errors of a fold's validation rows."""
+    procedure, rows = fitted.procedure, fold.test.rows
+    if reason := procedure.obstacle(fold.train):
+        raise FormulaicSelectError(
+            f"The rows are too few for prediction intervals: in cross-validation, {reason}. Use "
+            "fewer terms, or ridge."
+        )
+    predicted = linear_predictor(for_validation(procedure, procedure.fit(fold.train), fold), rows)
+    columns = rows.x[:, procedure.spec.layout.columns(fitted.terms)]
+    leverages = _Leverages.of(fitted, fold.train.summary).at(columns)
+    offset = 0.0 if rows.offset is None else rows.offset
+    assert isinstance(fold.test, Subset)  # as it is for all rows in memory
+    return fold.test.positions, predicted + offset, leverages, np.abs(rows.y - predicted)
+
+
+def _foretold_sizes(cases: Cases, errors: Floats, units: Ints, repeats: float) -> Floats:
+    """Each from the errors of other units: a size that had seen its error would flatter it."""
+    if not units.any():
+        raise FormulaicSelectError(
+            "Prediction intervals need errors from several rows or groups, but this cv validates "
+            "on only one. Use another cv."
+        )
+    parts, sizes = units % SIZE_FOLDS, np.empty(len(errors))
+    for part in np.unique(parts):
+        own = parts == part
+        sizes[own] = ErrorSizes.of(cases.take(~own), errors[~own], repeats).at(cases.take(own))
+    return sizes
+
+
+def _mean_weights(fitted: Fitted, count: int) -> Floats:
+    return np.full(count, fitted.design.summary.weight / fitted.design.count)
