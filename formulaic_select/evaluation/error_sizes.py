@@ -93,7 +93,7 @@ def _blocks(cases: Cases, knots: Floats, limits: Floats) -> tuple[Floats, Floats
 
 
 def _scales(block: Floats, least: ArrayLike) -> Floats:
-    """What gives a block a total variance of at most one. They silence a column that is constant."""
+    """Divisors that give a block a total variance of at most one, and silence its constants."""
     deviations = block.std(axis=0)
     varies = deviations > 1e-10 * np.abs(block).max(axis=0)
     return np.where(varies, np.maximum(deviations, least) * np.sqrt(varies.sum()), np.inf)

@@ -47,7 +47,7 @@ def test_double_selection_covers_the_kept_term_and_claims_nothing_of_the_control
 @pytest.mark.filterwarnings("ignore:Perfect separation")  # the target is fitted without noise
 def test_a_logistic_search_of_few_rows_keeps_its_level():
     """Here the quadratic image often chooses otherwise than the search."""
-    hits = []
+    hits, one_sided = [], []
     for seed in range(60):
         data = simulated(seed, 100, [1, 1, 1, 0, 0, 0, 0, 0], shared=0.3, noise=0)
         chances = special.expit(data.y)
@@ -56,4 +56,5 @@ def test_a_logistic_search_of_few_rows_keeps_its_level():
         columns = sm.add_constant(data[table.index])
         target = sm.GLM(chances, columns, sm.families.Binomial()).fit().params[1:]
         hits += list(target.between(table.lower, table.upper))
-    assert np.mean(hits) >= 0.95
+        one_sided += list((table.estimate == table.lower) | (table.estimate == table.upper))
+    assert np.mean(hits) >= 0.95 and np.mean(one_sided) < 0.06

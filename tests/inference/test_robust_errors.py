@@ -73,6 +73,12 @@ def test_a_shift_that_rests_on_one_group_has_no_error(panel):
     assert report.bias.loc["backward"].se.isna().all()
 
 
+def test_entering_every_row_twice_shrinks_no_error():
+    data = simulated(0, 100, [1]).assign(g=["z"] + ["m"] * 99)
+    once, twice = (fs.ols("y ~ x0 + g", own).bse for own in (data, pd.concat([data, data])))
+    np.testing.assert_allclose(twice, once, rtol=0.01)
+
+
 def test_a_level_whose_rows_all_agree_has_no_error_of_zero():
     data = pd.DataFrame({"g": list("aaabbbbb"), "y": [0, 0, 0, 1, 0, 1, 2, 4.0]})
     fit = fs.ols("y ~ g", data, groups=np.arange(8))
