@@ -160,7 +160,7 @@ class Fit(Result):
         """Intervals for the responses of new rows.
 
         They come from the errors of the whole procedure in cross-validation, so they allow for any
-        search or tuning, and they are wider at predictions where those errors were larger.
+        search or tuning, and they are wider for rows like those whose errors were larger.
 
         Parameters
         ----------
@@ -188,9 +188,8 @@ class Fit(Result):
         frame, column = as_frame(new, "The new data"), self._design.sample.weights_column
         weights = read_weights(column if str(column) in column_positions(frame) else None, frame)
         prediction = self._predictor(frame)
-        margins = self._calibration(weights is not None).margins(prediction.to_numpy(), level)
-        if weights is not None:
-            margins /= np.sqrt(np.where(weights > 0, weights, np.nan))
+        calibration = self._calibration(weights is not None)
+        margins = calibration.margins(frame, prediction.to_numpy(), weights, level)
         ends = {"lower": prediction - margins, "upper": prediction + margins}
         return pd.DataFrame({"prediction": prediction, **ends})
 
@@ -216,7 +215,7 @@ class Fit(Result):
     def _calibration(self, weighted: bool) -> Calibration:
         made = vars(self).setdefault("_calibrations", {})
         if weighted not in made:
-            made[weighted] = Calibration.of(self._fitted.procedure, self._design, weighted)
+            made[weighted] = Calibration.of(self._fitted, weighted)
         return made[weighted]
 
     @cached_property
