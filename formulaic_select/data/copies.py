@@ -1,37 +1,37 @@
 """Which rows are copies of each other, rather than alike by chance.
 
-Rows are compared by a signature: a fixed random mix of their scaled columns. If rows match by
-chance, then many more rows nearly match: they share the predictors but not the response. Those near
-misses, and the ties within each column, say how many whole matches chance would give.
+If rows match by chance, then their values are often tied, and many more rows nearly match: in all
+but one column. Those ties and near misses say how many whole matches chance would give.
 """
 
 import numpy as np
-from scipy import sparse, spatial, special
+from scipy import special
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
+from .near_copies import near_copies
 from .schemes import units_of
+from .signatures import first_rows, matching, numbered, sampled, signatures
 
-SAMPLED_ROWS = 1000
-# Values this close, as a share of their column's spread, are one value stored in two ways.
-SAME_VALUE = 1e-7
 # Matches are copies if chance would give this many times fewer, and so many this seldom.
 BEYOND_CHANCE, SELDOM = 10, 0.01
-# A model can learn a near copy by heart only with few rows a column. It takes several continuous
-# columns to know one, each of which is within this share of its spread.
-FEW_ROWS_PER_COLUMN, CONTINUOUS_COLUMNS, NEAR = 20, 10, 0.01
-HARDLY_TIED = 0.9  # the share of a continuous column's values that are different
-DIRECTIONS = 8
+# A model can learn a near copy by heart only with few rows a column.
+FEW_ROWS_PER_COLUMN = 20
+FEWEST_DISTINCT, PROBES, MOST_DECIMALS = 3, 10, 6
 
 
 def find_copies(x: Floats, y: Floats) -> Ints:
     """A number for each row, from 0 in order of appearance, which only its copies share."""
-    predictors, response = _signatures(x, 2), _signatures(y[:, None], 1)
-    labels = _matches(np.hstack([predictors, response]))
-    if labels.max() + 1 < len(y) and not _are_copies(x, y, labels, predictors):
-        labels = np.arange(len(y))
+    predictors = signatures(x, 2)
+    labels = matching(predictors, signatures(y[:, None], 1))
+    originals = first_rows(labels)
+    is_copy = _is_copied(x, y, labels, predictors)[labels]
+    sources = np.where(is_copy, originals[labels], np.arange(len(y)))
     if len(y) <= FEW_ROWS_PER_COLUMN * x.shape[1]:
-        return _with_near_copies(x, y, labels)
-    return labels
+        distinct = x if len(originals) == len(y) else x[originals]
+        kin = units_of(len(originals), near_copies(distinct, y[originals]))
+        has_kin = np.bincount(kin)[kin] > 1
+        sources = np.where(has_kin[labels], originals[first_rows(kin)[kin]][labels], sources)
+    return numbered(sources)
 
 
 def surely_more_distinct_than(x: Floats, y: Floats, count: int) -> bool:
@@ -39,86 +39,78 @@ def surely_more_distinct_than(x: Floats, y: Floats, count: int) -> bool:
     if len(y) <= FEW_ROWS_PER_COLUMN * x.shape[1]:
         return False
     head = 2 * count + 2
-    return int(_matches(_signatures(np.column_stack([x[:head], y[:head]]), 1)).max()) >= count
+    return int(matching(signatures(np.column_stack([x[:head], y[:head]]), 1)).max()) >= count
 
 
-def _signatures(columns: Floats, count: int) -> Floats:
-    """`count` numbers a row. Two rows differ in them by about their mean scaled difference."""
-    sample = columns[:: max(1, len(columns) // SAMPLED_ROWS)]
-    spreads = np.abs(sample - sample[0]).mean(axis=0)
-    mixes = np.random.default_rng(0).normal(size=(columns.shape[1], count))
-    mixes /= np.where(spreads > 0, spreads, 1.0)[:, None] * np.sqrt(len(mixes))
-    return columns @ mixes
+def _is_copied(x: Floats, y: Floats, labels: Ints, predictors: Floats) -> Mask:
+    """For each label, whether its rows are copies of the first."""
+    sizes = np.bincount(labels)
+    none = np.zeros(len(sizes), dtype=bool)
+    if len(sizes) < FEWEST_DISTINCT or sizes.max() == 1:
+        return none
+
+    def whole(rows: Ints) -> Floats:
+        return np.column_stack([x[rows], y[rows]])
+
+    originals = first_rows(labels)
+    sample, repeated = whole(sampled(originals)), originals[sizes > 1]
+    telling = repeated[~_is_at_the_limits(x, y, repeated, sample)]
+    if not len(telling):
+        return none
+    tie_rates = _tie_rates(sample)
+    if_independent = special.comb(len(y), 2) * np.exp(max(np.log(tie_rates).sum(), -100))
+    differences = _differences_from_nearest(whole(sampled(telling, PROBES)), sample)
+    if_dependent = min(tie_rates.min(), 0.5 ** min(differences, 100))
+    near_misses = _like_near_misses(matching(predictors[originals]), y[originals], tie_rates[-1])
+    by_chance = if_independent + if_dependent + near_misses
+    is_unlikely = special.pdtrc(len(telling) - 1, by_chance) < SELDOM
+    if not (is_unlikely and len(telling) > BEYOND_CHANCE * by_chance):
+        return none
+    return sizes <= sizes[labels[telling]].max()  # a larger pile at the limits is still no copy
 
 
-def _matches(signatures: Floats) -> Ints:
-    """A number for each row, which the rows with the same signatures share."""
-    labels: Ints = np.zeros(len(signatures), dtype=np.intp)
-    for signature in signatures.T:
-        order = np.argsort(signature)
-        runs = np.empty_like(labels)
-        runs[order] = np.cumsum(np.diff(signature[order], prepend=-np.inf) > SAME_VALUE)
-        labels = units_of(len(labels), labels * (len(labels) + 1) + runs)
-        if labels.max() + 1 == len(labels):
+def _is_at_the_limits(x: Floats, y: Floats, rows: Ints, sample: Floats) -> Mask:
+    """Rows pile up where nothing happened, or a scale ends. The finest columns show that."""
+    value_counts = np.count_nonzero(np.diff(np.sort(sample, axis=0), axis=0), axis=0) + 1
+    at_limits = np.full(len(rows), value_counts.max() > 2)
+    for j in np.flatnonzero(value_counts > max(value_counts.max() / 2, 2)):
+        values = (x[:, j] if j < x.shape[1] else y)[rows[at_limits]]
+        is_inside = (values > sample[:, j].min()) & (values < sample[:, j].max()) & (values != 0)
+        at_limits[at_limits] = ~is_inside
+        if not at_limits.any():
             break
-    return labels
+    return at_limits
 
 
-def _are_copies(x: Floats, y: Floats, labels: Ints, predictors: Floats) -> bool:
-    _, originals, sizes = np.unique(labels, return_index=True, return_counts=True)
-    if len(originals) < 3:
-        return False
-    sampled = originals[:: max(1, len(originals) // SAMPLED_ROWS)]
-    sample = np.column_stack([x[sampled], y[sampled]])
-    ties = _tied_pairs(sample)
-    # A row of zeros is no accident of typing: it is what a row looks like where nothing happened.
-    repeated = originals[sizes > 1]
-    is_quantity = np.ptp(sample, axis=0) != 1
-    is_blank = ~np.column_stack([x[repeated], y[repeated]])[:, is_quantity].any(axis=1)
-    matches = np.count_nonzero(~is_blank) if is_quantity.any() else len(repeated)
-
-    near_misses = _pairs(np.bincount(_matches(predictors[originals]))).sum()
-    response_ties = _pairs(np.unique(y[originals], return_counts=True)[1]).sum()
-    by_chance = near_misses * _odds(response_ties, len(originals))
-    by_chance += _odds(ties.min() + 1, len(sampled))
-    is_unlikely = special.pdtrc(matches - 1, by_chance) < SELDOM
-    return bool(matches > BEYOND_CHANCE * by_chance and is_unlikely)
-
-
-def _with_near_copies(x: Floats, y: Floats, labels: Ints) -> Ints:
-    originals = np.unique(labels, return_index=True)[1]
-    # Enough columns to tell rows apart, from all over a wide design.
-    some = np.column_stack([x[:, :: max(1, x.shape[1] // 200)], y])[originals]
-    ordered = np.sort(some[:: max(1, len(some) // SAMPLED_ROWS)], axis=0)
-    is_continuous = (np.diff(ordered, axis=0) > 0).sum(axis=0) + 1 >= HARDLY_TIED * len(ordered)
-    spreads = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4]
-    if np.count_nonzero(is_continuous) < CONTINUOUS_COLUMNS or not spreads[is_continuous].all():
-        return labels
-    scaled = some[:, is_continuous] / spreads[is_continuous]
-    mixes = np.random.default_rng(0).normal(size=(scaled.shape[1], DIRECTIONS))
-    tree = spatial.KDTree(scaled @ mixes / np.sqrt(mixes.size))
-    first, second = tree.query_pairs(2 * NEAR, output_type="ndarray").T
-    gaps = np.abs(some[first] - some[second])
-    is_near = (gaps <= 3 * NEAR * np.where(spreads > 0, spreads, SAME_VALUE)).all(axis=1)
-    if not is_near.any():
-        return labels
-    links = np.ones(is_near.sum()), (first[is_near], second[is_near])
-    graph = sparse.coo_matrix(links, shape=(len(originals), len(originals)))
-    components = sparse.csgraph.connected_components(graph, directed=False)[1]
-    return units_of(len(y), components[labels])
-
-
-def _tied_pairs(columns: Floats) -> Ints:
-    """For each column, how many pairs of rows have the same value."""
+def _tie_rates(columns: Floats) -> Floats:
+    """For each column, the share of pairs of rows that have the same value. It is never zero."""
     positions = np.arange(len(columns))[:, None]
     opens_run = np.diff(np.sort(columns, axis=0), axis=0, prepend=-np.inf) > 0
     run_starts = np.maximum.accumulate(positions * opens_run, axis=0)
-    return (positions - run_starts).sum(axis=0)
+    seen = ((positions - run_starts).sum(axis=0) + 0.01) / (special.comb(len(columns), 2) + 1)
+    # Few rows may show no tie, although their rounding makes ties likely.
+    units = _last_digits(columns)
+    return np.maximum(seen, units / (np.ptp(columns, axis=0) + 2 * units + 1e-300))
 
 
-def _pairs(sizes: Ints) -> Floats:
-    return sizes * (sizes - 1.0) / 2
+def _differences_from_nearest(rows: Floats, sample: Floats) -> float:
+    """In how many columns one of these rows typically differs from the most similar other."""
+    counts = (np.count_nonzero(sample != row, axis=1) for row in rows)
+    return float(np.median([own[own > 0].min() for own in counts]))
 
 
-def _odds(tied_pairs: float, rows: int) -> float:
-    return tied_pairs / max(rows * (rows - 1) / 2 - tied_pairs, 1)
+def _like_near_misses(cells: Ints, y: Floats, tie_rate: float) -> float:
+    """The matches to expect beside the rows that share a cell of predictors but not a response."""
+    order = np.lexsort([y, cells])
+    gaps = np.diff(y[order])[np.diff(cells[order]) == 0]
+    sizes, (unit,) = np.bincount(cells), _last_digits(sampled(y)[:, None])
+    pairs = special.comb(sizes[sizes > 1], 2).sum()
+    return max(pairs * tie_rate / (1 - tie_rate), np.sum(unit / gaps))
+
+
+def _last_digits(columns: Floats) -> Floats:
+    """The unit to which each column was rounded, or 0 if it was not."""
+    units = np.zeros(columns.shape[1])
+    for decimals in range(MOST_DECIMALS, -1, -1):
+        units[(columns == columns.round(decimals)).all(axis=0)] = 10.0**-decimals
+    return units

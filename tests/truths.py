@@ -1,0 +1,76 @@
+"""What must hold of every comparison, whatever the data. It reads the report as a user would."""
+
+import re
+
+import numpy as np
+
+ROUNDING = 0.0011  # of two figures that are printed with three decimals
+SHARE = r"(-?\d+\.\d{3})"
+
+
+def broken_truths(report):
+    """The names of the rules that a report breaks."""
+    summary = " ".join(report.to_text(sections=["summary"]).split("\n\n")[-1].split())
+    rules = {
+        **_of_the_text(report),
+        **_of_the_fits(report),
+        **_of_the_verdict(report.cv, summary),
+        **(_of_the_ceiling(report, summary) if report.learnability else {}),
+    }
+    return [name for name, holds in rules.items() if not holds]
+
+
+def _of_the_text(report):
+    text = str(report)
+    # An aliased coefficient is printed as NaN. Only a separated one has no bound.
+    return {
+        "no nan or infinity": not re.search(r"(?<![\w.])(nan|inf)(?![\w.])|∞", text),
+        "100 columns": max(map(len, text.splitlines())) <= 100,
+        "checks are shown": ("\nChecks\n" in text) == (not report.checks.empty),
+    }
+
+
+def _of_the_fits(report):
+    tests = [fit.tidy().dropna(subset="p_value") for fit in report.models.values()]
+    estimate, p_value, lower, upper = np.vstack(
+        [table[["estimate", "p_value", "lower", "upper"]].to_numpy(float) for table in tests]
+    ).T
+    shares = report.statistics.reindex(["r2", "explained"]).to_numpy(float)
+    is_borderline = np.abs(p_value - 0.05) < 1e-4
+    return {
+        "R² from 0 to 1": not ((shares < -1e-6) | (shares > 1 + 1e-9)).any(),
+        "intervals hold their estimates": ((lower <= estimate) & (estimate <= upper)).all(),
+        "stars agree with intervals": (
+            ((p_value < 0.05) == ((lower > 0) | (upper < 0))) | is_borderline
+        ).all(),
+    }
+
+
+def _of_the_verdict(cv, summary):
+    table = cv.summary
+    r2, quoted = table["r2"], re.search(rf"(?:R²|explained) {SHARE}\)", summary)
+    has_winner = "best (" in summary or "alike (" in summary
+    beats_mean = cv.best != "null" and "null" not in cv.tied
+    rivals = table.drop([cv.best, *cv.tied])
+    return {
+        "finite errors": np.isfinite(table.drop(columns="auc", errors="ignore")).all(axis=None),
+        "cross-validated R² at most 1": r2.max() <= 1,
+        "the best has the least error": r2[cv.best] >= r2.max() - 1e-5,
+        "the summary quotes the table": not quoted or abs(float(quoted[1]) - r2.max()) < ROUNDING,
+        "a winner beats the mean": has_winner == beats_mean,
+        "a clear winner has no ties": "clearly" not in summary or not cv.tied,
+        "a tie is not hopeless": not beats_mean or all(r2[name] > 0 for name in cv.tied),
+        "a loser has more error": (rivals["difference"] > 0).all(),
+    }
+
+
+def _of_the_ceiling(report, summary):
+    ceiling = report.learnability
+    (low, high), reached = ceiling.interval, report.cv.summary[ceiling.metric].max()
+    gains = re.findall(rf"(?:add about|at most|anything from|to) {SHARE}", summary)
+    return {
+        "the ceiling is in its interval": 0 <= low <= ceiling.estimate <= high <= 1,
+        "the floor is below the interval": ceiling.at_least <= low + 1e-9,
+        "the ceiling is not below what was reached": ceiling.estimate >= reached - ROUNDING,
+        "gains are possible": all(0 <= float(gain) <= 1 - reached + ROUNDING for gain in gains),
+    }
