@@ -22,9 +22,8 @@ def broken_truths(report):
 
 def _of_the_text(report):
     text = str(report)
-    # An aliased coefficient is printed as NaN. Only a separated one has no bound.
     return {
-        "no nan or infinity": not re.search(r"(?<![\w.])(nan|inf)(?![\w.])|∞", text),
+        "no nan or infinity": not re.search(r"(?<![\w.])(nan|NaN|inf)(?![\w.])|∞", text),
         "100 columns": max(map(len, text.splitlines())) <= 100,
         "checks are shown": ("\nChecks\n" in text) == (not report.checks.empty),
     }
@@ -49,16 +48,18 @@ def _of_the_fits(report):
 def _of_the_verdict(cv, summary):
     table = cv.summary
     r2, quoted = table["r2"], re.search(rf"(?:R²|explained) {SHARE}\)", summary)
-    has_winner = "best (" in summary or "alike (" in summary
+    has_winner = any(words in summary for words in ("best (", "alike (", "than the mean ("))
     beats_mean = cv.best != "null" and "null" not in cv.tied
     rivals = table.drop([cv.best, *cv.tied])
+    is_clear = not cv.tied and (rivals["difference"] > 1.96 * rivals["difference_se"]).all()
     return {
         "finite errors": np.isfinite(table.drop(columns="auc", errors="ignore")).all(axis=None),
         "cross-validated R² at most 1": r2.max() <= 1,
         "the best has the least error": r2[cv.best] >= r2.max() - 1e-5,
         "the summary quotes the table": not quoted or abs(float(quoted[1]) - r2.max()) < ROUNDING,
         "a winner beats the mean": has_winner == beats_mean,
-        "a clear winner has no ties": "clearly" not in summary or not cv.tied,
+        "no winner is said first": beats_mean or summary.startswith("No model"),
+        "a clear winner is clear in the table": "clearly" not in summary or is_clear,
         "a tie is not hopeless": not beats_mean or all(r2[name] > 0 for name in cv.tied),
         "a loser has more error": (rivals["difference"] > 0).all(),
     }
@@ -67,10 +68,11 @@ def _of_the_verdict(cv, summary):
 def _of_the_ceiling(report, summary):
     ceiling = report.learnability
     (low, high), reached = ceiling.interval, report.cv.summary[ceiling.metric].max()
-    gains = re.findall(rf"(?:add about|at most|anything from|to) {SHARE}", summary)
+    gains = re.findall(rf"(?:add about|add at most|\(at most|anything from|to) {SHARE}", summary)
     return {
         "the ceiling is in its interval": 0 <= low <= ceiling.estimate <= high <= 1,
         "the floor is below the interval": ceiling.at_least <= low + 1e-9,
         "the ceiling is not below what was reached": ceiling.estimate >= reached - ROUNDING,
+        "no gain of nothing": "at most 0.000" not in summary and "to 0.000" not in summary,
         "gains are possible": all(0 <= float(gain) <= 1 - reached + ROUNDING for gain in gains),
     }

@@ -16,6 +16,8 @@ from .signatures import first_rows, matching, numbered, sampled, signatures
 BEYOND_CHANCE, SELDOM = 10, 0.01
 # A model can learn a near copy by heart only with few rows a column.
 FEW_ROWS_PER_COLUMN = 20
+# So many different rows hardly ever have counts with a common divisor by chance.
+FEWEST_FOR_DIVISOR = 10
 FEWEST_DISTINCT, PROBES, MOST_DECIMALS = 3, 10, 6
 
 
@@ -23,6 +25,11 @@ def find_copies(x: Floats, y: Floats) -> Ints:
     """A number for each row, from 0 in order of appearance, which only its copies share."""
     predictors = signatures(x, 2)
     labels = matching(predictors, signatures(y[:, None], 1))
+    sizes = np.bincount(labels)
+    if len(sizes) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(sizes))) > 1:
+        entries = _entries(labels, times)
+        once = first_rows(entries)
+        return find_copies(x[once], y[once])[entries]
     originals = first_rows(labels)
     is_copy = _is_copied(x, y, labels, predictors)[labels]
     sources = np.where(is_copy, originals[labels], np.arange(len(y)))
@@ -40,6 +47,14 @@ def surely_more_distinct_than(x: Floats, y: Floats, count: int) -> bool:
         return False
     head = 2 * count + 2
     return int(matching(signatures(np.column_stack([x[:head], y[:head]]), 1)).max()) >= count
+
+
+def _entries(labels: Ints, times: int) -> Ints:
+    """Where the whole table was entered several times, each row's number in the one table."""
+    order = np.argsort(labels, kind="stable")
+    sources = np.empty_like(order)
+    sources[order] = np.repeat(order[::times], times)
+    return numbered(sources)
 
 
 def _is_copied(x: Floats, y: Floats, labels: Ints, predictors: Floats) -> Mask:

@@ -16,7 +16,7 @@ NEAR = 0.05  # a share of the columns' spread, and of the distance to the rows a
 DIRECTIONS, NEIGHBOURS, PROBES = 12, 8, 50
 SELDOM = 0.001
 # Rows that differ in fewer columns lie on a grid, of which distances say little.
-FEWEST_DIFFERENCES = 8
+FEWEST_DIFFERENCES = 5
 # If more of the pairs that share their predictors differ in the response, they are replicates.
 MOST_REPLICATES = 0.2
 
@@ -45,7 +45,8 @@ def _close_pairs(x: Floats) -> tuple[Ints, Ints]:
     doubling = np.log2(outer[inner > 0] / inner[inner > 0]).sum() / len(inner)  # 1 / dimension
     share = min((SELDOM / (k * len(x))) ** doubling, NEAR)
     distances, neighbours = tree.query(points[suspects], k + 1)
-    differences = np.count_nonzero(x[suspects] != x[neighbours[:, -1]], axis=1)
-    is_close = (distances < share * distances[:, -1:]) & (neighbours != suspects[:, None])
-    rows, ranks = np.nonzero(is_close & (differences >= FEWEST_DIFFERENCES)[:, None])
+    is_close = distances < share * distances[:, -1:]  # a row is close to itself
+    next_nearest = neighbours[np.arange(len(suspects)), is_close.sum(axis=1)]
+    is_alone = np.count_nonzero(x[suspects] != x[next_nearest], axis=1) >= FEWEST_DIFFERENCES
+    rows, ranks = np.nonzero(is_close & is_alone[:, None] & (neighbours != suspects[:, None]))
     return suspects[rows], neighbours[rows, ranks]

@@ -29,7 +29,8 @@ def signatures(columns: Floats, count: int) -> Floats:
 def matching(*parts: Floats) -> Ints:
     """A number for each row, from 0 in order of appearance. Rows that match in all share it."""
     count = len(parts[0])
-    rows, labels = np.arange(count), np.zeros(count, dtype=np.intp)  # of the rows that still match
+    rows: Ints = np.arange(count)  # those that still match another
+    labels: Ints = np.zeros(count, dtype=np.intp)
     for signature in (column for part in parts for column in part.T):
         runs = _runs(signature[rows])
         is_shared = np.bincount(runs)[runs] > 1

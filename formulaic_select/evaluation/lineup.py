@@ -18,6 +18,7 @@ from ..inference.regression import Regression
 from ..procedures.best_subset import BestSubset
 from ..procedures.catalogue import ModelNames, make_procedure, read_models
 from ..procedures.criteria import Criterion
+from ..procedures.fixed import Fixed
 from ..procedures.path import criterion_value
 from ..procedures.procedure import Procedure, no_full_model
 from ..procedures.rules import Rules, TermNames, make_rules
@@ -161,6 +162,12 @@ class Lineup:
         """The best cross-validated score, in the ceiling's measure."""
         scores, _ = self.validation.scores_with_errors()
         return float(scores.max())
+
+    @property
+    def can_use_every_term(self) -> bool:
+        """Whether the model that predicts best could, given the rows."""
+        best = self.validation.procedures[self.validation.best]
+        return not isinstance(best, Fixed) or len(best.terms) == len(self.design.spec.layout.terms)
 
     @cached_property
     def ceiling(self) -> Ceiling | None:

@@ -126,6 +126,16 @@ class Validation:
         return tuple(table.index[~is_worse].drop(self.best))
 
     @property
+    def worse_within_error(self) -> tuple[str, ...]:
+        """The models that count as worse, although their own error bars would excuse them."""
+        table = self.summary.drop([self.best, *self.tied])
+        return tuple(table.index[table["difference"] <= CLEAR_DIFFERENCE * table["difference_se"]])
+
+    @property
+    def beats_the_mean(self) -> bool:
+        return self.best != NULL and NULL not in self.tied
+
+    @property
     def weighs_rows_alike(self) -> bool:
         """Whether counting the splits equally comes close to counting each row by its weight."""
         weights = [split.mean_weight for split in self.splits]
@@ -154,8 +164,10 @@ class Validation:
     @property
     def _rounding(self) -> float:
         """Two searches that reach one model by different paths differ in error by less."""
-        means, share = self.errors.mean(), 1e-9 if self.design.family.is_gaussian else 1e-6
-        return share * means.min() + 1e-20 * means[NULL]
+        means = self.errors.mean()
+        if self.design.family.is_gaussian:
+            return 1e-9 * means.min() + 1e-20 * means[NULL]
+        return 1e-6 * means[NULL]  # a likelihood is maximised only to a tolerance
 
 
 def explained(errors: pd.Series) -> pd.Series:

@@ -18,6 +18,7 @@ GREAT_COOKS_DISTANCE, ODD_VALUE = 2.0, 5.0  # the second in the other rows' stan
 GREAT_SHARE_OF_RSS = 0.5
 GREAT_DISPERSION = 1.5
 BEYOND_CHANCE = 0.001
+MOST_SUSPECTS = 20  # rows, and columns of one row, that are looked into
 
 
 class Influence(NamedTuple):
@@ -29,13 +30,12 @@ def costly_columns(design: Design) -> dict[str, int]:
     """The columns whose gaps cost many rows, the worst first."""
     sample = design.sample
     rows = design.count + sample.missing
-    if sample.missing < MOST_ROWS_LOST * rows:
+    # Rows that lack the response are missing too, and no column is to blame for them.
+    if min(sample.missing, sum(sample.gaps.values())) < MOST_ROWS_LOST * rows:
         return {}
-    worst_first = sorted(sample.gaps.items(), key=lambda item: -item[1])
-    costly = [item for item in worst_first if item[1] >= COSTLY_COLUMN * rows]
-    if not costly and sum(sample.gaps.values()) >= MOST_ROWS_LOST * rows:
-        return dict(worst_first)  # each costs a little, and together they cost much
-    return dict(costly)
+    worst_first = dict(sorted(sample.gaps.items(), key=lambda item: -item[1]))
+    costly = {name: count for name, count in worst_first.items() if count >= COSTLY_COLUMN * rows}
+    return costly or worst_first  # if each costs a little, together they still cost much
 
 
 def first_copy(design: Design) -> tuple[Hashable, Hashable]:
@@ -97,7 +97,8 @@ def dominant_row(regression: Regression) -> Influence | None:
     if not regression.design.family.is_gaussian:
         distances = distances / max(solution.variance, 1.0)
     suspects = np.flatnonzero(~(distances <= GREAT_COOKS_DISTANCE))
-    for row in suspects[np.argsort(-np.nan_to_num(distances[suspects], nan=np.inf))][:50]:
+    worst_first = suspects[np.argsort(-np.nan_to_num(distances[suspects], nan=np.inf))]
+    for row in worst_first[:MOST_SUSPECTS]:
         if column := _odd_column(regression, row):
             return Influence(table.index[row], column)
     studentized = np.nan_to_num(np.abs(table["studentized"].to_numpy()), posinf=1e100)
@@ -118,11 +119,11 @@ def _odd_column(regression: Regression, row: int) -> str | None:
     gaps = coding.apply(design.rows.x[row]) - summary.mean[:-1]
     own = gaps**2 * weight * summary.weight / max(summary.weight - weight, 1e-300)
     others = np.maximum(summary.squares[:-1] - own, 0) / (design.count - 2)
-    is_number = ~np.isin(
-        coding.owners, list(filter(design.spec.layout.has_factor, regression.terms))
-    )
+    factors = [term for term in regression.terms if design.spec.layout.has_factor(term)]
+    is_number = ~np.isin(coding.owners, factors)
     candidates = np.flatnonzero(is_number & (own > ODD_VALUE**2 * others))
-    for column in candidates[np.argsort(others[candidates] / own[candidates])][:10]:
+    oddest_first = candidates[np.argsort(others[candidates] / own[candidates])]
+    for column in oddest_first[:MOST_SUSPECTS]:
         if len(np.unique(coding.apply(design.rows.x)[:, column])) > 2:  # a flag is a level too
             return coding.names[column + design.spec.layout.intercept]
     return None

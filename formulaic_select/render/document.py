@@ -20,7 +20,8 @@ class Number:
     @property
     def head(self) -> str:
         """What comes before the decimal point or, in an interval, through the comma."""
-        return re.match(r".*,(?= )|[^.e)%]*", self.text)[0]  # type: ignore[index]
+        low, comma, _ = self.text.partition(", ")
+        return f"{low}," if comma else re.split("[.e)%]", self.text)[0]
 
     @property
     def tail(self) -> str:

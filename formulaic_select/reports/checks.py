@@ -39,11 +39,15 @@ def checks_section(sentences: pd.Series) -> Section | None:
 def costly_columns_sentence(design: Design, style: Style) -> str:
     if not (costly := checks.costly_columns(design)):
         return ""
-    costs = [f"{style.name(name)} ({count:,})" for name, count in costly.items()]
-    rows, them = design.count + design.sample.missing, "it" if len(costs) == 1 else "those"
+    gaps = [f"{count:,} in {style.name(name)}" for name, count in costly.items()]
+    if len(gaps) > MOST_NAMED:
+        gaps[MOST_NAMED:] = [f"others in {counted(len(gaps) - MOST_NAMED, 'column')}"]
+    rows, them = design.count + design.sample.missing, "those columns"
+    if len(costly) == 1:
+        them = "that column"
     return (
-        f"Missing values cost {design.sample.missing:,} of {rows:,} rows, mostly in "
-        f"{listed(costs, MOST_NAMED)}: fill {them} in, or leave {them} out of the formula."
+        f"Missing values cost {design.sample.missing:,} of {rows:,} rows, with {listed(gaps)}: "
+        f"fill them in, or leave {them} out."
     )
 
 
@@ -51,11 +55,13 @@ def _copies(design: Design) -> str:
     if not (copies := design.count - design.distinct):
         return ""
     first, second = checks.first_copy(design)
-    rows = "1 row is a copy" if copies == 1 else f"{copies:,} rows are copies"
+    rows = f"Row {second} is a copy of row {first}, and counts"
+    if copies > 1:
+        rows = f"{copies:,} rows are copies, as row {second} is of row {first}, and count"
+    them = "it" if copies == 1 else "them"
     return (
-        f"{rows} (row {second} of row {first}), counted once in splits, robust errors and "
-        "learnability but not in coefficients: if that is a mistake in the data, use "
-        "drop_duplicates()."
+        f"{rows} in the coefficients but not as new evidence in splits, robust errors or "
+        f"learnability: if that is a mistake in the data, drop {them}."
     )
 
 
@@ -75,7 +81,7 @@ def _influence(regression: Regression | None, style: Style) -> str:
     if not (found := checks.dominant_row(regression)):
         return ""
     column = style.name(found.column or regression.design.spec.response.variable.name)
-    others = "the other rows'" if found.column else "its prediction"
+    others = "that of the other rows" if found.column else "its prediction"
     return (
         f"Row {found.label} dominates the fit, as its {column} is far from {others}: check the "
         "value, and see whether the results hold without that row."
@@ -106,8 +112,7 @@ def _separation(shown: Sequence[Regression], style: Style) -> str:
     rows = counted(int(regression.separation.rows.sum()), "row")
     return (
         f"Separation: {rows} can be predicted perfectly from {listed(causes, MOST_NAMED)}, so "
-        "some coefficients have no finite estimate, and get no error or star: merge levels, drop "
-        "terms, or use ridge."
+        "some coefficients have no finite estimate: merge levels, drop terms, or use ridge."
     )
 
 
@@ -116,10 +121,13 @@ def _overdispersion(regression: Regression | None, style: Style) -> str:
         return ""
     if not (dispersion := checks.overdispersion(regression)):
         return ""
-    errors = "Robust errors allow for that"
+    opening = f"The counts' variance is {style.number(dispersion)} times Poisson's"
     if regression.vcov == "ordinary":
-        errors = 'Ordinary errors are then too small (use vcov="robust")'
+        return (
+            f"{opening}, so ordinary errors are too small and AIC keeps too many terms: use "
+            'vcov="robust", and select terms with criterion="cv".'
+        )
     return (
-        f"The counts vary {style.number(dispersion)} times as much as Poisson's. {errors}, but a "
-        'search by AIC or its kin keeps too many terms: use criterion="cv".'
+        f"{opening}, which robust errors allow for and AIC does not: select terms with "
+        'criterion="cv".'
     )

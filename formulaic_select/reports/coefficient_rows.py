@@ -71,19 +71,18 @@ class Aligned:
         words = self.words
         folded = set(words["term"][self._named("omit", style.omit)]) if style.omit else set()
         if style.rows is not None:
-            shown = words.loc[self._named("rows", style.rows)]
+            asked = pd.Index(self._named("rows", style.rows), dtype=object)
+            shown = words.loc[asked.append(words.index[words["term"].isin(folded)]).unique()]
             return shown, folded, _left_off("the ones asked for", len(words) - len(shown))
         widths = words["term"][~words["term"].isin(folded)].value_counts()
-        excess = widths.sum() - MOST_ROWS
-        large = widths[widths >= FEWEST_FOLDED]
-        needed = large[(large - 1).cumsum().shift(fill_value=0) < excess]
-        note = (
-            f"Too many rows to show: {style.names(needed.index)}; see params."
-            if len(needed)
-            else ""
-        )
-        folded.update(needed.index)
-        if excess <= (needed - 1).sum():
+        excess, too_long = widths.sum() - MOST_ROWS, []
+        for term, width in widths[widths >= FEWEST_FOLDED].items():  # the widest first
+            if excess > 0:
+                too_long.append(term)
+                excess -= width - 1
+        folded.update(too_long)
+        note = f"Too many rows to show: {style.names(too_long)}; see params." if too_long else ""
+        if excess <= 0:
             return words, folded, note
         if wanted := self.selected:
             rule = "the selected ones"
@@ -98,12 +97,13 @@ class Aligned:
     def _named(self, option: str, given: object) -> list[str]:
         terms, names = self.words["term"], []
         for name in as_names(given):
-            if not len(found := terms.index[(terms == name) | (terms.index == name)]):
+            found = [own for own, term in terms.items() if _parts(name) in map(_parts, (own, term))]
+            if not found:
                 raise FormulaicSelectError(
                     f"{option} names {name!r}, which is no coefficient or term of this table."
                     + did_you_mean(name, [*terms, *terms.index])
                 )
-            names += list(found)
+            names += found
         return list(dict.fromkeys(names))
 
 
@@ -113,13 +113,16 @@ def _respelt(
     """a:b and b:a are one coefficient. A level that is measured from another reference is not."""
     names = []
     for name, reference in zip(frame.index, frame["reference"].tolist(), strict=True):
-        spelling, first = spellings.setdefault(tuple(sorted(name.split(":"))), (name, reference))
-        is_alike = first == reference or sorted(first.split(" × ")) == sorted(
-            reference.split(" × ")
-        )
+        spelling, first = spellings.setdefault(_parts(name), (name, reference))
+        is_alike = _parts(first, " × ") == _parts(reference, " × ")
         names.append(spelling if is_alike else f"{spelling} (reference: {reference})")
     # Two of one fit's names can look alike, if its columns have colons in their names.
     return frame.set_axis(names) if len(set(names)) == len(names) else frame
+
+
+def _parts(name: str, separator: str = ":") -> tuple[str, ...]:
+    """What the spellings of one interaction share."""
+    return tuple(sorted(name.split(separator)))
 
 
 def _left_off(rule: str, count: int) -> str:

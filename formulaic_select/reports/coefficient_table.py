@@ -1,18 +1,16 @@
 """Coefficients of several fits side by side, in the manner of a journal."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..errors import listed
 from ..render.document import Cell, Indented, Row, Section, Table
-from ..render.style import STARS_NOTE, Style, whole
+from ..render.style import Style, whole
+from .coefficient_notes import gap_notes, legend, reference_note, uncertainty_notes
 from .coefficient_rows import Aligned, Fits
-from .words import ERRORS, coefficient_label, is_flag
+from .words import coefficient_label, is_flag
 
 RATIOS = {
     "binomial": "Odds ratios",
@@ -29,25 +27,29 @@ def coefficient_section(fits: Fits, style: Style) -> Section:
         beneath = "interval" if aligned.selecting or style.exponentiate else "se"
     open_names = words.index[~words["term"].isin(folded)]
     frames = {
-        name: frame.assign(se=_errors(fits[name]) if beneath == "se" else np.nan)
+        name: frame.assign(se=getattr(fits[name], "bse", np.nan) if beneath == "se" else np.nan)
         for name, frame in aligned.frames.items()
     }
     cells = [_cells(frame, open_names, beneath, style) for frame in frames.values()]
     body = list(_body(words, folded, frames, cells, style))
-    has_beneath = any(bottom for column in cells for _, bottom in column.values())
+    if not any(bottom for column in cells for _, bottom in column.values()):
+        beneath = None
     notes = [
-        _legend(fits, frames, beneath if has_beneath else None, style),
-        *_uncertainty_notes(fits, beneath if has_beneath else None, style),
+        _ratio_note(fits) if style.exponentiate else "",
+        *legend(fits, frames, beneath, style),
+        *uncertainty_notes(fits, beneath, style),
+        reference_note(frames, style),
         left_off,
-        *_gap_notes(fits, frames, aligned.words, style),
+        *gap_notes(fits, frames, words.loc[open_names], style),
     ]
     return Section(
         "Coefficients", Table(["", *fits], [body, _statistics(fits, style)]), notes=notes
     )
 
 
-def _errors(fit: object) -> Floats | float:
-    return fit.bse.to_numpy() if hasattr(fit, "bse") else np.nan
+def _ratio_note(fits: Fits) -> str:
+    family, *others = {fit.family for fit in fits.values()}
+    return f"{RATIOS['gaussian' if others else family]}."
 
 
 def _cells(
@@ -57,7 +59,7 @@ def _cells(
     cells = {}
     for row in frame[frame.index.isin(names)].itertuples():
         estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
-        top = "NaN" if np.isnan(estimate) else style.number(estimate, style.marks(row.p_value))
+        top = "aliased" if np.isnan(estimate) else style.number(estimate, style.marks(row.p_value))
         bottom: Cell = ""
         if beneath == "interval":
             bottom = style.interval(lower, upper)
@@ -127,71 +129,3 @@ def _statistics(fits: Fits, style: Style) -> list[Row]:
     table = pd.DataFrame(columns).replace([np.inf, -np.inf], np.nan).dropna(how="all")
     present = ((key, *line) for key, line in lines.items() if key in table.index)
     return [[name, *map(write, table.loc[key])] for key, name, write in present]
-
-
-def _legend(fits: Fits, frames: dict[str, pd.DataFrame], beneath: str | None, style: Style) -> str:
-    glances = {name: fit.glance for name, fit in fits.items()}
-    sentences = []
-    if style.exponentiate:
-        kinds = {RATIOS[glance.family] for glance in glances.values()}
-        sentences.append(f"{kinds.pop() if len(kinds) == 1 else RATIOS['gaussian']}.")
-    users = defaultdict(list)
-    for name, glance in glances.items():
-        if glance.errors and (beneath == "se" or not glance.withheld):
-            users[ERRORS[glance.errors]].append(name)
-    errors = listed([k if len(users) == 1 else f"{k} ({listed(own)})" for k, own in users.items()])
-    has_stars = style.stars and any(own["p_value"].notna().any() for own in frames.values())
-    if beneath == "se":
-        sentences.append(f"{errors[0].upper()}{errors[1:]} standard errors in parentheses.")
-    elif beneath == "interval":
-        sentences.append(f"95% intervals in brackets, from {errors} errors.")
-    elif has_stars:
-        sentences.append(f"Tests use {errors} errors.")
-    return " ".join([*sentences, STARS_NOTE] if has_stars else sentences)
-
-
-def _uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str]:
-    sharing = defaultdict(list)
-    for name, fit in fits.items():
-        glance = fit.glance
-        if not glance.converged:
-            sharing["the fit did not converge, so do not rely on its numbers."].append(name)
-        elif glance.withheld:
-            sharing[f"no stars or intervals, because {glance.withheld}."].append(name)
-        elif glance.selected:
-            sharing[_search_note(beneath, style, len(fits))].append(name)
-    return [
-        f"{listed(names)}: {note}" if len(names) < len(fits) else note[0].upper() + note[1:]
-        for note, names in sharing.items()
-        if note
-    ]
-
-
-def _search_note(beneath: str | None, style: Style, columns: int) -> str:
-    shown = [*(["intervals"] if beneath == "interval" else []), *(["stars"] if style.stars else [])]
-    if not shown:
-        return "the standard errors ignore the search." if beneath == "se" else ""
-    note = f"{listed(shown)} allow for the search, though not for omitted terms."
-    if columns > 1:
-        note += " So equal estimates can have different ones."
-    return f"{note} The standard errors ignore the search." if beneath == "se" else note
-
-
-def _gap_notes(
-    fits: Fits, frames: dict[str, pd.DataFrame], words: pd.DataFrame, style: Style
-) -> list[str]:
-    def names(found: list[str]) -> str:
-        return listed([coefficient_label(name, words, style) for name in dict.fromkeys(found)], 5)
-
-    aliased, untested = [], []
-    for name, frame in frames.items():
-        aliased += list(frame.index[frame["estimate"].isna()])
-        if not fits[name].glance.withheld:
-            untested += list(frame.index[frame["estimate"].notna() & frame["p_value"].isna()])
-    return [
-        f"Aliased with earlier columns, and left out: {names(aliased)}." if aliased else "",
-        f"The data cannot give an error for {names(untested)}: too few rows or groups vary in "
-        "that way."
-        if untested
-        else "",
-    ]

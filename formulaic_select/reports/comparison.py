@@ -197,9 +197,14 @@ class Comparison(Result):
             selection_verdict(lineup, scores, style),
             subset_verdict(lineup, style),
             effect_verdict(lineup.exposure, style) if isinstance(lineup.exposure, Exposure) else "",
-            verdict(lineup.validation, style),
-            headroom(lineup, lineup.ceiling, style) if lineup.ceiling else "",
         ]
+        prediction = verdict(lineup.validation, style)
+        if lineup.validation.beats_the_mean:
+            sentences.append(prediction)
+        else:  # that bears on all the rest
+            sentences.insert(0, prediction)
+        if lineup.ceiling:
+            sentences.append(headroom(lineup, lineup.ceiling, style))
         return Section("What this shows", text=[" ".join(filter(None, sentences))])
 
     def _check_sentences(self, style: Style) -> pd.Series:

@@ -4,7 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import FrozenInstanceError, replace
-from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, cast
 
 from ..entry import entry_point
 from ..errors import as_names, check_choice
@@ -67,7 +67,7 @@ class derived(Generic[Value]):
 
     def __get__(self, result: Any, owner: type | None = None) -> Value:
         if result is None:
-            return self  # type: ignore[return-value]
+            return cast(Value, self)  # read from the class, as help() does
         if self.key not in vars(result):
             vars(result)[self.key] = self.compute(result)
         return copy.deepcopy(vars(result)[self.key])
@@ -168,7 +168,9 @@ class Result(ABC):
         if len(shown) == 1:
             shown = [replace(shown[0], title="")]
         title = self._title() if caption is None else str(caption)
-        return Document(title, self._header(style), shown)
+        # A lone table for a paper has the header among its notes, which the user's replace.
+        has_own_notes_only = is_for_paper and len(shown) == 1 and notes is not None
+        return Document(title, [] if has_own_notes_only else self._header(style), shown)
 
 
 def _with_notes(sections: list[Section], notes: Sequence[str]) -> list[Section]:

@@ -1,10 +1,12 @@
 """Any of the package's fits in one table."""
 
+from collections import defaultdict
 from functools import partial
 
 import pandas as pd
 
 from ..entry import entry_point
+from ..errors import listed
 from ..render import plots
 from ..render.style import Style
 from .coefficient_plot import draw_coefficients, plot_height
@@ -42,11 +44,12 @@ class SideBySide(Result):
         return "Regression models"
 
     def _header(self, style: Style) -> list[str]:
-        headers = {name: fit.glance.sample.with_family(style) for name, fit in self._fits.items()}
-        first = next(iter(headers.values()))
-        if all(lines == first for lines in headers.values()):
-            return first
-        return [f"{name}. {' '.join(lines)}" for name, lines in headers.items()]
+        sharing = defaultdict(list)
+        for name, fit in self._fits.items():
+            sharing[tuple(fit.glance.sample.with_family(style))].append(name)
+        if len(sharing) == 1:
+            return list(*sharing)
+        return [f"{listed(own, len(own))}. {' '.join(lines)}" for lines, own in sharing.items()]
 
     def _sections(self) -> Sections:
         return {"coefficients": partial(coefficient_section, self._fits)}

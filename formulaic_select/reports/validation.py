@@ -16,7 +16,7 @@ from ..render.document import Section
 from ..render.frames import Column, tabulated
 from ..render.style import Style, percent
 from .result import Result, Sections, derived
-from .words import capitalized, describe_sample, heading, spoken
+from .words import OWN_NAMES, capitalized, describe_sample, heading, spoken
 
 MOST_TERMS_SHOWN = 20
 
@@ -151,6 +151,11 @@ def error_section(validation: Validation, style: Style) -> Section:
         columns.append((f"Test {measure.share}", "test_r2", style.share))
         columns += [(f"Test {name}", f"test_{key}", style.share) for name, key in scores]
         notes.append(f"The test set has {counted(validation.test.rows, 'complete row')}.")
+    if worse := listed([heading(name) for name in validation.worse_within_error]):
+        notes.append(
+            f"Worse than the best, despite the SE: {worse}. A model cannot tie by losing in nearly "
+            "every split, or by erring wildly in a few."
+        )
     if design.sample.weights is not None:
         notes.append("Errors are weighted within each split, and the splits count equally.")
     if missing := listed([name for name in validation.procedures if name not in table.index]):
@@ -173,25 +178,36 @@ def frequency_section(validation: Validation, style: Style) -> Section | None:
 
 def verdict(validation: Validation, style: Style) -> str:
     best, measure = validation.best, measure_of(validation.design)
-    score = f"{measure.share_words} {style.share(validation.summary['r2'][best])}"
+    r2 = style.share(validation.summary["r2"][best])
+    score = f"{measure.share_words} {r2}"
     if best == NULL:
         return "No model predicts new rows better than the mean does."
     if len(validation.splits) == 1:
-        sentence = (
-            f"{spoken(best)} has the least error ({score}), but one split cannot say how surely."
+        sentence = f"has the least error ({score}), but one split cannot say how surely."
+        return capitalized(f"{called(best)} {sentence}", best)
+    if not validation.beats_the_mean:
+        return (
+            "No model can be told from the mean at predicting new rows: the highest "
+            f"{measure.share_words}, {r2}, could be chance."
         )
-        return capitalized(sentence, best)
-    if NULL in validation.tied:
-        return f"No model can be told from the mean at predicting new rows (at most, {score})."
     leaders = [best, *validation.identical]
-    others = listed([spoken(name) for name in validation.tied if name not in leaders])
-    if len(leaders) == 1:
-        lead = f"{spoken(best)} predicts new rows best ({score})"
-        ending = f", but cannot be told apart from {others}." if others else ", and clearly so."
-    else:
-        lead = f"{listed([spoken(name) for name in leaders])} predict new rows alike ({score})"
+    others = listed([called(name) for name in validation.tied if name not in leaders])
+    if len(leaders) > 1:
+        lead = f"{listed([called(name) for name in leaders])} predict new rows alike ({score})"
         ending = f", and cannot be told apart from {others}." if others else "."
+    elif len(validation.names) == 2:
+        lead, ending = f"{called(best)} predicts new rows better than the mean ({score})", "."
+    else:
+        lead = f"{called(best)} predicts new rows best ({score})"
+        ending = "." if validation.worse_within_error else ", and clearly so."
+        if others:
+            ending = f", but cannot be told apart from {others}."
     return capitalized(lead + ending, best)
+
+
+def called(name: str) -> str:
+    """A model inside a sentence. The user's name for it could be any word, so it is quoted."""
+    return spoken(name) if name in OWN_NAMES else f"“{name}”"
 
 
 def _frequent(validation: Validation) -> pd.DataFrame:

@@ -8,8 +8,11 @@ from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.lineup import Lineup
 from ..inference.exposure import DOUBLE_SELECTION, Exposure
 from ..render.style import Style
-from .words import capitalized, coefficient_label, coefficient_words, spoken
+from .learnability import MEASURES, MODELS
+from .validation import called
+from .words import capitalized, coefficient_label, coefficient_words
 
+SEARCHES = ("forward", "backward", "stepwise")
 NAMED_TERMS = 6
 SLIGHT_LEAD = 2  # in AIC and its kin
 # A gain in R² or accuracy below this is not worth more rows.
@@ -27,18 +30,18 @@ def selection_verdict(lineup: Lineup, final_scores: dict[str, float], style: Sty
     sentences = []
     if forward and backward:
         first, second = kept.pop(forward), kept.pop(backward)
-        if set(lineup.fits[forward].terms) == set(lineup.fits[backward].terms):
-            sentences.append(f"Forward and backward selection agree: both keep {first}.")
+        terms = lineup.fits[forward].terms
+        if set(terms) == set(lineup.fits[backward].terms):
+            both = f"both keep {first}" if terms else "neither keeps any term"
+            sentences.append(f"Forward and backward selection agree: {both}.")
         else:
-            scores = {"forward": final_scores[forward], "backward": final_scores[backward]}
+            scores = {name: final_scores[name] for name in (forward, backward)}
             sentences.append(
-                f"The searches disagree: forward keeps {first}, while backward keeps "
-                f"{second}{_better_fit(lineup, scores, style)}."
+                f"The searches disagree: {called(forward)} keeps {first}, while {called(backward)} "
+                f"keeps {second}{_better_fit(lineup, scores, style)}."
             )
     for name, words in kept.items():
-        subject = (
-            f"{name} selection" if name in ("forward", "backward", "stepwise") else spoken(name)
-        )
+        subject = f"{name} selection" if name in SEARCHES else called(name)
         sentences.append(capitalized(f"{subject} keeps {words}.", name))
     return " ".join(sentences)
 
@@ -52,9 +55,11 @@ def subset_verdict(lineup: Lineup, style: Style) -> str:
     if len(finders) == len(scores):
         return f"No subset of the terms has a better {criterion.name}."
     if finders:
-        names = listed([spoken(name) for name in finders])
+        names = listed([called(name) for name in finders])
         return capitalized(f"{names} found the best subset.", finders[0])
     gap = min(abs(score - optimum) for score in scores.values())
+    if lineup.name_of("best_subset"):  # its terms have been named
+        return f"The best subset's {criterion.name} is better by {style.number(gap)}."
     subject = {1: "That is not", 2: "Neither found"}.get(len(scores), "No search found")
     return (
         f"{subject} the best subset, which has {_term_words(lineup, best, style)}, and whose "
@@ -84,29 +89,38 @@ def headroom(lineup: Lineup, ceiling: Ceiling, style: Style) -> str:
             "These models have no intercept, so more rows may not take them to the ceiling, "
             "which allows for one."
         )
-    measure, model = ("R²", "model") if ceiling.metric == "r2" else ("accuracy", "classifier")
     if not lineup.validation.weighs_rows_alike:
         return "The weights are too uneven between splits to say what more rows would buy."
-    low, high = (max(end - lineup.reached, 0.0) for end in ceiling.interval)
+    measure, model = MEASURES[ceiling.metric], MODELS[ceiling.metric]
+    now = max(lineup.reached, ceiling.baseline)
+    least, most = (style.share(max(end - now, 0.0)) for end in ceiling.interval)
+    if most == style.share(0.0):
+        return f"More rows would leave a {model}'s {measure} at {style.share(now)}."
     if not ceiling.conclusive:
         return (
             f"We cannot tell yet what more rows would buy: {measure} could rise by anything from "
-            f"{style.share(low)} to {style.share(high)}."
+            f"{least} to {most}."
         )
-    likely = ceiling.estimate - lineup.reached
+    opening = f"With unlimited rows a {model} would reach an {measure} of"
+    top = style.share(ceiling.interval[1])
+    if ceiling.metric == "accuracy" and not ceiling.beats_baseline:
+        return f"{opening} at most {top}, and might do no better than naming the majority class."
+    # A model of the user's own may lack terms, which no number of rows would make up for.
+    more = "more rows" if lineup.can_use_every_term else "more rows and terms"
+    if ceiling.was_raised:  # the estimate was too low, so only its upper end says anything
+        return f"{opening} at most {top}, so {more} would add at most {most}."
+    likely = ceiling.estimate - now
     gain = "probably add little" if likely < LITTLE_GAIN else f"add about {style.share(likely)}"
-    reached = f", against {style.share(lineup.reached)} now" if measure == "accuracy" else ""
     return (
-        f"With unlimited rows a linear {model} would reach an {measure} of about "
-        f"{style.share(ceiling.estimate)}{reached}, so more rows would {gain} (at most "
-        f"{style.share(high)})."
+        f"{opening} about {style.share(ceiling.estimate)}, so {more} would {gain} (at most {most})."
     )
 
 
 def _term_words(lineup: Lineup, terms: Sequence[int], style: Style) -> str:
-    if len(terms) > NAMED_TERMS:
-        return counted(len(terms), "term")
-    return style.names(lineup.design.spec.layout.names[t] for t in terms) or "no term"
+    names = lineup.design.spec.layout.names
+    if len(terms) <= NAMED_TERMS:
+        return style.names(names[t] for t in terms) or "no term"
+    return f"all {len(terms):,} terms" if len(terms) == len(names) else counted(len(terms), "term")
 
 
 def _better_fit(lineup: Lineup, scores: dict[str, float], style: Style) -> str:
@@ -116,13 +130,13 @@ def _better_fit(lineup: Lineup, scores: dict[str, float], style: Style) -> str:
     if _are_equal(*scores.values()):
         return ", and they fit equally well"
     better = min(scores, key=lambda name: criterion.sign * scores[name])
-    gap = abs(scores["forward"] - scores["backward"])
+    gap = max(scores.values()) - min(scores.values())
     if math.isinf(gap):
-        return f"; {better}'s fit is perfect"
+        return f"; {called(better)} fits perfectly"
     margin = style.number(gap)
     if gap < SLIGHT_LEAD and criterion.kind == "score":
         margin = f"only {margin}, too little to choose by"
-    return f"; {better}'s {criterion.name} is better by {margin}"
+    return f"; {called(better)}'s {criterion.name} is better by {margin}"
 
 
 def _are_equal(first: float, second: float) -> bool:

@@ -1,0 +1,124 @@
+"""The notes under a table of coefficients. Each is empty where it has nothing to say."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ..arrays import Mask
+from ..errors import listed
+from ..inference.fitted import Fitted
+from ..render.style import STARS_NOTE, Style
+from .coefficient_rows import Fits
+from .words import ERRORS
+
+Frames = Mapping[str, pd.DataFrame]
+
+MOST_NAMED, MOST_LEVELS_NAMED = 4, 2
+ALIASED = "Aliased with earlier columns, and left out: {}."
+SEPARATED = "No finite estimate for {}, because of separation: the number shown is arbitrary."
+ONE_GROUP = "No error for {}: an estimate that rests on one group has none."
+NO_RESIDUAL = "No error for {}: an estimate that rests on exactly fitted rows has none."
+
+
+def legend(fits: Fits, frames: Frames, beneath: str | None, style: Style) -> list[str]:
+    has_stars = style.stars and any(own["p_value"].notna().any() for own in frames.values())
+    errors = _errors_sentence(fits, beneath) if beneath or has_stars else ""
+    return [errors, STARS_NOTE if has_stars else ""]
+
+
+def uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str]:
+    sharing = defaultdict(list)
+    for name, fit in fits.items():
+        glance = fit.glance
+        if not glance.converged:
+            sharing["the fit did not converge, so do not rely on its numbers."].append(name)
+        elif glance.withheld:
+            missing = "stars or intervals" if style.stars else "intervals"
+            sharing[f"no {missing}, because {glance.withheld}."].append(name)
+        elif glance.selected:
+            sharing[_search_note(beneath, style)].append(name)
+    return [
+        f"{listed(names)}: {note}" if len(names) < len(fits) else _opening(note)
+        for note, names in sharing.items()
+        if note
+    ]
+
+
+def reference_note(frames: Frames, style: Style) -> str:
+    references = defaultdict(set)
+    for frame in frames.values():
+        is_factor = (frame["reference"] != "") & ~frame["term"].str.contains(":", regex=False)
+        for term, reference in frame.loc[is_factor, ["term", "reference"]].to_numpy():
+            references[term].add(reference)
+    if not (terms := [term for term, own in references.items() if len(own) > 1]):
+        return ""
+    return (
+        f"The models differ in the reference of {style.names(terms)}, which also moves the "
+        "intercept and any term that interacts with it."
+    )
+
+
+def gap_notes(fits: Fits, frames: Frames, words: pd.DataFrame, style: Style) -> list[str]:
+    """Why some of the coefficients in `words` lack an estimate or an error."""
+    found: dict[str, list[str]] = {ALIASED: [], SEPARATED: [], ONE_GROUP: [], NO_RESIDUAL: []}
+    for name, frame in frames.items():
+        fit, is_aliased = fits[name], frame["estimate"].isna()
+        is_infinite = ~is_aliased & _is_infinite(fit._fitted)
+        found[ALIASED] += list(frame.index[is_aliased])
+        found[SEPARATED] += list(frame.index[is_infinite])
+        if fit.glance.converged and not fit.glance.withheld:
+            cause = ONE_GROUP if fit.glance.sample.design.is_grouped else NO_RESIDUAL
+            found[cause] += list(frame.index[frame["p_value"].isna() & ~is_aliased & ~is_infinite])
+    shown = {note: words[words.index.isin(names)] for note, names in found.items()}
+    return [note.format(_named(own, style)) for note, own in shown.items() if len(own)]
+
+
+def _is_infinite(fitted: Fitted) -> Mask | bool:
+    return False if fitted.is_penalized else fitted.regression.is_infinite
+
+
+def _named(words: pd.DataFrame, style: Style) -> str:
+    """As "the intercept and island (Dream and Torgersen)"."""
+    names = []
+    for term, own in words.groupby("term", sort=False):
+        name = "the intercept" if term == "Intercept" else style.name(str(term))
+        if levels := [level for level in own["level"] if level and level != "True"]:
+            name += f" ({listed(levels, MOST_LEVELS_NAMED)})"
+        names.append(name)
+    return listed(names, MOST_NAMED)
+
+
+def _errors_sentence(fits: Fits, beneath: str | None) -> str:
+    users = defaultdict(list)
+    for name, fit in fits.items():
+        glance = fit.glance
+        if glance.errors and (beneath == "se" or not glance.withheld):
+            users[ERRORS[glance.errors]].append(name)
+    if len(users) > 1:
+        kinds = "; ".join(f"{kind} for {listed(names)}" for kind, names in users.items())
+        openings = {
+            "se": "Standard errors in parentheses:",
+            "interval": "95% intervals in brackets. Errors are",
+        }
+        return f"{openings.get(str(beneath), 'Errors are')} {kinds}."
+    (kind,) = users
+    if beneath == "se":
+        return _opening(f"{kind} standard errors in parentheses.")
+    if beneath == "interval":
+        return f"95% intervals in brackets, from {kind} errors."
+    return f"Tests use {kind} errors."
+
+
+def _search_note(beneath: str | None, style: Style) -> str:
+    shown = ["intervals"] if beneath == "interval" else []
+    if style.stars:
+        shown.append("stars")
+    if not shown:
+        return "the standard errors ignore the search." if beneath == "se" else ""
+    note = f"{listed(shown)} allow for the search, but not for omitted terms."
+    return f"{note} The standard errors ignore the search." if beneath == "se" else note
+
+
+def _opening(sentence: str) -> str:
+    return sentence[0].upper() + sentence[1:]
