@@ -17,7 +17,7 @@ BEYOND_CHANCE, SELDOM = 10, 0.01
 # A model can learn a near copy by heart only with few rows a column.
 FEW_ROWS_PER_COLUMN = 20
 # So many different rows hardly ever have counts with a common divisor by chance.
-FEWEST_FOR_DIVISOR = 10
+FEWEST_FOR_DIVISOR = 24
 FEWEST_DISTINCT, PROBES, MOST_DECIMALS = 3, 10, 6
 
 

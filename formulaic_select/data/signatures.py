@@ -15,8 +15,8 @@ FAR_FROM_ZERO = 1e4
 def signatures(columns: Floats, count: int) -> Floats:
     """`count` numbers a row. Two rows differ in each by about their typical scaled difference."""
     sample = sampled(columns)
-    centres, spreads = sample[0], np.abs(sample - sample[0]).mean(axis=0)
-    spreads[spreads == 0] = 1.0
+    centres = np.median(sample[:3], axis=0)
+    spreads = _spreads(np.abs(sample - centres))
     mixes = np.random.default_rng(0).normal(size=(len(spreads), count))
     mixes /= spreads[:, None] * np.sqrt(len(spreads))
     is_far = np.abs(centres) > FAR_FROM_ZERO * spreads
@@ -53,6 +53,15 @@ def first_rows(labels: Ints) -> Ints:
 
 def sampled(rows: np.ndarray, about: int = SAMPLED_ROWS) -> np.ndarray:
     return rows[:: max(1, len(rows) // about)]
+
+
+def _spreads(deviations: Floats) -> Floats:
+    """Each column's mean deviation without its largest, which may be a wild value."""
+    largest = deviations.argmax(axis=0), np.arange(deviations.shape[1])
+    fallback = np.where(deviations[largest] > 0, deviations[largest], 1.0)
+    deviations[largest] = 0.0
+    means = deviations.mean(axis=0)
+    return np.where(means > 0, means, fallback)
 
 
 def _runs(values: Floats) -> Ints:

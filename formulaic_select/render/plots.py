@@ -53,9 +53,9 @@ def one_panel(ax: Axes | None, height: float = 4.5) -> tuple[Figure, Axes]:
     return figure, panels["only"]
 
 
-def literal(text: str) -> str:
+def literal(text: str, width: int = LONGEST_LABEL) -> str:
     """A name that matplotlib will not read as maths, on at most two lines."""
-    lines = textwrap.wrap(one_line(str(text)), LONGEST_LABEL, max_lines=2, placeholder="…")
+    lines = textwrap.wrap(one_line(str(text)), width, max_lines=2, placeholder="…")
     return "\n".join(lines).replace("$", r"\$")
 
 

@@ -5,9 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..arrays import Mask
 from ..errors import listed
-from ..inference.fitted import Fitted
 from ..render.style import STARS_NOTE, Style
 from .coefficient_rows import Fits
 from .words import ERRORS
@@ -64,7 +62,7 @@ def gap_notes(fits: Fits, frames: Frames, words: pd.DataFrame, style: Style) -> 
     found: dict[str, list[str]] = {ALIASED: [], SEPARATED: [], ONE_GROUP: [], NO_RESIDUAL: []}
     for name, frame in frames.items():
         fit, is_aliased = fits[name], frame["estimate"].isna()
-        is_infinite = ~is_aliased & _is_infinite(fit._fitted)
+        is_infinite = ~is_aliased & frame["is_infinite"]
         found[ALIASED] += list(frame.index[is_aliased])
         found[SEPARATED] += list(frame.index[is_infinite])
         if fit.glance.converged and not fit.glance.withheld:
@@ -72,10 +70,6 @@ def gap_notes(fits: Fits, frames: Frames, words: pd.DataFrame, style: Style) -> 
             found[cause] += list(frame.index[frame["p_value"].isna() & ~is_aliased & ~is_infinite])
     shown = {note: words[words.index.isin(names)] for note, names in found.items()}
     return [note.format(_named(own, style)) for note, own in shown.items() if len(own)]
-
-
-def _is_infinite(fitted: Fitted) -> Mask | bool:
-    return False if fitted.is_penalized else fitted.regression.is_infinite
 
 
 def _named(words: pd.DataFrame, style: Style) -> str:

@@ -12,16 +12,13 @@ MOST_PLOTTED = 24
 
 def draw_coefficients(axes: plots.Axes, fits: Fits) -> None:
     aligned = Aligned.of(fits, tests=True)
-    slopes = shown = [name for name in aligned.words.index if name != "Intercept"]
-    if len(slopes) > MOST_PLOTTED:
-        selected, ranked = aligned.selected, aligned.by_size
-        largest = set(([name for name in ranked if name in selected] or ranked)[:MOST_PLOTTED])
-        shown = [name for name in slopes if name in largest]
+    slopes, shown = _slopes(aligned), _shown(aligned)
     labels = [coefficient_label(name, aligned.words, Style()) for name in shown]
-    series = {
-        name: frame[["lower", "upper", "estimate"]].mul(frame["unit"], axis=0).reindex(shown)
-        for name, frame in aligned.frames.items()
-    }
+    series = {}
+    for name, frame in aligned.frames.items():
+        finite = frame[~frame["is_infinite"]]  # the others are arbitrary, and huge
+        scaled = finite[["lower", "upper", "estimate"]].mul(finite["unit"], axis=0)
+        series[name] = scaled.reindex(shown)
     # An interval that allows for a search can be very long: the axis does not follow it.
     cells = np.concatenate([table.to_numpy(float) for table in series.values()])
     edge = 3 * np.nanmax(np.abs(cells[:, 2]), initial=1e-3)
@@ -30,9 +27,26 @@ def draw_coefficients(axes: plots.Axes, fits: Fits) -> None:
     plots.dots(axes, clipped)
     axes.set_xlim(max(low, -edge) - 0.03 * edge, min(high, edge) + 0.03 * edge)
     part = f" ({len(shown)} of {len(slopes):,})" if len(shown) < len(slopes) else ""
-    plots.titled(axes, f"Coefficients{part}", "In standard units, with 95% intervals")
+    intervals = "" if np.isnan(cells[:, 0]).all() else ", with 95% intervals"
+    plots.titled(axes, f"Coefficients{part}", f"In standard units{intervals}")
+    if any(frame["is_infinite"].any() for frame in aligned.frames.values()):
+        axes.set_xlabel(f"{axes.get_xlabel()}. Infinite ones are left out.")
 
 
 def plot_height(fits: Fits) -> float:
-    rows = min(len(Aligned.of(fits, tests=False).words), MOST_PLOTTED)
+    rows = len(_shown(Aligned.of(fits, tests=True))) + 1
     return 2 + rows * (0.16 + 0.05 * len(fits))
+
+
+def _slopes(aligned: Aligned) -> list[str]:
+    return [name for name in aligned.words.index if name != "Intercept"]
+
+
+def _shown(aligned: Aligned) -> list[str]:
+    """All the slopes or, of too many, the largest of the selected ones."""
+    slopes = _slopes(aligned)
+    if len(slopes) <= MOST_PLOTTED:
+        return slopes
+    selected, ranked = aligned.selected, aligned.by_size
+    largest = set(([name for name in ranked if name in selected] or ranked)[:MOST_PLOTTED])
+    return [name for name in slopes if name in largest]

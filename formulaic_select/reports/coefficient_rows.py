@@ -31,6 +31,12 @@ class Aligned:
     @classmethod
     def of(cls, fits: Fits, tests: bool) -> "Aligned":
         frames = {name: fit.tidy(tests) for name, fit in fits.items()}
+        if tests:
+            for name, fit in fits.items():
+                fitted = fit._fitted
+                frames[name]["is_infinite"] = (
+                    not fitted.is_penalized and fitted.regression.is_infinite
+                )
         spellings: dict[tuple[str, ...], tuple[str, str]] = {}
         for name in sorted(frames, key=lambda name: -len(frames[name])):
             frames[name] = _respelt(frames[name], spellings)

@@ -14,6 +14,7 @@ from .learnability import draw_ceiling
 from .words import heading
 
 LOWEST_R2 = -1.0
+TICK_CHARACTERS, NARROWEST_TICK = 56, 8  # across the panel, and for one model; tuned by eye
 
 
 def draw_comparison(fits: Fits, paths: Mapping[str, pd.DataFrame], lineup: Lineup) -> plots.Figure:
@@ -42,10 +43,11 @@ def _draw_paths(
 def _draw_scores(axes: plots.Axes, lineup: Lineup, models: list[str]) -> None:
     """In the measure of the learnability band, where there is one."""
     scores, errors = lineup.validation.scores_with_errors()
-    label = "R²" if lineup.design.family.is_gaussian else "share of deviance explained"
+    label = "R²" if lineup.design.family.is_gaussian else "deviance explained"
+    legend: dict[str, object] = {}
     if scores.name == "accuracy":
         label = "accuracy"
-        axes.axhline(scores[NULL], color=plots.GREY, linewidth=0.8)
+        legend["Null model"] = axes.axhline(scores[NULL], color=plots.GREY, linewidth=0.8)
     scores = scores.drop(NULL)
     for position, (name, score) in enumerate(scores.items()):
         look = plots.look(heading(name), models)
@@ -53,13 +55,19 @@ def _draw_scores(axes: plots.Axes, lineup: Lineup, models: list[str]) -> None:
             axes.plot(position, LOWEST_R2, "v", color=look["color"])
         else:
             axes.errorbar(position, score, errors[name], **look)
+    width = max(TICK_CHARACTERS // len(scores), NARROWEST_TICK)
     names = [
-        f"{plots.literal(heading(name))}\n{Style().share(own)}" for name, own in scores.items()
+        f"{plots.literal(heading(name), width)}\n{Style().share(score)}"
+        for name, score in scores.items()
     ]
     axes.set_xticks(range(len(scores)), names)
     axes.set_xlim(-0.5, len(scores) - 0.5)
     if ceiling := lineup.ceiling:
-        plots.legend_below(axes, *draw_ceiling(axes, ceiling.estimate, *ceiling.interval), gap=3.5)
+        handles, texts = draw_ceiling(axes, ceiling.estimate, *ceiling.interval)
+        legend.update(zip(texts, handles, strict=True))
+    if legend:
+        tick_lines = max(name.count("\n") for name in names) + 1
+        plots.legend_below(axes, list(legend.values()), list(legend), gap=1.3 * tick_lines + 0.9)
     low, high = axes.get_ylim()
     axes.set_ylim(max(low, LOWEST_R2 - 0.05), min(high, 1.02))
     plots.titled(axes, "Prediction of new rows", y=f"Cross-validated {label} ± SE")

@@ -108,7 +108,10 @@ def headroom(lineup: Lineup, ceiling: Ceiling, style: Style) -> str:
     # A model of the user's own may lack terms, which no number of rows would make up for.
     more = "more rows" if lineup.can_use_every_term else "more rows and terms"
     if ceiling.was_raised:  # the estimate was too low, so only its upper end says anything
-        return f"{opening} at most {top}, so {more} would add at most {most}."
+        return (
+            f"{more.capitalize()} would add at most {most} to a {model}'s {measure}, which is now "
+            f"{style.share(now)}."
+        )
     likely = ceiling.estimate - now
     gain = "probably add little" if likely < LITTLE_GAIN else f"add about {style.share(likely)}"
     return (

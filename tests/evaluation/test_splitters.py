@@ -8,7 +8,7 @@ import formulaic_select as fs
 from tests.helpers import simulated
 
 DATA = simulated(0, 90, np.full(8, 0.3), shared=0.3)
-LABELS = np.random.default_rng(0).integers(9, size=90)
+LABELS = np.sort(np.random.default_rng(0).integers(9, size=90))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """What each plot draws, against the numbers that its result gives."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from matplotlib.collections import LineCollection, PolyCollection
@@ -179,3 +181,31 @@ def test_the_resampling_study_draws_regrets_in_percent():
     names, (drawn,) = dots(study.plot().axes[0])
     table = 100 * study.summary.loc[names]
     assert_allclose(drawn, around(table.regret, 1.96 * table.regret_se))
+
+
+def test_a_separated_coefficient_is_not_drawn(shop):
+    sold = shop.assign(promo=shop.promo | (shop.region == "west"))
+    axes = fs.glm("promo ~ price + region", sold, family="binomial").plot().axes[0]
+    names, (drawn,) = dots(axes)
+    assert [name for name, row in zip(names, drawn, strict=True) if np.isnan(row[0])] == [
+        "region: west"
+    ]
+    assert "Infinite ones are left out" in axes.get_xlabel()
+
+
+def test_long_names_of_models_do_not_overlap_and_absent_intervals_are_not_claimed():
+    models = {f"A rather long name for model {j}": "ridge" for j in range(5)}
+    figure = fs.compare("mpg ~ wt + hp", CARS, models=models, cv=3).plot()
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in panel(figure, "Prediction").get_xticklabels()]
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes))
+    assert panel(figure, "Coefficients").get_xlabel() == "In standard units"
+
+
+def test_two_classes_draw_accuracy_above_the_null_models(shop):
+    report = fs.compare("promo ~ sales + price", shop, family="binomial", models=["full"], cv=3)
+    axes, accuracy = panel(report.plot(), "Prediction"), report.cv.summary.accuracy
+    assert_allclose(axes.containers[0][0].get_xydata()[0, 1], accuracy["full"])
+    assert has_line(axes, [0, 1], [accuracy["null"]] * 2)
+    assert texts(axes.get_legend().get_texts())[0] == "Null model"
+    assert_ceiling(axes, report.learnability)

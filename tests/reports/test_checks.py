@@ -1,0 +1,89 @@
+"""Each check names its fault, with the right rows and numbers, and stays silent on clean data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+import formulaic_select as fs
+from tests.helpers import simulated
+
+
+@pytest.fixture
+def clean():
+    return simulated(0, 100, [1, 1, 0]).rename(index="r{}".format)
+
+
+def checks(data, **options):
+    return fs.glm("y ~ .", data, **options).checks.to_dict()
+
+
+@pytest.mark.parametrize("rows, columns", [(15, 2), (40, 6), (500, 3)])
+def test_clean_data_raises_none(rows, columns):
+    assert not any(checks(simulated(seed, rows, np.ones(columns))) for seed in range(10))
+
+
+def test_copies_are_counted_and_named_by_label(clean):
+    copied = clean.loc[["r9", "r4", "r4"]].set_axis(["a", "b", "c"])
+    assert checks(pd.concat([clean, copied[:1]]))["copies"].startswith("Row a is a copy of row r9,")
+    sentence = checks(pd.concat([clean, copied]))["copies"]
+    assert sentence.startswith("3 rows are copies, as row a is of row r9,")
+
+
+def test_costly_columns_are_named_with_their_gaps(clean):
+    clean.iloc[:15, 0], clean.iloc[10:40, 1], clean.iloc[99, 2] = np.nan, np.nan, np.nan
+    assert checks(clean) == {
+        "missing": "Missing values cost 41 of 100 rows, with 30 in x1 and 15 in x0: fill them in, "
+        "or leave those columns out."
+    }
+
+
+def test_no_column_is_blamed_for_a_missing_response(clean):
+    clean.iloc[:30, 3], clean.iloc[40:51, 0] = np.nan, np.nan
+    assert not checks(clean)
+
+
+def test_levels_of_fewer_than_three_rows_are_named(clean):
+    sentence = checks(clean.assign(g=[*"abbccc", *"d" * 94]))["rare_levels"]
+    assert sentence.startswith("Some levels of g (a and b) have fewer than 3 rows")
+
+
+@pytest.mark.parametrize("column, against", [("x1", "the other rows"), ("y", "its prediction")])
+def test_a_wild_value_is_named_by_row_and_column(clean, column, against):
+    clean.loc["r37", column] = 999
+    sentence = fs.forward("y ~ .", clean).checks["influence"]
+    assert sentence.startswith(f"Row r37 dominates the fit, as its {column} is far from")
+    assert against in sentence
+
+
+def test_a_far_row_that_follows_the_line_is_no_fault(clean):
+    fit = fs.ols("y ~ .", clean)
+    clean.loc["far"] = [12, 0, 0, fit.params["Intercept"] + 12 * fit.params["x0"]]
+    assert not checks(clean)
+
+
+def test_only_zeros_and_ones_suggest_the_binomial(clean):
+    assert list(checks(clean.assign(y=1 * (clean.y > 0)))) == ["binary_response"]
+    assert not checks(clean.assign(y=2 * (clean.y > 0)))
+
+
+def test_separation_names_the_level_and_counts_its_rows(clean):
+    data = clean.assign(g=np.resize(list("abcd"), 100))
+    data["y"] = (data.y > 0) | (data.g == "c")
+    sentence = checks(data[["x0", "g", "y"]], family="binomial")["separation"]
+    assert sentence.startswith("Separation: 25 rows can be predicted perfectly from g (c),")
+
+
+def test_overdispersion_is_pearsons(clean):
+    counts = clean.assign(y=np.random.default_rng(0).negative_binomial(3, 0.3, 100))
+    fit = smf.poisson("y ~ x0 + x1 + x2", counts).fit(disp=0)
+    dispersion = np.sum(fit.resid**2 / fit.predict()) / fit.df_resid
+    assert f"is {dispersion:.2f} times" in checks(counts, family="poisson")["overdispersion"]
+    assert "too small" in checks(counts, family="poisson", vcov="ordinary")["overdispersion"]
+
+
+def test_the_section_stands_under_the_summary_and_takes_labels(clean):
+    clean.loc["r37", "x1"] = 999
+    blocks = fs.compare("y ~ .", clean, cv=3).to_text(labels={"x1": "Age"}).split("\n\n")
+    assert blocks[1].startswith("What this shows\n")
+    assert blocks[2].startswith("Checks\nRow r37 dominates the fit, as its Age")

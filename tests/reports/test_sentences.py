@@ -1,0 +1,132 @@
+"""The summary against the numbers that it speaks of."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import formulaic_select as fs
+from formulaic_select.data.design import build_design
+from formulaic_select.evaluation.validation import Assessment, Validation
+from formulaic_select.render.style import Style
+from formulaic_select.reports.validation import error_section, verdict
+from tests.helpers import simulated
+from tests.truths import broken_truths
+
+WOBBLE = np.resize([1.0, -1.0], 10)
+
+
+def summary(report):
+    return " ".join(report.to_text(sections=["summary"]).split("\n\n")[-1].split())
+
+
+def validated(**errors):
+    """Ten splits with these errors."""
+    table = pd.DataFrame(errors)
+    splits = [
+        Assessment({name: {"error": error} for name, error in row.items()}, {}, 10, 1 / 9, 1.0)
+        for _, row in table.iterrows()
+    ]
+    return Validation(build_design("y ~ .", simulated(0, 20, [1])), dict.fromkeys(table), splits)
+
+
+STEADY = 2 + 0.1 * WOBBLE
+VERDICTS = [
+    ({"ridge": 11 + WOBBLE}, "No model predicts new rows better than the mean does."),
+    (
+        {"ridge": 9 + 4 * WOBBLE},
+        "No model can be told from the mean at predicting new rows: the highest cross-validated "
+        "R², 0.100, could be chance.",
+    ),
+    ({"ridge": STEADY}, "Ridge predicts new rows better than the mean (cross-validated R² 0.800)."),
+    (
+        {"full": STEADY + 1, "mine": STEADY},
+        "“mine” predicts new rows best (cross-validated R² 0.800), and clearly so.",
+    ),
+    (
+        {"full": STEADY + 0.01 + 0.1 * WOBBLE, "ridge": STEADY},
+        "Ridge predicts new rows best (cross-validated R² 0.800), but cannot be told apart from "
+        "the full model.",
+    ),
+    (
+        {"forward": STEADY, "backward": STEADY + 1e-13},
+        "Forward and backward predict new rows alike (cross-validated R² 0.800).",
+    ),
+]
+
+
+@pytest.mark.parametrize("errors, sentence", VERDICTS)
+def test_the_verdict_follows_the_errors(errors, sentence):
+    assert verdict(validated(null=np.full(10, 10.0), **errors), Style()) == sentence
+
+
+@pytest.mark.parametrize(
+    "excess",
+    [np.r_[30, -0.1 * np.ones(9)], np.r_[0.5, 0.001 * np.ones(8), -0.001]],
+    ids=["errs wildly", "nearly always loses"],
+)
+def test_a_wide_error_earns_no_tie_and_the_table_says_why(excess):
+    validation = validated(null=np.full(10, 10.0), full=STEADY + excess, ridge=STEADY)
+    assert (
+        verdict(validation, Style()) == "Ridge predicts new rows best (cross-validated R² 0.800)."
+    )
+    assert "despite the SE: Full." in error_section(validation, Style()).notes[1]
+
+
+def test_that_nothing_beats_the_mean_is_said_first():
+    text = summary(fs.compare("y ~ .", simulated(1, 60, [0, 0]), criterion="bic", cv=5))
+    assert text.startswith("No model") and "neither keeps any term" in text
+
+
+def test_the_gain_is_the_ceiling_less_the_best_score(mtcars):
+    report = fs.compare("mpg ~ .", mtcars, models=["full"], cv=5)
+    ceiling, reached = report.learnability, report.cv.summary.r2["full"]
+    assert summary(report).endswith(
+        f"an R² of about {ceiling.estimate:.3f}, so more rows would add about "
+        f"{ceiling.estimate - reached:.3f} (at most {ceiling.interval[1] - reached:.3f})."
+    )
+    assert "more rows and terms" in summary(fs.compare("mpg ~ .", mtcars, models={"A": "mpg ~ hp"}))
+
+
+def test_a_ceiling_that_was_raised_promises_only_its_upper_end():
+    data = fs.load_dataset("tecator")[:60]
+    report = fs.compare("fat ~ . - water - protein", data, models=["ridge"], cv=5)
+    reached, top = report.cv.summary.r2["ridge"], report.learnability.interval[1]
+    assert report.learnability.estimate == reached
+    assert f"More rows would add at most {top - reached:.3f} to" in summary(report)
+
+
+def test_a_perfect_fit_is_offered_no_gain():
+    text = summary(fs.compare("y ~ .", simulated(0, 30, [1, 0], noise=0), cv=3))
+    assert text.endswith("More rows would leave a linear model's R² at 1.000.")
+
+
+def test_an_accuracy_that_may_be_the_majoritys_is_not_promised():
+    data = simulated(0, 400, [0, 0]).assign(y=lambda own: np.where(own.y > 0, "yes", "no"))
+    text = summary(fs.compare("y ~ .", data, models=["full"], cv=5))
+    assert text.endswith("might do no better than naming the majority class.")
+
+
+def test_the_users_names_stand_for_the_searches(mtcars):
+    models = {"Up": "forward", "Down": "backward", "Best": "best_subset"}
+    text = summary(fs.compare("mpg ~ .", mtcars, models=models, cv=3))
+    assert "“Up” keeps wt, cyl and hp, while “Down” keeps wt, qsec and am; “Down”'s AIC" in text
+    assert "“Down” found the best subset." in text
+    text = summary(fs.compare("mpg ~ .", mtcars, models=["forward", "best_subset"], cv=3))
+    assert "The best subset's AIC is better by 1.36." in text
+
+
+@settings(max_examples=15)
+@given(
+    st.integers(0, 999),
+    st.sampled_from([12, 30, 120]),
+    st.sampled_from([0.0, 0.3, 3.0]),
+    st.sampled_from(["gaussian", "binomial", "poisson"]),
+)
+def test_any_report_keeps_the_rules_of_the_sweep(seed, rows, slope, family):
+    data = simulated(seed, rows, [slope, slope / 3, 0], shared=0.4)
+    ranks = data.y.rank()
+    responses = {"gaussian": data.y, "binomial": ranks > rows / 2, "poisson": 6 * ranks // rows}
+    report = fs.compare("y ~ .", data.assign(y=responses[family]), family=family, cv=3)
+    assert broken_truths(report) == []
