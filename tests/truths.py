@@ -68,11 +68,14 @@ def _of_the_verdict(cv, summary):
 def _of_the_ceiling(report, summary):
     ceiling = report.learnability
     (low, high), reached = ceiling.interval, report.cv.summary[ceiling.metric].max()
-    gains = re.findall(rf"(?:add about|add at most|\(at most|anything from|to) {SHARE}", summary)
+    gains = re.findall(
+        rf"(?:add about|add at most|\(at most|anything from|much as|to) {SHARE}", summary
+    )
     return {
         "the ceiling is in its interval": 0 <= low <= ceiling.estimate <= high <= 1,
         "the floor is below the interval": ceiling.at_least <= low + 1e-9,
         "the ceiling is not below what was reached": ceiling.estimate >= reached - ROUNDING,
         "no gain of nothing": "at most 0.000" not in summary and "to 0.000" not in summary,
+        "little is not much": not re.search(r"add little \(at most 0\.(2[1-9]|[3-9])", summary),
         "gains are possible": all(0 <= float(gain) <= 1 - reached + ROUNDING for gain in gains),
     }

@@ -1,24 +1,19 @@
-"""Which rows are copies of each other, rather than alike by chance.
-
-If rows match by chance, then their values are often tied, and many more rows nearly match: in all
-but one column. Those ties and near misses say how many whole matches chance would give.
-"""
+"""Which rows are copies: a table entered again, rows that match beyond chance, near copies."""
 
 import numpy as np
-from scipy import special
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
+from .chance_matches import is_copied
 from .near_copies import near_copies
 from .schemes import units_of
 from .signatures import first_rows, matching, numbered, sampled, signatures
 
-# Matches are copies if chance would give this many times fewer, and so many this seldom.
-BEYOND_CHANCE, SELDOM = 10, 0.01
 # A model can learn a near copy by heart only with few rows a column.
 FEW_ROWS_PER_COLUMN = 20
 # So many different rows hardly ever have counts with a common divisor by chance.
 FEWEST_FOR_DIVISOR = 24
-FEWEST_DISTINCT, PROBES, MOST_DECIMALS = 3, 10, 6
+# Equal values differ by less than this share of their size, and this one of their column's range.
+SINGLE_PRECISION, DUST = 1e-6, 1e-10
 
 
 def find_copies(x: Floats, y: Floats) -> Ints:
@@ -30,10 +25,14 @@ def find_copies(x: Floats, y: Floats) -> Ints:
         entries = _entries(labels, times)
         once = first_rows(entries)
         return find_copies(x[once], y[once])[entries]
+    is_copy = is_copied(x, y, labels, predictors)[labels]
+    is_wide = len(y) <= FEW_ROWS_PER_COLUMN * x.shape[1]
+    if not (is_wide or is_copy.any()):
+        return np.arange(len(y))
+    labels = _confirmed(x, labels)
     originals = first_rows(labels)
-    is_copy = _is_copied(x, y, labels, predictors)[labels]
     sources = np.where(is_copy, originals[labels], np.arange(len(y)))
-    if len(y) <= FEW_ROWS_PER_COLUMN * x.shape[1]:
+    if is_wide:
         distinct = x if len(originals) == len(y) else x[originals]
         kin = units_of(len(originals), near_copies(distinct, y[originals]))
         has_kin = np.bincount(kin)[kin] > 1
@@ -57,75 +56,11 @@ def _entries(labels: Ints, times: int) -> Ints:
     return numbered(sources)
 
 
-def _is_copied(x: Floats, y: Floats, labels: Ints, predictors: Floats) -> Mask:
-    """For each label, whether its rows are copies of the first."""
-    sizes = np.bincount(labels)
-    none = np.zeros(len(sizes), dtype=bool)
-    if len(sizes) < FEWEST_DISTINCT or sizes.max() == 1:
-        return none
-
-    def whole(rows: Ints) -> Floats:
-        return np.column_stack([x[rows], y[rows]])
-
-    originals = first_rows(labels)
-    sample, repeated = whole(sampled(originals)), originals[sizes > 1]
-    telling = repeated[~_is_at_the_limits(x, y, repeated, sample)]
-    if not len(telling):
-        return none
-    tie_rates = _tie_rates(sample)
-    if_independent = special.comb(len(y), 2) * np.exp(max(np.log(tie_rates).sum(), -100))
-    differences = _differences_from_nearest(whole(sampled(telling, PROBES)), sample)
-    if_dependent = min(tie_rates.min(), 0.5 ** min(differences, 100))
-    near_misses = _like_near_misses(matching(predictors[originals]), y[originals], tie_rates[-1])
-    by_chance = if_independent + if_dependent + near_misses
-    is_unlikely = special.pdtrc(len(telling) - 1, by_chance) < SELDOM
-    if not (is_unlikely and len(telling) > BEYOND_CHANCE * by_chance):
-        return none
-    return sizes <= sizes[labels[telling]].max()  # a larger pile at the limits is still no copy
-
-
-def _is_at_the_limits(x: Floats, y: Floats, rows: Ints, sample: Floats) -> Mask:
-    """Rows pile up where nothing happened, or a scale ends. The finest columns show that."""
-    value_counts = np.count_nonzero(np.diff(np.sort(sample, axis=0), axis=0), axis=0) + 1
-    at_limits = np.full(len(rows), value_counts.max() > 2)
-    for j in np.flatnonzero(value_counts > max(value_counts.max() / 2, 2)):
-        values = (x[:, j] if j < x.shape[1] else y)[rows[at_limits]]
-        is_inside = (values > sample[:, j].min()) & (values < sample[:, j].max()) & (values != 0)
-        at_limits[at_limits] = ~is_inside
-        if not at_limits.any():
-            break
-    return at_limits
-
-
-def _tie_rates(columns: Floats) -> Floats:
-    """For each column, the share of pairs of rows that have the same value. It is never zero."""
-    positions = np.arange(len(columns))[:, None]
-    opens_run = np.diff(np.sort(columns, axis=0), axis=0, prepend=-np.inf) > 0
-    run_starts = np.maximum.accumulate(positions * opens_run, axis=0)
-    seen = ((positions - run_starts).sum(axis=0) + 0.01) / (special.comb(len(columns), 2) + 1)
-    # Few rows may show no tie, although their rounding makes ties likely.
-    units = _last_digits(columns)
-    return np.maximum(seen, units / (np.ptp(columns, axis=0) + 2 * units + 1e-300))
-
-
-def _differences_from_nearest(rows: Floats, sample: Floats) -> float:
-    """In how many columns one of these rows typically differs from the most similar other."""
-    counts = (np.count_nonzero(sample != row, axis=1) for row in rows)
-    return float(np.median([own[own > 0].min() for own in counts]))
-
-
-def _like_near_misses(cells: Ints, y: Floats, tie_rate: float) -> float:
-    """The matches to expect beside the rows that share a cell of predictors but not a response."""
-    order = np.lexsort([y, cells])
-    gaps = np.diff(y[order])[np.diff(cells[order]) == 0]
-    sizes, (unit,) = np.bincount(cells), _last_digits(sampled(y)[:, None])
-    pairs = special.comb(sizes[sizes > 1], 2).sum()
-    return max(pairs * tie_rate / (1 - tie_rate), np.sum(unit / gaps))
-
-
-def _last_digits(columns: Floats) -> Floats:
-    """The unit to which each column was rounded, or 0 if it was not."""
-    units = np.zeros(columns.shape[1])
-    for decimals in range(MOST_DECIMALS, -1, -1):
-        units[(columns == columns.round(decimals)).all(axis=0)] = 10.0**-decimals
-    return units
+def _confirmed(x: Floats, labels: Ints) -> Ints:
+    """Signatures cannot tell small values apart in a column that also holds huge ones."""
+    sources = first_rows(labels)[labels]
+    rows = np.flatnonzero(sources != np.arange(len(x)))
+    slack = SINGLE_PRECISION * np.abs(x[rows]) + DUST * np.ptp(sampled(x), axis=0)
+    different = rows[(np.abs(x[rows] - x[sources[rows]]) > slack).any(axis=1)]
+    sources[different] = different
+    return numbered(sources)

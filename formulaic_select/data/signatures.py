@@ -12,13 +12,15 @@ SAME_VALUE = 1e-7
 FAR_FROM_ZERO = 1e4
 
 
-def signatures(columns: Floats, count: int) -> Floats:
+def signatures(columns: Floats, count: int, without: int | None = None) -> Floats:
     """`count` numbers a row. Two rows differ in each by about their typical scaled difference."""
     sample = sampled(columns)
     centres = np.median(sample[:3], axis=0)
     spreads = _spreads(np.abs(sample - centres))
     mixes = np.random.default_rng(0).normal(size=(len(spreads), count))
     mixes /= spreads[:, None] * np.sqrt(len(spreads))
+    if without is not None:
+        mixes[without] = 0.0
     is_far = np.abs(centres) > FAR_FROM_ZERO * spreads
     mixed = columns @ np.where(is_far[:, None], 0.0, mixes)
     if is_far.any():

@@ -40,8 +40,8 @@ def costly_columns_sentence(design: Design, style: Style) -> str:
     if not (costly := checks.costly_columns(design)):
         return ""
     gaps = [f"{count:,} in {style.name(name)}" for name, count in costly.items()]
-    if len(gaps) > MOST_NAMED:
-        gaps[MOST_NAMED:] = [f"others in {counted(len(gaps) - MOST_NAMED, 'column')}"]
+    if len(gaps) > MOST_NAMED + 1:
+        gaps[MOST_NAMED:] = [f"fewer in {len(gaps) - MOST_NAMED:,} other columns"]
     rows, them = design.count + design.sample.missing, "those columns"
     if len(costly) == 1:
         them = "that column"

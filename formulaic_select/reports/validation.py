@@ -152,10 +152,7 @@ def error_section(validation: Validation, style: Style) -> Section:
         columns += [(f"Test {name}", f"test_{key}", style.share) for name, key in scores]
         notes.append(f"The test set has {counted(validation.test.rows, 'complete row')}.")
     if worse := listed([heading(name) for name in validation.worse_within_error]):
-        notes.append(
-            f"Worse than the best, despite the SE: {worse}. A model cannot tie by losing in nearly "
-            "every split, or by erring wildly in a few."
-        )
+        notes.append(f"Worse despite the SE, by losing nearly every split or by far: {worse}.")
     if design.sample.weights is not None:
         notes.append("Errors are weighted within each split, and the splits count equally.")
     if missing := listed([name for name in validation.procedures if name not in table.index]):

@@ -15,8 +15,8 @@ from .words import capitalized, coefficient_label, coefficient_words
 SEARCHES = ("forward", "backward", "stepwise")
 NAMED_TERMS = 6
 SLIGHT_LEAD = 2  # in AIC and its kin
-# A gain in R² or accuracy below this is not worth more rows.
-LITTLE_GAIN = 0.02
+# Gains in R² or accuracy: one not worth more rows, and one too great to dismiss.
+LITTLE_GAIN, GREAT_GAIN = 0.02, 0.2
 
 
 def selection_verdict(lineup: Lineup, final_scores: dict[str, float], style: Style) -> str:
@@ -113,6 +113,8 @@ def headroom(lineup: Lineup, ceiling: Ceiling, style: Style) -> str:
             f"{style.share(now)}."
         )
     likely = ceiling.estimate - now
+    if likely < LITTLE_GAIN and ceiling.interval[1] - now > GREAT_GAIN:
+        return f"{more.capitalize()} might add nothing to {measure}, or as much as {most}."
     gain = "probably add little" if likely < LITTLE_GAIN else f"add about {style.share(likely)}"
     return (
         f"{opening} about {style.share(ceiling.estimate)}, so {more} would {gain} (at most {most})."

@@ -71,7 +71,7 @@ def test_a_wide_error_earns_no_tie_and_the_table_says_why(excess):
     assert (
         verdict(validation, Style()) == "Ridge predicts new rows best (cross-validated R² 0.800)."
     )
-    assert "despite the SE: Full." in error_section(validation, Style()).notes[1]
+    assert "nearly every split or by far: Full." in error_section(validation, Style()).notes[1]
 
 
 def test_that_nothing_beats_the_mean_is_said_first():
@@ -95,6 +95,13 @@ def test_a_ceiling_that_was_raised_promises_only_its_upper_end():
     reached, top = report.cv.summary.r2["ridge"], report.learnability.interval[1]
     assert report.learnability.estimate == reached
     assert f"More rows would add at most {top - reached:.3f} to" in summary(report)
+
+
+def test_a_gain_that_may_be_great_is_not_called_little():
+    report = fs.compare("y ~ .", simulated(1, 25, [0, 0]), models=["full"], cv=5)
+    assert summary(report).endswith(
+        f"might add nothing to R², or as much as {report.learnability.interval[1]:.3f}."
+    )
 
 
 def test_a_perfect_fit_is_offered_no_gain():
