@@ -115,6 +115,13 @@ def test_an_accuracy_that_may_be_the_majoritys_is_not_promised():
     assert text.endswith("might do no better than naming the majority class.")
 
 
+def test_a_gain_in_accuracy_starts_from_the_majoritys_share_at_least():
+    data = simulated(0, 20, [0, 0]).assign(y=["yes", "no"] * 10)
+    report = fs.compare("y ~ .", data, models=["full"], cv=fs.LeaveOneOut())
+    assert report.cv.summary.accuracy.max() < 0.5
+    assert summary(report).endswith(f"to {report.learnability.interval[1] - 0.5:.3f}.")
+
+
 def test_the_users_names_stand_for_the_searches(mtcars):
     models = {"Up": "forward", "Down": "backward", "Best": "best_subset"}
     text = summary(fs.compare("mpg ~ .", mtcars, models=models, cv=3))

@@ -51,6 +51,12 @@ def test_odds_ratios_have_their_intervals(shop, read):
     assert f"sales {ratio:.2f} [{lower:.2f}, {upper:.2f}]" in text and "Odds ratios." in text
 
 
+def test_a_ratios_standard_error_is_by_the_delta_method(shop):
+    fit = fs.glm("promo ~ sales", shop, family="binomial")
+    error = np.exp(fit.params["sales"]) * fit.bse["sales"]
+    assert f"({error:.3f})" in prose(fit, exponentiate=True, beneath="se")
+
+
 def test_other_references_get_other_rows_and_a_note(shop):
     other = shop.assign(region=pd.Categorical(shop.region, ["west", "north", "east"]))
     fits = {"A": fs.ols("sales ~ region", shop), "B": fs.ols("sales ~ region", other)}
