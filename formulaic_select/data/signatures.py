@@ -1,0 +1,73 @@
+"""A few numbers that stand for a whole row: fixed random mixes of its scaled columns."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .schemes import units_of
+
+SAMPLED_ROWS = 1000
+# Values this close, as a share of their column's spread, are one value stored in two ways.
+SAME_VALUE = 1e-7
+# A column this many spreads from zero, as timestamps are, would drown the digits of the others.
+FAR_FROM_ZERO = 1e4
+
+
+def signatures(columns: Floats, count: int, without: int | None = None) -> Floats:
+    """`count` numbers a row. Two rows differ in each by about their typical scaled difference."""
+    sample = sampled(columns)
+    centres = np.median(sample[:3], axis=0)
+    spreads = _spreads(np.abs(sample - centres))
+    mixes = np.random.default_rng(0).normal(size=(len(spreads), count))
+    mixes /= spreads[:, None] * np.sqrt(len(spreads))
+    if without is not None:
+        mixes[without] = 0.0
+    is_far = np.abs(centres) > FAR_FROM_ZERO * spreads
+    mixed = columns @ np.where(is_far[:, None], 0.0, mixes)
+    if is_far.any():
+        mixed += (columns[:, is_far] - centres[is_far]) @ mixes[is_far]
+    return mixed
+
+
+def matching(*parts: Floats) -> Ints:
+    """A number for each row, from 0 in order of appearance. Rows that match in all share it."""
+    count = len(parts[0])
+    rows: Ints = np.arange(count)  # those that still match another
+    labels: Ints = np.zeros(count, dtype=np.intp)
+    for signature in (column for part in parts for column in part.T):
+        runs = _runs(signature[rows])
+        is_shared = np.bincount(runs)[runs] > 1
+        rows, labels = rows[is_shared], (labels * (count + 1) + runs)[is_shared]
+        labels = units_of(len(rows), labels)
+    sources = np.arange(count)
+    sources[rows] = rows[first_rows(labels)][labels]
+    return numbered(sources)
+
+
+def numbered(sources: Ints) -> Ints:
+    """Labels in order of appearance, from the position of each row's first match."""
+    return (np.cumsum(sources == np.arange(len(sources))) - 1)[sources]
+
+
+def first_rows(labels: Ints) -> Ints:
+    """Where each label first appears, if they are numbered in that order."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
+
+
+def sampled(rows: np.ndarray, about: int = SAMPLED_ROWS) -> np.ndarray:
+    return rows[:: max(1, len(rows) // about)]
+
+
+def _spreads(deviations: Floats) -> Floats:
+    """Each column's mean deviation without its largest, which may be a wild value."""
+    largest = deviations.argmax(axis=0), np.arange(deviations.shape[1])
+    fallback = np.where(deviations[largest] > 0, deviations[largest], 1.0)
+    deviations[largest] = 0.0
+    means = deviations.mean(axis=0)
+    return np.where(means > 0, means, fallback)
+
+
+def _runs(values: Floats) -> Ints:
+    order = np.argsort(values)
+    runs = np.empty_like(order)
+    runs[order] = np.cumsum(np.diff(values[order], prepend=-np.inf) > SAME_VALUE)
+    return runs
