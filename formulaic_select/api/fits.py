@@ -81,7 +81,10 @@ def glm(
     {'Intercept': 12.04, 'wt': -4.02}
     """
     design = build_design(formula, data, weights, groups, family)
-    return RegressionFit(Fitted.with_terms(design, design.spec.all_terms, vcov))
+    fitted = Fitted.with_terms(design, design.spec.all_terms, vcov)
+    if not design.is_in_memory:
+        _ = design.summary  # so that what its pass refuses is refused now
+    return RegressionFit(fitted)
 
 
 @public

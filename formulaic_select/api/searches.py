@@ -200,4 +200,7 @@ def _search(design: Design, procedure: Stepwise, vcov: str, cv: Resampling, seed
             "In a search, cv goes with criterion='cv'. For the error of a search, use "
             "cross_validate."
         )
-    return SearchFit(fit_or_refuse(design.resampled(cv, seed), procedure, vcov))
+    design = design.resampled(cv, seed)
+    if procedure.rules.criterion.needs_folds:
+        design.expecting_folds()
+    return SearchFit(fit_or_refuse(design, procedure, vcov))

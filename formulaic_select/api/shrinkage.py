@@ -119,7 +119,7 @@ def lasso(
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
-    fit = PenalizedFit(Fitted(design, procedure))
+    fit = PenalizedFit(Fitted(design.expecting_folds(), procedure))
     if fit.penalty == 0 and design.full.rank < len(design.spec.coding.names):
         raise FormulaicSelectError(
             "With penalty 0 these columns have no single solution, because some are aliased or "

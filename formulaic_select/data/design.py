@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..errors import FormulaicSelectError, check_choice, check_count, listed
 from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
 from ..formula.coding import Coding
+from ..formula.columns import is_dask_frame
 from ..formula.learning import learn_spec
 from ..formula.new_rows import encode_labelled
 from ..formula.response import Response
@@ -18,6 +19,8 @@ from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
+from .dask_frames import held_out_source, learn_source
+from .partitioned_rows import refuse
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
 from .schemes import Scheme
@@ -48,12 +51,16 @@ class Design(Data):
 
     @property
     def rows(self) -> Rows:
-        return self.source.in_memory("This")
+        return self.source.in_memory("A calculation on each row")
 
     @cached_property
     def folds(self) -> Folds:
         scheme = self.scheme or default_scheme(self.source, self.spec.width)
         return self.source.split(scheme, self.seed)
+
+    @property
+    def is_in_memory(self) -> bool:
+        return isinstance(self.source, Rows)
 
     @property
     def is_grouped(self) -> bool:
@@ -94,8 +101,18 @@ class Design(Data):
         scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
         return replace(self, scheme=scheme, seed=seed)
 
+    def expecting_folds(self) -> "Design":
+        """Rows in partitions then give their summary from the same pass as the folds'."""
+        if not self.is_in_memory:
+            _ = self.folds
+        return self
+
     def on_held_out(self, frame: Any) -> "Design":
         """The same columns on the complete rows of another frame."""
+        if is_dask_frame(frame):
+            _check_is_gaussian(self.family)
+            weights_column = self.sample.weights_column
+            return replace(self, source=held_out_source(self.spec, frame, weights_column))
         x, y, offset, weights = encode_labelled(self.spec, frame, self.sample.weights_column)
         _check_response(self.spec.response, y, self.family)
         rows = Rows(x, y, weights, known_copies=np.arange(len(y)))
@@ -115,11 +132,17 @@ def build_design(
     if family is not None:
         check_choice("family", family, FAMILIES)
     allow_classes = family in (None, BINOMIAL.name)
+    if is_dask_frame(data):
+        _check_is_gaussian(FAMILIES[family or GAUSSIAN.name])
+        spec, sample, source = learn_source(
+            formula, data, weights, groups, allow_classes, hierarchical
+        )
+        _check_is_gaussian(_family_of(spec.response, family))
+        return Design(spec, GAUSSIAN, source, sample, is_from_pandas=False)
     spec, sample, x, y, offset = learn_spec(
         formula, data, weights, groups, allow_classes=allow_classes, hierarchical=hierarchical
     )
-    has_labels = bool(spec.response.classes) and not spec.response.is_boolean
-    chosen = FAMILIES[family] if family else BINOMIAL if has_labels else GAUSSIAN
+    chosen = _family_of(spec.response, family)
     _check_response(spec.response, y, chosen)
     has_classes = chosen is BINOMIAL
     rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=has_classes)
@@ -135,6 +158,18 @@ def with_offset(rows: Rows, offset: Floats | None, family: Family) -> Rows:
         return rows
     y = rows.y - offset if family.is_gaussian else rows.y
     return replace(rows, y=y, offset=offset)
+
+
+def _family_of(response: Response, name: str | None) -> Family:
+    if name:
+        return FAMILIES[name]
+    has_labels = bool(response.classes) and not response.is_boolean
+    return BINOMIAL if has_labels else GAUSSIAN
+
+
+def _check_is_gaussian(family: Family) -> None:
+    if not family.is_gaussian:
+        refuse(f"A {family.name} model")
 
 
 def _check_response(response: Response, y: Floats, family: Family) -> None:

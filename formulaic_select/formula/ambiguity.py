@@ -52,12 +52,21 @@ class Tally(NamedTuple):
     texts: list[str]
     counts: Ints
     is_categorical: bool
+    rows: int  # that have a value
+    distinct: int  # an estimate, where `levels` are only a sample
 
     @classmethod
     def of(cls, values: pd.Series) -> "Tally":
         codes, levels = find_levels(values)
         texts = [str(tidy(level)).strip() for level in levels]
-        return cls(levels, texts, np.bincount(codes[codes >= 0]), is_categorical(values))
+        counts = np.bincount(codes[codes >= 0])
+        return cls(levels, texts, counts, is_categorical(values), int(counts.sum()), len(levels))
+
+    @property
+    def how_many(self) -> str:
+        if self.distinct == len(self.levels):
+            return f"{self.distinct:,}"
+        return f"about {float(f'{self.distinct:.2g}'):,.0f}"
 
     def mostly(self, pattern: re.Pattern[str]) -> list[str]:
         """The levels that match, if they are most of the levels or hold most of the rows."""
@@ -68,12 +77,15 @@ class Tally(NamedTuple):
         return [self.texts[j] for j in np.flatnonzero(matches)] if share > 0.5 else []
 
 
-def find_fault(variable: Variable, values: pd.Series) -> Fault | None:
-    """Why these values are not plainly a factor. Categories get more trust than text."""
+def find_fault(variable: Variable, values: pd.Series, tally: Tally | None = None) -> Fault | None:
+    """Why these values are not plainly a factor. Categories get more trust than text.
+
+    With the `tally` of a whole column, `values` need only be its different ones.
+    """
     if values.dtype.kind == "b" or values.isna().all():
         return None
     try:
-        tally = Tally.of(values)
+        tally = tally or Tally.of(values)
     except TypeError:
         return Fault(
             f"{variable.name!r} holds values that are neither numbers nor levels, such as "
@@ -158,12 +170,12 @@ def _numbers(variable: Variable, tally: Tally) -> Fault | None:
 
 
 def _row_labels(variable: Variable, tally: Tally) -> Fault | None:
-    levels, rows = len(tally.levels), int(tally.counts.sum())
+    levels, rows = tally.distinct, tally.rows
     all_differ = levels == rows and rows > 2
     if not all_differ and levels <= max(rows / 2, FEW_LEVELS):
         return None
     return Fault(
-        f"{variable.name!r} has {levels:,} different values in {rows:,} rows, such as "
+        f"{variable.name!r} has {tally.how_many} different values in {rows:,} rows, such as "
         f"{tally.texts[0]!r}, so it looks like row labels. Make it the index, or leave it out. "
         + _as_factor(variable),
         labels_rows=True,
@@ -174,7 +186,7 @@ def _many_levels(variable: Variable, tally: Tally) -> Fault | None:
     if len(tally.levels) <= MOST_UNDECLARED_LEVELS:
         return None
     return Fault(
-        f"{variable.name!r} has {len(tally.levels):,} different values, such as "
+        f"{variable.name!r} has {tally.how_many} different values, such as "
         f"{tally.texts[0]!r}. If they mark groups of rows, pass it as groups=. "
         + _as_factor(variable)
     )

@@ -22,9 +22,19 @@ COPY_CELLS = 2**20
 NOT_COPIED = -2  # in place of a column's position; -1 would count as the neighbour of 0
 
 
+def is_dask_frame(data: Any) -> bool:
+    """Told without importing Dask."""
+    kind = type(data)
+    return kind.__module__.startswith("dask.") and kind.__name__ == "DataFrame"
+
+
 def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
+    if is_dask_frame(data):
+        raise FormulaicSelectError(
+            f"{argument} must be in memory here, not a Dask DataFrame: pass its .compute()."
+        )
     try:
         frame = data.to_pandas() if hasattr(data, "to_pandas") else None
     except ModuleNotFoundError as error:
@@ -38,7 +48,7 @@ def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
         ) from error
     if not isinstance(frame, pd.DataFrame):
         raise FormulaicSelectError(
-            f"{argument} must be a pandas or Polars DataFrame, not a {type(data).__name__}."
+            f"{argument} must be a pandas, Polars or Dask DataFrame, not a {type(data).__name__}."
         )
     for name, column in frame.items():
         # Polars lists an unordered category's levels as they first appear, which means nothing.

@@ -72,11 +72,14 @@ def learn_encoder(reading: Reading, columns: Columns) -> tuple[Encoder, Floats |
     if undecided and (fault := find_fault(variable, values)):
         raise FormulaicSelectError(fault.sentence)
     codes, levels = find_levels(values)
+    return make_factor(reading, levels, np.bincount(codes)), codes
+
+
+def make_factor(reading: Reading, levels: list[Any], counts: Ints) -> Factor:
     labels = [tidy(level) for level in levels]
-    contrast = values.contrast if isinstance(values, Declared) else None
-    contrasts = _contrasts(variable, labels, contrast)
-    counts = tuple(np.bincount(codes).tolist())
-    return Factor(variable, reading.expression, labels, contrasts, counts), codes
+    contrast = reading.values.contrast if isinstance(reading.values, Declared) else None
+    contrasts = _contrasts(reading.variable, labels, contrast)
+    return Factor(reading.variable, reading.expression, labels, contrasts, tuple(counts.tolist()))
 
 
 def _contrasts(variable: Variable, labels: list[Any], contrast: Any) -> Contrasts:

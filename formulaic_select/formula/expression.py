@@ -23,6 +23,7 @@ from .translate import Variable
 Inputs = Mapping[str, pd.Series]
 Value: TypeAlias = pd.Series | np.ndarray | Declared  # an array is a matrix of numbers
 Transform = Callable[..., Any]
+Learners = Mapping[str, Callable[..., Transform]]
 
 WITNESS_ROWS = 50
 
@@ -71,7 +72,7 @@ class Expression:
             present = np.flatnonzero(~evaluated.missing)
             step = max(2, math.ceil(len(present) / WITNESS_ROWS))
             rows = present[::-step]  # backwards, so that a lag or a running sum shows
-            witnesses = Witnesses(_rows(inputs, rows), _cells(evaluated.values)[rows])
+            witnesses = Witnesses(_rows(inputs, rows), cells_of(evaluated.values)[rows])
         return replace(expression, transforms=tuple(transforms), witnesses=witnesses), evaluated
 
     def evaluate(self, inputs: Inputs) -> Evaluated:
@@ -84,9 +85,9 @@ class Expression:
             name: _like(self.dtypes[name], pd.concat([column, inputs[name]], ignore_index=True))
             for name, column in self.witnesses.inputs.items()
         }
-        cells = _cells(self._evaluate(together, list(self.transforms)).values)
+        cells = cells_of(self._evaluate(together, list(self.transforms)).values)
         old, new = np.split(cells, [len(self.witnesses.cells)])
-        if not (_same(old, self.witnesses.cells) and _same(new, _cells(alone.values))):
+        if not (same_cells(old, self.witnesses.cells) and same_cells(new, cells_of(alone.values))):
             raise FormulaicSelectError(
                 f"The value of {self.variable.name} in one row depends on the other rows, or on "
                 "something that has changed since the fit, so it cannot be carried to new rows. "
@@ -95,7 +96,14 @@ class Expression:
             )
         return alone
 
-    def _evaluate(self, inputs: Inputs, transforms: list[Transform]) -> Evaluated:
+    def rehearse(self, inputs: Inputs, learners: Learners = LEARNERS) -> Evaluated:
+        """Unchecked values. The calls that have learnt nothing yet go to these learners."""
+        return self._evaluate(inputs, list(self.transforms), learners)
+
+    def _evaluate(
+        self, inputs: Inputs, transforms: list[Transform], learners: Learners = LEARNERS
+    ) -> Evaluated:
+        run = partial(self._run, transforms=transforms, learners=learners)
         gaps = np.any([column.isna() for column in inputs.values()], axis=0)
         invalid_operations: list[str] = []
 
@@ -104,33 +112,33 @@ class Expression:
 
         try:
             with np.errstate(all="ignore", invalid="call", call=note):
-                values = self._run_despite_gaps(inputs, gaps, transforms)
+                values = self._run_despite_gaps(run, inputs, gaps)
         except Exception as error:  # a formula is the user's code, and may raise anything
-            raise self._failure(error) from error
-        missing = pd.isna(_cells(values)).reshape(len(gaps), -1).any(axis=1)
+            raise self.failure(error) from error
+        missing = pd.isna(cells_of(values)).reshape(len(gaps), -1).any(axis=1)
         # NA and a lag make missing values on purpose. log(-1) and a cut() too narrow do not.
         deliberate = self.runs_python and not invalid_operations
         if deliberate or "NA" in self.variable.free_names or "np.nan" in self.variable.code:
             return Evaluated(values, missing)
         return Evaluated(values, missing & gaps)
 
-    def _run_despite_gaps(self, inputs: Inputs, gaps: Mask, transforms: list[Transform]) -> Value:
+    def _run_despite_gaps(self, run: Callable[..., Value], inputs: Inputs, gaps: Mask) -> Value:
         """Python code such as x.astype(int) fails on a gap. Row by row, it can do without those."""
         try:
-            return self._run(inputs, transforms)
+            return run(inputs)
         except (TypeError, ValueError, AttributeError):
             if not (self.runs_python and gaps.any()):
                 raise
             rows = np.flatnonzero(~gaps)
             if not len(rows):
                 return pd.Series(np.full(len(gaps), np.nan))
-            values = self._run(_rows(inputs, rows), transforms)
-            reordered = self._run(_rows(inputs, rows[::-2]), transforms)
-            if not _same(_cells(reordered), _cells(values)[::-2]):
+            values = run(_rows(inputs, rows))
+            reordered = run(_rows(inputs, rows[::-2]))
+            if not same_cells(cells_of(reordered), cells_of(values)[::-2]):
                 raise
             return _spread(values, rows, len(gaps))
 
-    def _run(self, inputs: Inputs, transforms: list[Transform]) -> Value:
+    def _run(self, inputs: Inputs, transforms: list[Transform], learners: Learners) -> Value:
         """Calls of learners use `transforms` in order, and add to them once all are used."""
         learnt: Iterator[Transform] = iter(transforms.copy())
 
@@ -141,12 +149,12 @@ class Expression:
                 transforms.append(transform)
             return transform(x, *more)
 
-        scope = FUNCTIONS | {name: partial(apply, learn) for name, learn in LEARNERS.items()}
+        scope = FUNCTIONS | {name: partial(apply, learn) for name, learn in learners.items()}
         # A copy, because the caller's function may write to its argument.
         scope |= self.names | {"Q": lambda name: inputs[str(name)].copy()}
         return _one_a_row(eval(self.variable.code, scope), len(inputs[self.variable.columns[0]]))
 
-    def _failure(self, error: Exception) -> FormulaicSelectError:
+    def failure(self, error: Exception) -> FormulaicSelectError:
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         text = [name for name, dtype in self.dtypes.items() if dtype == np.dtype(object)]
         hint = f" The column {text[0]!r} holds text." if text else ""
@@ -189,14 +197,14 @@ def _like(dtype: Any, new: pd.Series) -> pd.Series:
     return plain(new.astype(object)) if is_categorical(new) else new
 
 
-def _cells(values: Value) -> np.ndarray:
+def cells_of(values: Value) -> np.ndarray:
     values = undeclared(values)
     if isinstance(values, pd.Series) and values.dtype != float:
         return values.astype(object).to_numpy(na_value=None)
     return np.asarray(values)
 
 
-def _same(found: np.ndarray, expected: np.ndarray) -> bool:
+def same_cells(found: np.ndarray, expected: np.ndarray) -> bool:
     if pd.isna(found).all() and pd.isna(expected).all():
         return True
     if found.shape != expected.shape:

@@ -45,16 +45,8 @@ def too_few_rows(
     answered: Mask,
     gaps: Mapping[str, Mask],
 ) -> FormulaicSelectError:
-    rows = len(answered)
     counts = {formula.response.name: int((~answered).sum()), **sample.gaps}
-    worst = sorted(filter(counts.get, counts), key=lambda name: -counts[name])
-    sentence = (
-        f"A fit needs at least 2 complete rows of positive weight, and {len(sample.index)} of "
-        f"{rows:,} are."
-    )
-    if worst:
-        costs = listed([f"{name} ({counts[name]:,} rows)" for name in worst])
-        sentence += f" Values are missing in {costs}. Fill them in, or leave those out."
+    sentence = too_few_sentence(len(sample.index), len(answered), counts)
     if answered.sum() < 2 or sample.weightless or not sample.gaps.keys() <= gaps.keys():
         return FormulaicSelectError("\n".join([*_sentences(faults), sentence]))
     # Keep the most complete predictors, while half of the rows with a response remain.
@@ -69,6 +61,16 @@ def too_few_rows(
         if costly.intersection([variable.name, *variable.columns]):
             faults[variable] = Fault(faults[variable].sentence if variable in faults else "")
     return refusal(formula, faults, also=[sentence])
+
+
+def too_few_sentence(used: int, rows: int, gaps: Mapping[str, int]) -> str:
+    sentence = (
+        f"A fit needs at least 2 complete rows of positive weight, and {used} of {rows:,} are."
+    )
+    if worst := sorted(filter(gaps.get, gaps), key=lambda name: -gaps[name]):
+        costs = listed([f"{name} ({gaps[name]:,} rows)" for name in worst])
+        sentence += f" Values are missing in {costs}. Fill them in, or leave those out."
+    return sentence
 
 
 def _sentences(faults: Mapping[Variable, Fault]) -> list[str]:

@@ -21,7 +21,7 @@ from .layout import Layout
 from .limits import check_size
 from .matrix import assemble
 from .parser import parse
-from .response import learn_response
+from .response import Response, learn_response
 from .sample import Sample, draw_sample, is_name
 from .screening import (
     CONSTANT,
@@ -56,13 +56,10 @@ def learn_spec(
     hierarchical: bool = True,
 ) -> Learnt:
     """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`."""
-    if not isinstance(formula, str):
-        raise FormulaicSelectError(
-            f"The formula comes first, as text such as 'y ~ x', not a {type(formula).__name__}."
-        )
+    check_is_text(formula)
     frame = as_frame(data)
     parsed, columns = _read(formula, frame, [str(n) for n in (weights, groups) if is_name(n)])
-    parsed, constant, row_labels, faults = screen(parsed, columns)
+    parsed, constant, row_labels, faults = screen(parsed, columns, tallies={})
     outcome, readings = _compute(parsed, columns, frame, faults)
 
     gaps = _gaps(parsed, columns, readings, faults)
@@ -81,19 +78,45 @@ def learn_spec(
     encoders, encoded = _encode(parsed, readings, columns, faults)
     if faults:
         raise refusal(parsed, faults)
-    offsets = tuple(Numeric(v, encoders.pop(v).expression, 1) for v in parsed.offsets)
-    offset = np.sum([encoded[v][:, 0] for v in parsed.offsets], axis=0) if offsets else None
+    left_out = {CONSTANT: constant, ROW_LABELS: row_labels}
+    spec = make_spec(parsed, response, encoders, columns, left_out, len(y), hierarchical)
+    x = assemble(spec.layout, range(len(parsed.terms)), columns, encoded)
+    offset = np.sum([encoded[v][:, 0] for v in parsed.offsets], axis=0) if spec.offsets else None
+    return Learnt(spec, sample, x, y, offset)
 
-    layout = Layout(parsed.terms, parsed.intercept, encoders, hierarchical)
+
+def check_is_text(formula: object) -> None:
+    if not isinstance(formula, str):
+        raise FormulaicSelectError(
+            f"The formula comes first, as text such as 'y ~ x', not a {type(formula).__name__}."
+        )
+
+
+def check_offset(formula: Formula, encoder: Encoder) -> None:
+    is_one_number = isinstance(encoder, Numeric) and encoder.width == 1
+    if encoder.variable in formula.offsets and not is_one_number:
+        raise FormulaicSelectError(f"{encoder.variable.name} must be one numeric column.")
+
+
+def make_spec(
+    formula: Formula,
+    response: Response,
+    encoders: dict[Variable, Encoder],
+    columns: Columns,
+    left_out: dict[str, list[str]],
+    rows: int,
+    hierarchical: bool,
+) -> Spec:
+    """`rows` are the most that will be encoded at once."""
+    offsets = tuple(Numeric(v, encoders[v].expression, 1) for v in formula.offsets)
+    of_terms = {v: encoder for v, encoder in encoders.items() if v not in formula.offsets}
+    layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
     width = int(layout.bounds[-1])
     is_recoded = layout.held_subterms != layout.full_subterms
-    check_size(len(y), width, extra_cells=width**2 if is_recoded else 0)
-    x = assemble(layout, range(len(parsed.terms)), columns, encoded)
-    reasons = {CONSTANT: constant, ROW_LABELS: row_labels}
-    left_out = {reason: tuple(names) for reason, names in reasons.items() if names}
-    rounding = _rounding(layout, parsed.response, columns)
-    spec = Spec(layout, response, offsets, columns.places, left_out, rounding)
-    return Learnt(spec, sample, x, y, offset)
+    check_size(rows, width, extra_cells=width**2 if is_recoded else 0)
+    reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
+    rounding = _rounding(layout, formula.response, columns)
+    return Spec(layout, response, offsets, columns.places, reasons, rounding)
 
 
 def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula, Columns]:
@@ -154,8 +177,7 @@ def _encode(
             continue
         with noting(faults, variable):
             encoders[variable], encoded[variable] = learn_encoder(reading, columns)
-            if variable in formula.offsets and encoded[variable].shape[1:] != (1,):
-                raise FormulaicSelectError(f"{variable.name} must be one numeric column.")
+            check_offset(formula, encoders[variable])
     return encoders, encoded
 
 

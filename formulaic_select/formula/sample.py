@@ -19,7 +19,10 @@ HEAVIEST = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Which of the frame's rows are used, and why the others are not."""
+    """Which of the frame's rows are used, and why the others are not.
+
+    For a frame in partitions, the fields with one value a row are empty.
+    """
 
     complete: Mask
     index: pd.Index
@@ -37,7 +40,7 @@ def draw_sample(
 ) -> Sample:
     """`answered` marks the rows that have a response, and `gaps` what the predictors lack."""
     row_weights = read_weights(weights, frame)
-    labels = None if groups is None else _group_labels(groups, frame)
+    labels = None if groups is None else group_labels(groups, frame)
     gaps = dict(gaps)
     for argument, values in ("weights=", row_weights), ("groups=", labels):
         if values is not None:
@@ -84,7 +87,7 @@ def is_name(given: Any) -> bool:
     return np.isscalar(given)
 
 
-def _group_labels(given: Any, frame: pd.DataFrame) -> pd.Series:
+def group_labels(given: Any, frame: pd.DataFrame) -> pd.Series:
     labels = _per_row("groups", given, frame)
     if labels.dtype.kind in "iu" or infer_dtype(labels) == "integer":
         return labels  # as floats, long ids would merge

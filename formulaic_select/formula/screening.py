@@ -1,10 +1,11 @@
 """Which of the columns under `.` are no predictors, and which are at fault."""
 
+from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
 from ..errors import FormulaicSelectError
-from .ambiguity import find_fault
+from .ambiguity import Tally, find_fault
 from .columns import Columns
 from .expanded import Formula
 from .faults import Fault
@@ -32,14 +33,17 @@ def check_response_apart(formula: Formula) -> None:
             )
 
 
-def screen(formula: Formula, columns: Columns) -> Screened:
-    """This comes before any row is dropped, so that a column that is left out costs none."""
+def screen(formula: Formula, columns: Columns, tallies: Mapping[str, Tally]) -> Screened:
+    """This comes before any row is dropped, so that a column that is left out costs none.
+
+    A column that is among the `tallies` need only hold its different values.
+    """
     formula, constant = without_constants(formula, columns)
     # `. + factor(x)` says what x is.
     settled = set(chain.from_iterable(v.inputs for v in formula.computed))
     faults, unwanted, row_labels = {}, [], []
     for variable in not_numeric(formula, columns):
-        fault = find_fault(variable, columns[variable.name])
+        fault = find_fault(variable, columns[variable.name], tallies.get(variable.name))
         if fault is None:
             continue
         if variable in formula.spelt_out:

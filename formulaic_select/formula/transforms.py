@@ -85,7 +85,7 @@ class Polynomial:
     recurrences: list[Recurrence] | None  # one for each variable; None for raw powers
 
     def __call__(self, *arguments: Any) -> Floats:
-        variables = _variables(arguments)
+        variables = variables_of(arguments)
         if self.recurrences is None:
             bases = [[x**k for k in range(1, self.degree + 1)] for x in variables]
         else:
@@ -105,7 +105,7 @@ def poly(*arguments: Any, degree: float = 1, raw: bool = False) -> Polynomial:
     if len(numbers) > 1:
         raise TypeError("its options need their names, as in poly(x, degree = 2, raw = TRUE)")
     degree = numbers[0] if numbers else degree
-    variables = _variables(arguments)
+    variables = variables_of(arguments)
     rows = len(variables[0])
     check_basis(rows, degree)
     degree = int(degree)
@@ -131,17 +131,17 @@ def statistic(name: str) -> Callable[..., Statistic]:
     def learn(x: Any, *others: Any, na_rm: bool = True) -> Statistic:
         if others:
             raise TypeError("it summarises one column. To work row by row, use pmin, pmax or +")
-        return Statistic(getattr(_summarised(x, na_rm), name)())
+        return Statistic(getattr(summarised(x, na_rm), name)())
 
     return learn
 
 
 def quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = True) -> Statistic:
-    found = np.quantile(observed(_summarised(x, na_rm)), floats(probs))
+    found = np.quantile(observed(summarised(x, na_rm)), floats(probs))
     return Statistic(found.item() if found.size == 1 else found)
 
 
-def _summarised(x: Any, na_rm: bool) -> pd.Series:
+def summarised(x: Any, na_rm: bool) -> pd.Series:
     values = pd.Series(number(x))
     if values.dtype.kind not in "mM":
         values = pd.Series(floats(values))
@@ -158,7 +158,7 @@ def _root_mean_square(x: Floats) -> float:
     return float(np.sqrt(x @ x / max(1, len(x) - 1)))
 
 
-def _variables(arguments: tuple[Any, ...]) -> list[Floats]:
+def variables_of(arguments: tuple[Any, ...]) -> list[Floats]:
     arrays = [array for array in map(floats, arguments) if array.ndim]
     return list(np.column_stack(arrays).T)
 

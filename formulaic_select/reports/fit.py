@@ -10,11 +10,12 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
+from ..data.partitions import mapped
 from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_share
 from ..evaluation.prediction import Calibration
 from ..formula.coding import Coding
-from ..formula.columns import as_frame, column_positions
+from ..formula.columns import as_frame, column_positions, is_dask_frame
 from ..formula.sample import read_weights
 from ..inference.fitted import Fitted
 from ..inference.predictor import Predictor, response_residuals
@@ -66,7 +67,7 @@ class Fit(Result):
     @derived
     def used(self) -> Mask | Ints:
         """The rows that were fitted, as a mask or for Polars as positions: ``data[fit.used]``."""
-        self._design.source.in_memory("used")
+        self._design.source.in_memory("The mask `used`")
         complete = self._design.sample.complete
         return complete if self._design.is_from_pandas else np.flatnonzero(complete)
 
@@ -90,7 +91,7 @@ class Fit(Result):
     @derived
     def fittedvalues(self) -> pd.Series:
         """The fitted mean of each row used, on the data's index."""
-        rows = self._design.source.in_memory("fittedvalues")
+        rows = self._design.source.in_memory("fittedvalues, unlike predict(data),")
         return pd.Series(self._predictor.of_rows(rows), self._design.sample.index)
 
     @derived
@@ -150,8 +151,11 @@ class Fit(Result):
     def predict(self, new: Any) -> pd.Series:
         """The mean for each row of `new`, on its index, and NaN where the row lacks a value.
 
-        For two classes, that is the probability of the class that the header names.
+        For two classes, that is the probability of the class that the header names. For a Dask
+        DataFrame, it is a lazy Dask Series.
         """
+        if is_dask_frame(new):
+            return mapped(new, self._predictor)
         return self._predictor(as_frame(new, "The new data"))
 
     @entry_point
@@ -184,6 +188,7 @@ class Fit(Result):
                 "predict_interval is for least squares. For the mean of a GLM, use "
                 "results.get_prediction(new)."
             )
+        self._design.source.in_memory("predict_interval")
         frame, column = as_frame(new, "The new data"), self._design.sample.weights_column
         weights = read_weights(column if str(column) in column_positions(frame) else None, frame)
         prediction = self._predictor(frame)

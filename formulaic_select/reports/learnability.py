@@ -125,6 +125,11 @@ def no_learnability_section(design: Design) -> Section:
     sentence = f"Cannot tell yet: it takes {FEWEST_ROWS} independent rows."
     if design.family.name == POISSON.name:
         sentence = "It is not defined for counts. For the ceiling on R², use learnability()."
+    elif not design.is_in_memory and design.source.unit_count >= FEWEST_ROWS:
+        sentence = (
+            "It is left out, since with groups it needs the rows in memory: use learnability() on "
+            "data.compute(), or on a sample of the groups."
+        )
     return Section("Learnability", text=[sentence])
 
 

@@ -21,6 +21,9 @@ FAMILY_LINES = {
     "poisson": "Poisson regression, for the log of the mean.",
 }
 ERRORS = {"ordinary": "ordinary", "robust": "robust (HC2)", "clustered": "cluster-robust (CR2)"}
+UNCHECKED = (
+    "Copied and dominant rows are not looked for in a Dask DataFrame, only in its compute()."
+)
 
 
 def heading(name: str) -> str:
@@ -46,6 +49,9 @@ class SampleDescription:
 
     design: Design
 
+    def __deepcopy__(self, _memo: object) -> "SampleDescription":
+        return self  # it cannot change, and a copy would copy the rows
+
     def lines(self, style: Style) -> list[str]:
         design, spec, sample = self.design, self.design.spec, self.design.sample
         causes = {"missing values": sample.missing, "zero weight": sample.weightless}
@@ -58,7 +64,7 @@ class SampleDescription:
         if spec.offsets:
             line += f" With {style.names(offset.variable.name for offset in spec.offsets)}."
         left_out = [f"Left out as {why}: {style.names(own)}." for why, own in spec.left_out.items()]
-        return [line, *left_out]
+        return [line, *left_out] if design.is_in_memory else [line, *left_out, UNCHECKED]
 
     def with_family(self, style: Style) -> list[str]:
         family, response = self.design.family.name, self.design.spec.response

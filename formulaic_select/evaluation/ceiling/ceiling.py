@@ -18,6 +18,7 @@ FEWEST_ROWS = 10
 # An interval wider than this is no basis for a decision. Both are judgements.
 TOO_WIDE = {"r2": 0.5, "accuracy": 0.25}
 DECIMALS = 3  # figures that agree this far are printed alike
+ACCURACY = "Learnability as accuracy, unlike metric='r2',"
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +129,8 @@ def estimate_ceiling(
     options = Options(method, covariance, unlabeled, order, eigenvalue_range)
     check_count("seed", seed, 0)
     metric = _metric(design, metric)
+    if metric == "accuracy":
+        design.source.in_memory(ACCURACY)
     units, counted_once = design.source.unit_count, _counted_once(design)
     if units < FEWEST_ROWS:
         nouns = {"groups": "rows from different groups", "copies": "rows that are not copies"}
@@ -157,7 +160,7 @@ def _metric(design: Design, given: str | None) -> str:
         has_classes = design.spec.response.classes and not design.spec.offsets
         return "accuracy" if has_classes else "r2"
     check_choice("metric", given, ("r2", "accuracy"))
-    if given == "accuracy" and (values := len(np.unique(design.rows.y))) != 2:
+    if given == "accuracy" and (values := len(np.unique(design.source.in_memory(ACCURACY).y))) != 2:
         raise FormulaicSelectError(
             "metric='accuracy' needs a response of two classes, and "
             f"{design.spec.response.variable.name!r} has {values:,} values. Use metric='r2'."

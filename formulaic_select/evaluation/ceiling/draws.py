@@ -16,7 +16,8 @@ MOST_DRAWS = 16  # which leave a quarter of the noise of a single draw
 
 def independent_draws(design: Design, seed: int) -> Iterator[Rows]:
     """Sets of one row a unit, in the full model's columns. A unit's rows take turns."""
-    rows = design.source.in_memory("This kind of learnability")
+    purpose = "Learnability with groups, covariance, unlabeled or method='kong_valiant'"
+    rows = design.source.in_memory(purpose)
     if design.spec.coding.recoding is not None:
         rows = rows.coded(design.spec.coding)
     if rows.unit_count == len(rows.y):

@@ -40,7 +40,7 @@ def polynomial(
     highest = order or min(HIGHEST_AUTOMATIC_ORDER, data.m // 2)
     least, top = extremes or _eigenvalue_range(data)
     moments, without = _moments(
-        *_uncorrelated_rows(data.source.in_memory("This method"), True), highest
+        *_uncorrelated_rows(data.source.in_memory("method='kong_valiant'"), True), highest
     )
     traces = _trace_moments(data, highest + 2)
     candidates = []
