@@ -44,6 +44,8 @@ class Sandwich:
         eta = units.along(self.contrasts)
         passed_through = np.sum(eta[~units.has_residual] ** 2, axis=0)
         eta[~units.has_residual] = 0.0
+        if units.size == 1 and not self.exact_df:
+            return _sums_of_rows(eta[:, 0], units, passed_through)
         b = eta * units.inflation[..., None]
         scores = np.einsum("ijk,ij->ik", b, units.residuals)
         seen, inflated = np.einsum("ijk,ijk->ik", eta, eta), np.einsum("ijk,ijk->ik", b, b)
@@ -63,3 +65,12 @@ class Sandwich:
             diagonal=diagonal,
             products=products,
         )
+
+
+def _sums_of_rows(eta: Floats, units: Units, pooled: Floats) -> SandwichSums:
+    """For many lone rows, where the time goes to making arrays. This overwrites η instead."""
+    inflation, nothing = units.inflation[:, 0] ** 2, np.zeros_like(pooled)
+    squares = np.square(eta, out=eta)
+    variance, seen = [inflation * units.residuals[:, 0] ** 2, np.ones(len(eta))] @ squares
+    bound = inflation @ np.square(squares, out=squares)
+    return SandwichSums(variance, seen, pooled, nothing, bound, nothing, nothing[:, None, None])
