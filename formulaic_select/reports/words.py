@@ -49,9 +49,6 @@ class SampleDescription:
 
     design: Design
 
-    def __deepcopy__(self, _memo: object) -> "SampleDescription":
-        return self  # it cannot change, and a copy would copy the rows
-
     def lines(self, style: Style) -> list[str]:
         design, spec, sample = self.design, self.design.spec, self.design.sample
         causes = {"missing values": sample.missing, "zero weight": sample.weightless}
