@@ -67,8 +67,10 @@ class Hat:
         """Of rows of the model's own columns, at a weight of one."""
         in_order = np.array_equal(self.basis, np.arange(columns.shape[1]))
         independent = columns if in_order else columns[:, self.basis]
-        places = (independent - self.origin[:-1]) @ self.inverse
-        return places if self.level is None else np.insert(places, 0, self.level, axis=1)
+        first = 0 if self.level is None else 1
+        places = np.full((len(columns), first + len(self.basis)), self.level or 0.0)
+        np.matmul(independent - self.origin[:-1], self.inverse, out=places[:, first:])
+        return places
 
     def rows(self, block: Rows) -> tuple[Floats, Floats]:
         """The places and the residuals."""

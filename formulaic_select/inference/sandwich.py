@@ -14,6 +14,8 @@ from ..arrays import Floats
 from ..data.rows import Rows
 from .hat import Hat, Units
 
+PIECE_ROWS = 512  # tuned for speed
+
 
 class SandwichSums(NamedTuple):
     """One entry for each contrast."""
@@ -41,11 +43,11 @@ class Sandwich:
         return tuple(sum(values[1:], values[0]) for values in zip(*parts, strict=True))
 
     def _sums(self, units: Units, in_groups: bool) -> SandwichSums:
+        if units.size == 1 and not self.exact_df and units.has_residual.all():
+            return _sums_of_rows(units, self.contrasts)
         eta = units.along(self.contrasts)
         passed_through = np.sum(eta[~units.has_residual] ** 2, axis=0)
         eta[~units.has_residual] = 0.0
-        if units.size == 1 and not self.exact_df:
-            return _sums_of_rows(eta[:, 0], units, passed_through)
         b = eta * units.inflation[..., None]
         scores = np.einsum("ijk,ij->ik", b, units.residuals)
         seen, inflated = np.einsum("ijk,ijk->ik", eta, eta), np.einsum("ijk,ijk->ik", b, b)
@@ -67,10 +69,17 @@ class Sandwich:
         )
 
 
-def _sums_of_rows(eta: Floats, units: Units, pooled: Floats) -> SandwichSums:
-    """For many lone rows, where the time goes to making arrays. This overwrites η instead."""
-    inflation, nothing = units.inflation[:, 0] ** 2, np.zeros_like(pooled)
-    squares = np.square(eta, out=eta)
-    variance, seen = [inflation * units.residuals[:, 0] ** 2, np.ones(len(eta))] @ squares
-    bound = inflation @ np.square(squares, out=squares)
-    return SandwichSums(variance, seen, pooled, nothing, bound, nothing, nothing[:, None, None])
+def _sums_of_rows(units: Units, contrasts: Floats) -> SandwichSums:
+    """For many lone rows with residuals, where the time would go to making arrays."""
+    inflation = units.inflation[:, 0] ** 2
+    factors = np.array([inflation * units.residuals[:, 0] ** 2, np.ones(len(inflation))])
+    buffer, sums = np.empty((PIECE_ROWS, contrasts.shape[1])), np.zeros((3, contrasts.shape[1]))
+    for start in range(0, len(inflation), PIECE_ROWS):
+        piece = slice(start, start + PIECE_ROWS)
+        eta = np.matmul(units.places[piece, 0], contrasts, out=buffer[: len(inflation) - start])
+        sums[:2] += factors[:, piece] @ np.square(eta, out=eta)
+        sums[2] += inflation[piece] @ np.square(eta, out=eta)
+    nothing = np.zeros(contrasts.shape[1])
+    return SandwichSums(
+        sums[0], sums[1], nothing, nothing, sums[2], nothing, nothing[:, None, None]
+    )
