@@ -138,6 +138,12 @@ class Result(ABC):
             raise FrozenInstanceError(f"A result cannot be changed, so {name} cannot be set.")
         super().__setattr__(name, value)
 
+    def __getstate__(self) -> dict[str, Any]:
+        design = vars(self).get("_design")
+        if design and not design.is_in_memory:
+            self.to_text()  # a pickle keeps no Dask frame, so what printing reads is read now
+        return vars(self)
+
     def _repr_html_(self) -> str:
         return self.to_html()
 
