@@ -16,13 +16,13 @@ from ...arrays import Floats
 from ...data.rows import Rows
 from ...data.source import Sums
 from ...formula.coding import Coding
-from ...linalg.summary import column_squares
 
 # Least squares passes through a row whose leverage is this close to one.
 EXACT_FIT = 1e-7
 # Both were tuned on real data, and checked on other real data: see docs/learnability.md.
 IMBALANCE_POWER = 2
 FEW_ROWS = 10
+PIECE_ROWS = 1024  # tuned for speed
 
 
 class Unexplained(NamedTuple):
@@ -64,21 +64,36 @@ class Jackknife:
 
     def sums(self, scores: Floats, y: Floats, weights: Floats) -> Sums:
         """What some rows add to the sums that `finish` reads. `scores` are their rows of U."""
+        return self.sums_from(*self.projected(scores.T.copy()), y, weights)
+
+    def projected(self, scores: Floats) -> tuple[Floats, Floats]:
+        """All that the sums need of Uᵀ, which is overwritten: a few mixes of it and its squares."""
+        of_scores, of_squares = self._mixes
+        return of_scores @ scores, of_squares @ np.square(scores, out=scores)
+
+    def sums_from(self, fits: Floats, leverages: Floats, y: Floats, weights: Floats) -> Sums:
+        """Here the data's rows run along the second axis, and the penalties along the first."""
         spare = 1 - weights / self.weight  # one minus the leverage that the mean gives a row
         # What least squares leaves of each row, and then what the penalty gives back.
-        slack = spare - column_squares(scores.T)
+        slack = spare - leverages[0]
         inexact = (slack > EXACT_FIT) & (self.free > 0)
-        slack = np.where(inexact, slack, 0.0)[:, None]
-        residuals = np.where(inexact, y - scores @ self.effects, 0.0)[:, None]
-        residuals = residuals + scores @ (self.effects[:, None] * self.lost)
-        leverages = scores**2
-        diagonal = slack + leverages @ self.lost  # of I − H
-        variances = slack + leverages @ self.lost**2  # of the residuals, were σ one
+        squares = (np.where(inexact, y - fits[0], 0.0) + fits[1:]) ** 2
+        # The diagonal of I − H, and the variances of the residuals, were σ one.
+        diagonal, variances = np.split(np.where(inexact, slack, 0.0) + leverages[1:], 2)
 
-        squares = residuals**2
-        changes = self._changes(squares / diagonal, variances / diagonal, y**2 / spare)
-        noise = [squares, variances, squares / diagonal**2, variances / diagonal**2]
-        return changes.sum(axis=0), changes.T @ changes, np.sum(noise, axis=1)
+        from_numerator, from_trace = squares / diagonal, variances / diagonal
+        changes = self._changes(from_numerator, from_trace, y**2 / spare)
+        noise = [squares, variances, from_numerator / diagonal, from_trace / diagonal]
+        return (
+            changes.sum(axis=1),
+            changes @ changes.T,
+            np.array([own.sum(axis=1) for own in noise]),
+        )
+
+    @cached_property
+    def _mixes(self) -> tuple[Floats, Floats]:
+        lost, ones = self.lost.T, np.ones(len(self.effects))
+        return np.vstack([self.effects, self.effects * lost]), np.vstack([ones, lost, lost**2])
 
     def finish(self, read_sums: Callable[[], Sums]) -> Unexplained:
         changes, products, noise = read_sums()
@@ -96,12 +111,12 @@ class Jackknife:
 
         Each change is of order 1/m, so it is built from small terms, never as T₋ᵢ − T.
         """
-        m = self.m
-        trace_left = np.maximum(self.trace - from_trace, 1e-100)
-        ratio_change = (self.shares * from_trace - from_numerator) / trace_left
-        variance_change = (1 - from_total[:, None]) / (m - 1)
-        variance_left = np.maximum(m - from_total[:, None], 1e-12) / (m - 1)
-        return (ratio_change - self.shares * variance_change) / variance_left
+        m, shares = self.m, self.shares[:, None]
+        trace_left = np.maximum(self.trace[:, None] - from_trace, 1e-100)
+        ratio_change = (shares * from_trace - from_numerator) / trace_left
+        variance_change = (1 - from_total) / (m - 1)
+        variance_left = np.maximum(m - from_total, 1e-12) / (m - 1)
+        return (ratio_change - shares * variance_change) / variance_left
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +133,16 @@ class JackknifeMeasure:
         x = block.x if self.coding is None else self.coding.apply(block.x)
         weights = np.ones(len(x)) if block.weights is None else block.weights
         roots = np.sqrt(weights)
-        scores = (x - self.mean[:-1]) @ self.loadings
-        scores *= roots[:, None]
         y = (block.y - self.mean[-1]) * roots * self.y_scale
-        return self.jackknife.sums(scores, y, weights)
+        # Reused, because a fresh array of this size costs more than the arithmetic on it.
+        centred = np.empty((x.shape[1], min(len(x), PIECE_ROWS)))
+        scores, pieces = np.empty((self.loadings.shape[1], centred.shape[1])), []
+        for start in range(0, len(x), PIECE_ROWS):
+            piece, left = slice(start, start + PIECE_ROWS), slice(len(x) - start)
+            np.subtract(x[piece].T, self.mean[:-1, None], out=centred[:, left])
+            np.matmul(self.loadings.T, centred[:, left], out=scores[:, left])
+            fits, leverages = self.jackknife.projected(scores[:, left])
+            fits *= roots[piece]
+            leverages *= weights[piece]
+            pieces.append(self.jackknife.sums_from(fits, leverages, y[piece], weights[piece]))
+        return tuple(np.sum(values, axis=0) for values in zip(*pieces, strict=True))
