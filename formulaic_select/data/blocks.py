@@ -31,7 +31,8 @@ class Blocks:
     @cached_property
     def starts(self) -> dict[int, int]:
         numbers = sorted(self.sizes)
-        return dict(zip(numbers, accumulate(map(self.sizes.get, numbers), initial=0), strict=False))
+        starts = accumulate((self.sizes[number] for number in numbers), initial=0)
+        return dict(zip(numbers, starts, strict=False))
 
     def read(self, frame: pd.DataFrame, number: int) -> Block:
         block = self.encoding(frame)
@@ -50,9 +51,14 @@ class Blocks:
         block, rounding, found = self.read(frame, number), self.encoding.spec.rounding, {}
         for repeat in range(dealer.repeats):
             folds = dealer.folds(block, self.starts[number], repeat)
-            for fold in np.flatnonzero(np.bincount(folds)).tolist():
-                rows = np.flatnonzero(folds == fold)
-                found[repeat, fold] = summarize(block.x, block.y, block.weights, rows, rounding)
+            # Gathered once, since each fold's rows are scattered through the whole partition.
+            order = np.argsort(folds.astype(np.min_scalar_type(dealer.k)), kind="stable")
+            x, y = block.x.T.take(order, axis=1).T, block.y[order]
+            bounds = np.searchsorted(folds[order], np.arange(dealer.k + 1))
+            for fold in np.flatnonzero(np.diff(bounds)).tolist():
+                own = slice(bounds[fold], bounds[fold + 1])
+                weights = None if block.weights is None else block.weights[order[own]]
+                found[repeat, fold] = summarize(x[own], y[own], weights, None, rounding)
         return found
 
     def sums(self, measures: Sequence[Measure], frame: pd.DataFrame, number: int) -> list[Sums]:

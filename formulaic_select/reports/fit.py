@@ -199,6 +199,12 @@ class Fit(Result):
         ends = {"lower": prediction - margins, "upper": prediction + margins}
         return pd.DataFrame({"prediction": prediction, **ends})
 
+    def __getstate__(self) -> dict[str, Any]:
+        if not (self._design.is_in_memory or self._fitted.is_penalized):
+            self._fitted.ask()
+            _ = self._fitted.regression.errors  # which `bse` needs, even where a table does not
+        return super().__getstate__()
+
     @abstractmethod
     def _coefficients(self) -> Floats: ...
 

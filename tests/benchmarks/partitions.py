@@ -41,6 +41,7 @@ def cluster():
         memory_limit="1GB",
         host="127.0.0.1",
         dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # its status pages, on a free port
         silence_logs=50,
     )
 

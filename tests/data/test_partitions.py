@@ -124,10 +124,10 @@ def test_the_seed_alone_decides_the_report(lazy):
     alone = report()
     with dask.config.set(scheduler="threads"), np.errstate(all="raise"):
         assert report() == alone
-    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
-    with Client(n_workers=2, protocol="tcp", **options) as client, client.as_current():
-        with dask.config.set(scheduler=client):
-            assert report() == alone
+    local = {"host": "127.0.0.1", "dashboard_address": None, "processes": False, "protocol": "tcp"}
+    cluster = Client(n_workers=2, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **local)
+    with cluster, dask.config.set(scheduler=cluster):
+        assert report() == alone
     assert report(seed=1) != alone
 
 

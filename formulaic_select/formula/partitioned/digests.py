@@ -86,7 +86,7 @@ class Quadrature:
     @classmethod
     def of(cls, values: Floats, weights: Floats, degree: int) -> "Quadrature":
         points, places = np.unique(values, return_inverse=True)
-        whole = cls(points, np.bincount(places, weights), degree)
+        whole = cls(points, np.bincount(places, weights).astype(float), degree)
         if len(points) <= degree + 1:
             return whole
         found = whole.recurrence(degree + 1)

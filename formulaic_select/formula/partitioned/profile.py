@@ -11,10 +11,12 @@ import numpy as np
 
 from ...errors import FormulaicSelectError
 from ..columns import Columns
+from ..translate import Variable
 from .digests import Extent
 from .level_counts import LevelCounts
 
-Key, Item = TypeVar("Key"), TypeVar("Item")
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 TOP_ROWS = 8  # which show nearly every column of numbers to vary
 
@@ -80,7 +82,8 @@ class Profile:
         others = {name: self.levels[name].levels for name in self.names if name in self.levels}
         return Columns(numbers, {name: j for j, name in enumerate(numeric)}, others, self.narrow)
 
-    @property
-    def dtypes(self) -> dict[str, Any]:
-        others = {name: counts.dtype for name, counts in self.levels.items()}
-        return dict.fromkeys(self.names, np.dtype(float)) | others
+    def dtypes_of(self, variable: Variable) -> dict[str, Any]:
+        return {
+            name: self.levels[name].dtype if name in self.levels else np.dtype(float)
+            for name in variable.columns
+        }

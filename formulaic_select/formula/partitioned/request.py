@@ -9,7 +9,7 @@ from ...errors import FormulaicSelectError
 from ..caller import borrowed, callers_names
 from ..columns import Columns, column_positions
 from ..expanded import Formula
-from ..faults import Fault, noting, refusal
+from ..faults import Fault, noting
 from ..learning import check_is_text
 from ..parser import parse
 from ..sample import is_name
@@ -54,8 +54,8 @@ def read_request(text: str, empty: pd.DataFrame, weights: Any, groups: Any) -> R
             names = borrowed(variable, caller, empty)
             if variable in formula.computed:
                 syllabi[variable] = Syllabus(variable, names)
-    if faults:
-        raise refusal(formula, faults)
+    if faults:  # with no formula to paste, since no row has been read to try one on
+        raise FormulaicSelectError("\n".join(fault.sentence for fault in faults.values()))
     return Request(formula, syllabi, weights, groups)
 
 

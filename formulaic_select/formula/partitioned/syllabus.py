@@ -1,7 +1,7 @@
 """The order in which an expression's learners can be taught: those inside a call before it."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,10 +62,9 @@ class Syllabus:
             for code, call in ready.items()
         ]
 
-    def expression(self, dtypes: Mapping[str, Any]) -> Expression:
-        own = {name: dtypes[name] for name in self.variable.columns if name in dtypes}
+    def expression(self, dtypes: dict[str, Any]) -> Expression:
         transforms = self._transforms(_parsed(self.variable.code))
-        return Expression(self.variable, self.names, own, transforms)
+        return Expression(self.variable, self.names, dtypes, transforms)
 
     def _transforms(self, node: ast.AST) -> tuple[Transform, ...]:
         codes = map(ast.unparse, self._calls(node))
