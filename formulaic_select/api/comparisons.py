@@ -67,7 +67,8 @@ def compare(
     {'full': -3.72, 'forward': -3.17, 'backward': -3.92, 'ridge': -1.23}
     """
     design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
-    lineup = Lineup.of(design.expecting_folds(), models, criterion, keep, test, vcov)
+    design.expect_folds()
+    lineup = Lineup.of(design, models, criterion, keep, test, vcov)
     if not lineup.procedures:
         raise FormulaicSelectError("models must name at least one model besides 'null'.")
     return Comparison(lineup)
@@ -117,7 +118,8 @@ def cross_validate(
     'Theory'
     """
     design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
-    lineup = Lineup.of(design.expecting_folds(), models, criterion, keep, test)
+    design.expect_folds()
+    lineup = Lineup.of(design, models, criterion, keep, test)
     return CrossValidation(lineup.validation, lineup.rules.criterion)
 
 
@@ -176,7 +178,7 @@ def effect(
     kept = tuple(t for t in layout.with_margins(spec.find("keep", keep)) if t not in terms)
     lineup = Lineup.of(design, None, criterion, [layout.names[t] for t in terms + kept], None, vcov)
     if lineup.rules.criterion.needs_folds:
-        design.expecting_folds()
+        design.expect_folds()
     unpenalized = {name: own for name, own in lineup.procedures.items() if name != "ridge"}
     rivals, chosen = replace(lineup, procedures=unpenalized).fits, lineup.rules.criterion
     return Effect(Exposure.of(design, terms, chosen, vcov, rivals, kept), chosen)

@@ -202,5 +202,5 @@ def _search(design: Design, procedure: Stepwise, vcov: str, cv: Resampling, seed
         )
     design = design.resampled(cv, seed)
     if procedure.rules.criterion.needs_folds:
-        design.expecting_folds()
+        design.expect_folds()
     return SearchFit(fit_or_refuse(design, procedure, vcov))

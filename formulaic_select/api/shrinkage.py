@@ -119,7 +119,8 @@ def lasso(
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
-    fit = PenalizedFit(Fitted(design.expecting_folds(), procedure))
+    design.expect_folds()
+    fit = PenalizedFit(Fitted(design, procedure))
     if fit.penalty == 0 and design.full.rank < len(design.spec.coding.names):
         raise FormulaicSelectError(
             "With penalty 0 these columns have no single solution, because some are aliased or "

@@ -101,11 +101,10 @@ class Design(Data):
         scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
         return replace(self, scheme=scheme, seed=seed)
 
-    def expecting_folds(self) -> "Design":
+    def expect_folds(self) -> None:
         """Rows in partitions then give their summary from the same pass as the folds'."""
         if not self.is_in_memory:
             _ = self.folds
-        return self
 
     def on_held_out(self, frame: Any) -> "Design":
         """The same columns on the complete rows of another frame."""

@@ -61,7 +61,8 @@ def test_effect_anova_and_learnability_are_those_in_memory(whole, lazy):
 
 def dealt_folds(lazy, whole, k, groups=None):
     """The pairs of row numbers that the partitions are split into."""
-    design = build_design("y ~ x + z + g", lazy, groups=groups).resampled(k, 0).expecting_folds()
+    design = build_design("y ~ x + z + g", lazy, groups=groups).resampled(k, 0)
+    design.expect_folds()
     blocks, dealer, labels = design.source.blocks, design.source.deals[0].dealer, []
     for number, start in blocks.starts.items():
         block = blocks.read(whole[CUTS[number] : CUTS[number + 1]], number)
