@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 CUTS = [0, 90, 90, 91, 150, 200, 300]  # one is empty, and one has a single row
+READS = []  # the number of each partition, as it is read
 
 
 def survey_rows():
@@ -22,10 +23,9 @@ def survey_rows():
     return data.astype({"g": "string"})
 
 
-def in_partitions(data, cuts=CUTS, reads=None):
+def in_partitions(data, cuts=CUTS):
     def partition(number):
-        if reads is not None:
-            reads.append(number)
+        READS.append(number)
         return data[cuts[number] : cuts[number + 1]]
 
     return dd.from_map(partition, range(len(cuts) - 1), meta=data[:0])

@@ -22,7 +22,7 @@ FAMILY_LINES = {
 }
 ERRORS = {"ordinary": "ordinary", "robust": "robust (HC2)", "clustered": "cluster-robust (CR2)"}
 UNCHECKED = (
-    "Copied and dominant rows are not looked for in a Dask DataFrame, only in its compute()."
+    "The checks for copied and dominant rows are left out: for those, pass data.compute()."
 )
 
 

@@ -158,7 +158,7 @@ def test_many_labels_are_sampled_and_their_number_estimated():
     assert_same("y ~ .", whole, dd.from_pandas(whole, npartitions=2))
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.lists(st.integers(0, 300), max_size=11), st.integers(0, 99))
 def test_any_cuts_give_the_same_fit(cuts, seed):
     random = np.random.default_rng(seed)

@@ -13,7 +13,7 @@ import formulaic_select as fs
 from formulaic_select.data import partitioned_rows
 from formulaic_select.data.design import build_design
 from formulaic_select.formula.partitioned import census
-from tests.partitioned import CUTS, in_partitions, survey_rows
+from tests.partitioned import CUTS, READS, in_partitions, survey_rows
 
 FORMULA = "y ~ scale(x) + poly(z, 2) + u * g + offset(u / 2)"
 
@@ -30,13 +30,9 @@ def whole():
 
 
 @pytest.fixture
-def reads():
-    return []
-
-
-@pytest.fixture
-def lazy(whole, reads):
-    return in_partitions(whole, reads=reads)
+def lazy(whole):
+    READS.clear()
+    return in_partitions(whole)
 
 
 @pytest.mark.parametrize("groups", [None, "site"])
@@ -108,9 +104,9 @@ def test_many_groups_are_counted_and_kept_whole(whole, lazy, monkeypatch):
         (4, lambda data: str(fs.compare("y ~ I((x - mean(x)) / sd(x)) + z", data, cv=3))),
     ],
 )
-def test_passes(lazy, reads, passes, work):
+def test_passes(lazy, passes, work):
     work(lazy)
-    assert reads.count(0) == passes
+    assert READS.count(0) == passes
 
 
 def test_a_search_alone_makes_no_folds(lazy):
@@ -141,11 +137,11 @@ def test_held_out_rows_may_be_in_either_kind_of_frame(whole, lazy):
     assert tested(lazy, whole[:90]) == pytest.approx(tested(whole, whole[:90]))
 
 
-def test_predictions_are_lazy(whole, lazy, reads):
+def test_predictions_are_lazy(whole, lazy):
     fit = fs.ols(FORMULA, lazy)
-    reads.clear()
+    READS.clear()
     predicted = fit.predict(lazy)
-    assert isinstance(predicted, dd.Series) and not reads
+    assert isinstance(predicted, dd.Series) and not READS
     pd.testing.assert_series_equal(predicted.compute(), fs.ols(FORMULA, whole).predict(whole))
     with pytest.raises(fs.FormulaicSelectError, match="lacks the column 'z'"):
         fit.predict(lazy.drop(columns="z"))
@@ -163,7 +159,7 @@ def test_the_report_says_what_it_leaves_out(lazy):
     report = fs.compare("y ~ z + u", lazy, groups="site", cv=3)
     text = " ".join(str(report).split())
     assert report.checks.empty and report.learnability is None
-    assert "Copied and dominant rows are not looked for" in text
+    assert "The checks for copied and dominant rows are left out" in text
     assert "with groups it needs the rows in memory" in text
 
 
