@@ -11,6 +11,7 @@ LAYERS = [
     "sklearn", "__init__",
 ]  # fmt: skip
 ONLY_IMPORTERS = {
+    "dask": "data",
     "patsy": "formula",
     "statsmodels": "inference",
     "matplotlib": "render",
@@ -45,7 +46,7 @@ def test_no_module_has_the_name_of_a_public_function():
     assert not {path.stem for path in PACKAGE.iterdir()} & set(fs.__all__)
 
 
-def test_import_loads_neither_matplotlib_nor_scikit_learn():
+def test_import_loads_no_optional_library():
     code = "import sys, formulaic_select; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert "patsy" in loaded and not {"matplotlib", "sklearn"} & set(loaded)
+    assert "patsy" in loaded and not {"dask", "matplotlib", "sklearn"} & set(loaded)
