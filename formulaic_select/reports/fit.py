@@ -199,6 +199,7 @@ class Fit(Result):
         ends = {"lower": prediction - margins, "upper": prediction + margins}
         return pd.DataFrame({"prediction": prediction, **ends})
 
+    @entry_point
     def __getstate__(self) -> dict[str, Any]:
         if not (self._design.is_in_memory or self._fitted.is_penalized):
             self._fitted.ask()
