@@ -51,7 +51,7 @@ class _FrameReader:
 
 def statsmodels_results(regression: Regression) -> Any:
     design, solution = regression.design, regression.solution
-    rows = design.source.in_memory("results")
+    rows = design.source.in_memory("The statsmodels fit in `results`")
     if not solution.rank:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     reader = _FrameReader(design.spec, regression.terms, Hat.of(solution, regression.coding))
