@@ -21,9 +21,7 @@ FAMILY_LINES = {
     "poisson": "Poisson regression, for the log of the mean.",
 }
 ERRORS = {"ordinary": "ordinary", "robust": "robust (HC2)", "clustered": "cluster-robust (CR2)"}
-UNCHECKED = (
-    "The checks for copied and dominant rows are left out: for those, pass data.compute()."
-)
+UNCHECKED = "The checks for copied and dominant rows are left out: for those, pass data.compute()."
 
 
 def heading(name: str) -> str:

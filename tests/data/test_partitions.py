@@ -55,6 +55,21 @@ def test_effect_anova_and_learnability_are_those_in_memory(whole, lazy):
         pd.testing.assert_frame_equal(found, expected, rtol=1e-7)
 
 
+def test_sums_over_many_rows(monkeypatch):
+    """Past some size, rows are summed in pieces, and degrees of freedom are bounded."""
+    random = np.random.default_rng(0)
+    tall = pd.DataFrame(random.normal(size=(2500, 3)), columns=["y", "x", "z"])
+    tall = tall.assign(y=tall.x + tall.y * tall.z, w=random.uniform(0.5, 2, 2500))
+    exact = fs.ols("y ~ x + z", tall, weights="w")
+    exact_table, lazy = exact.inference(), dd.from_pandas(tall, npartitions=3)
+    monkeypatch.setattr("formulaic_select.inference.covariance.MOST_EXACT_WORK", 0)
+    bounded = fs.ols("y ~ x + z", tall, weights="w")
+    np.testing.assert_allclose(bounded.bse, exact.results.HC2_se, rtol=1e-9)
+    pd.testing.assert_frame_equal(bounded.inference(), exact_table, rtol=1e-4)
+    found, expected = (fs.learnability("y ~ x + z", data, weights="w") for data in (lazy, tall))
+    pd.testing.assert_frame_equal(found.summary, expected.summary, rtol=1e-9)
+
+
 def dealt_folds(lazy, whole, k, groups=None):
     """The pairs of row numbers that the partitions are split into."""
     design = build_design("y ~ x + z + g", lazy, groups=groups).resampled(k, 0)
