@@ -119,6 +119,7 @@ def lasso(
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
+    design.expect_folds()
     fit = PenalizedFit(Fitted(design, procedure))
     if fit.penalty == 0 and design.full.rank < len(design.spec.coding.names):
         raise FormulaicSelectError(

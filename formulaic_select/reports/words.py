@@ -21,6 +21,7 @@ FAMILY_LINES = {
     "poisson": "Poisson regression, for the log of the mean.",
 }
 ERRORS = {"ordinary": "ordinary", "robust": "robust (HC2)", "clustered": "cluster-robust (CR2)"}
+UNCHECKED = "The checks for copied and dominant rows are left out: for those, pass data.compute()."
 
 
 def heading(name: str) -> str:
@@ -58,7 +59,7 @@ class SampleDescription:
         if spec.offsets:
             line += f" With {style.names(offset.variable.name for offset in spec.offsets)}."
         left_out = [f"Left out as {why}: {style.names(own)}." for why, own in spec.left_out.items()]
-        return [line, *left_out]
+        return [line, *left_out] if design.is_in_memory else [line, *left_out, UNCHECKED]
 
     def with_family(self, style: Style) -> list[str]:
         family, response = self.design.family.name, self.design.spec.response
