@@ -1,5 +1,7 @@
 """How good a linear model could get."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from ..data.design import build_design

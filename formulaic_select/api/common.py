@@ -81,6 +81,8 @@ def public(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
 
 
 def fit_or_refuse(design: Design, procedure: Procedure, vcov: str) -> Fitted:
+    if procedure.selects:
+        design.check_room(resamples=False)
     if reason := procedure.obstacle(design):
         way_out = costly_columns_sentence(design, Style())
         raise FormulaicSelectError(

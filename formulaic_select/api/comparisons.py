@@ -1,5 +1,7 @@
 """Several models at once: the whole report, its cross-validation, and an exposure's effect."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 from ..data.design import build_design

@@ -1,5 +1,7 @@
 """Models of given terms, and tables of any fits."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import pandas as pd
@@ -9,6 +11,7 @@ from ..errors import FormulaicSelectError
 from ..formula.nested import nested_terms
 from ..inference.bias import Omission
 from ..inference.fitted import Fitted
+from ..inference.regression import Regression
 from ..procedures.procedure import no_full_model
 from ..reports.fit import Fit
 from ..reports.regression import RegressionFit
@@ -121,7 +124,7 @@ def omitted_variable_bias(
         raise FormulaicSelectError(
             f"The long model cannot be estimated: {reason}. Use fewer terms."
         )
-    return Omission(design, nested_terms(design.spec, short)).parts
+    return Omission(Regression.of(design, nested_terms(design.spec, short), "ordinary")).parts
 
 
 @public

@@ -1,5 +1,7 @@
 """Models whose terms the data choose."""
 
+from __future__ import annotations
+
 from ..data.design import Design, build_design
 from ..data.plans import Resampling
 from ..errors import FormulaicSelectError
@@ -166,7 +168,7 @@ def best_subset(
 ) -> SubsetFit:
     """Find the terms with the best criterion of all, for least squares.
 
-    It refuses where that would take more than about 20 seconds of work.
+    It refuses where that would take more than some tens of seconds of work.
 
     Parameters
     ----------

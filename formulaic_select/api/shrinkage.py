@@ -1,13 +1,14 @@
 """Models with a penalty on their coefficients."""
 
-import numpy as np
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
 from ..data.design import Design, build_design
 from ..data.plans import Resampling
-from ..errors import FormulaicSelectError, as_numbers
+from ..errors import FormulaicSelectError
 from ..inference.fitted import Fitted
+from ..procedures.catalogue import read_penalties
 from ..procedures.lasso import Lasso
 from ..procedures.ridge import Ridge
 from ..procedures.tuning import Penalized
@@ -56,18 +57,11 @@ def ridge(
     59
     """
     design = build_design(formula, data, weights, groups, family)
-    generalized = isinstance(cv, str) and cv.lower() == "gcv"
-    if generalized:
-        if design.is_grouped or not design.family.is_gaussian:
-            raise FormulaicSelectError(
-                "cv='gcv' is for least squares without groups. Use LeaveOneOut() or KFold()."
-            )
-        rows = design.source.in_memory("cv='gcv'")
-        # GCV would score each copy by its twin, so copied rows get the default folds.
-        cv, generalized = None, rows.distinct == rows.count
-    penalties = _read_penalties(penalty)
+    generalized = isinstance(cv, str) and _can_generalize(design, cv)
+    design = design.resampled(None if isinstance(cv, str) else cv, seed)
+    penalties = read_penalties(penalty)
     procedure = Ridge(design.spec, design.family, penalties, standardize, rule, generalized)
-    return _tuned(design.resampled(cv, seed), procedure)  # type: ignore[arg-type]
+    return _tuned(design, procedure)
 
 
 @public
@@ -92,10 +86,10 @@ def lasso(
     {formula}
     {family}
     penalty : float or list of float, optional
-        The penalty, which is glmnet's lambda, or the ones to choose from. By default they go from
-        one that sets every slope to zero, down as far as glmnet's do.
+        The penalty, or the ones to choose from. For the lasso it is glmnet's lambda. By default
+        they go from one that sets every slope to zero, down as far as glmnet's do.
     l1_ratio : float
-        1 for the lasso, and between 0 and 1 for the elastic net. It is glmnet's alpha.
+        1 for the lasso, and between 0 and 1 for the elastic net.
     {tuning}
     {cv}
     {weights}
@@ -114,27 +108,25 @@ def lasso(
     ('cyl', 'hp', 'wt')
     """
     design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
-    penalties = _read_penalties(penalty)
+    penalties = read_penalties(penalty)
     return _tuned(design, Lasso(design.spec, design.family, penalties, standardize, rule, l1_ratio))
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
+    design.check_room(resamples=True)
     design.expect_folds()
-    fit = PenalizedFit(Fitted(design, procedure))
-    if fit.penalty == 0 and design.full.rank < len(design.spec.coding.names):
-        raise FormulaicSelectError(
-            "With penalty 0 these columns have no single solution, because some are aliased or "
-            "they outnumber the rows. Use positive penalties."
-        )
-    return fit
+    return PenalizedFit(Fitted(design, procedure))
 
 
-def _read_penalties(given: ArrayLike | None) -> Floats | None:
-    if given is None:
-        return None
-    penalties = as_numbers("penalty", given)
-    if penalties.ndim > 1 or not penalties.size or penalties.min() < 0:
+def _can_generalize(design: Design, cv: str) -> bool:
+    """GCV would score each copied row by its twin, so those get the default folds."""
+    if cv.lower() != "gcv":
         raise FormulaicSelectError(
-            f"penalty must be a number or a list, and not negative: {given!r}."
+            f"cv must be a number of folds, a scheme, a splitter, pairs or 'gcv', not {cv!r}."
         )
-    return np.unique(penalties)
+    if design.is_grouped or not design.family.is_gaussian:
+        raise FormulaicSelectError(
+            "cv='gcv' is for least squares without groups. Use LeaveOneOut() or KFold()."
+        )
+    rows = design.source.in_memory("cv='gcv'")
+    return rows.distinct == rows.count

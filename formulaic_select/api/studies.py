@@ -1,5 +1,7 @@
 """The two simulations."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 from numpy.typing import ArrayLike

@@ -11,8 +11,9 @@ from ..arrays import Floats
 from ..errors import FormulaicSelectError, check_choice, check_count, listed
 from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
 from ..formula.coding import Coding
-from ..formula.columns import is_dask_frame
+from ..formula.columns import as_frame, is_dask_frame
 from ..formula.learning import learn_spec
+from ..formula.limits import RESAMPLING_WIDE, SELECTING_FROM_TALL, check_size
 from ..formula.new_rows import encode_labelled
 from ..formula.response import Response
 from ..formula.sample import Sample
@@ -20,6 +21,7 @@ from ..formula.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
 from .dask_frames import held_out_source, learn_source
+from .other_columns import MOST_ROWS, other_measurements
 from .partitioned_rows import refuse
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
@@ -101,6 +103,15 @@ class Design(Data):
         scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
         return replace(self, scheme=scheme, seed=seed)
 
+    def check_room(self, resamples: bool) -> None:
+        """Refuse a search or a tuning that would run out of memory, although one fit would not."""
+        columns = int(self.spec.layout.bounds[-1])
+        rows = self.count if self.is_in_memory else columns
+        if rows >= columns:
+            check_size(rows, columns, work=SELECTING_FROM_TALL)
+        elif resamples:
+            check_size(rows, columns, work=RESAMPLING_WIDE)
+
     def expect_folds(self) -> None:
         """Rows in partitions then give their summary from the same pass as the folds'."""
         if not self.is_in_memory:
@@ -146,6 +157,9 @@ def build_design(
     has_classes = chosen is BINOMIAL
     rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=has_classes)
     rows = with_offset(rows, offset, chosen)
+    if len(sample.complete) <= MOST_ROWS:
+        others = other_measurements(as_frame(data), spec.numeric_columns, sample.complete)
+        rows = replace(rows, others=others)
     if offset is not None and np.ptp(rows.y) == 0:
         raise FormulaicSelectError("The response is constant once the offset is taken off.")
     return Design(spec, chosen, rows, sample, is_from_pandas=isinstance(data, pd.DataFrame))

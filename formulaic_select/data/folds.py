@@ -72,8 +72,7 @@ class Subset(Data):
                 "A training set holds a single row or group, so it cannot be split again to tune a "
                 "model on it. Bring more rows or groups."
             )
-        rows = self.rows
-        return rows.split(self.scheme.within(rows.y, rows.units, rows.groups), self.seed)
+        return self.rows.split(self.scheme.within(self.rows, self.positions), self.seed)
 
 
 @dataclass(frozen=True, eq=False)

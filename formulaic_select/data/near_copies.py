@@ -46,6 +46,8 @@ def _close_pairs(x: Floats) -> tuple[Ints, Ints]:
     share = min((SELDOM / (k * len(x))) ** doubling, NEAR)
     distances, neighbours = tree.query(points[suspects], k + 1)
     is_close = distances < share * distances[:, -1:]  # a row is close to itself
+    has_close = is_close.sum(axis=1) > 1
+    suspects, neighbours, is_close = suspects[has_close], neighbours[has_close], is_close[has_close]
     next_nearest = neighbours[np.arange(len(suspects)), is_close.sum(axis=1)]
     is_alone = np.count_nonzero(x[suspects] != x[next_nearest], axis=1) >= FEWEST_DIFFERENCES
     rows, ranks = np.nonzero(is_close & is_alone[:, None] & (neighbours != suspects[:, None]))

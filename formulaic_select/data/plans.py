@@ -1,6 +1,7 @@
 """Whatever a user passes as ``cv=``, as a scheme that is checked against the rows."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Protocol
@@ -8,8 +9,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Ints, Mask
 from ..errors import FormulaicSelectError
+from .rows import Rows
 from .schemes import FOLDS, KFold, Scheme, Split
 from .source import Source
 
@@ -53,15 +55,25 @@ class GivenSplits(Scheme):
     def describe(self) -> str:
         return f"{len(self.pairs)} splits from {self.source}"
 
-    def within(self, y: Floats, units: Ints, groups: Ints | None) -> Scheme:
+    def within(self, rows: Rows, positions: Ints) -> Scheme:
         if self.splitter is not None:
-            try:
-                return _from_splitter(self.splitter, y, units, groups)
-            except FormulaicSelectError:  # a training set has too few rows or groups for it
-                pass
+            with suppress(FormulaicSelectError):  # a training set may be too small for it
+                return _from_splitter(self.splitter, rows)
         if len(self.pairs) > 1 and all(train.max() < test.min() for train, test in self.pairs):
-            return _in_time_order(units)
-        return super().within(y, units, groups)
+            return _in_time_order(rows.units)
+        return super().within(rows, positions)
+
+
+class PredefinedSplits(GivenSplits):
+    """Whatever the folds keep apart stays apart in tuning, which validates on the other folds."""
+
+    def within(self, rows: Rows, positions: Ints) -> Scheme:
+        inner = [
+            (np.flatnonzero(np.isin(positions, train)), np.flatnonzero(np.isin(positions, test)))
+            for train, test in self.pairs
+        ]
+        pairs = tuple((train, test) for train, test in inner if len(train) and len(test))
+        return GivenSplits(pairs, self.source) if pairs else super().within(rows, positions)
 
 
 def default_scheme(source: Source, columns: int) -> DefaultScheme:
@@ -83,20 +95,18 @@ def resolve_scheme(cv: Any, source: Source, complete: Mask) -> Scheme:
         )
     rows = source.in_memory("A cv that is not a number or KFold")
     if hasattr(cv, "test_fold"):  # scikit-learn's PredefinedSplit numbers the frame's own rows
-        pairs, name = list(cv.split()), type(cv).__name__
-    elif hasattr(cv, "split"):
-        return _from_splitter(cv, rows.y, rows.units, rows.groups)
-    else:
-        pairs, name = list(cv), "the given pairs"
-    return GivenSplits(_checked(pairs, complete, rows.units, rows.groups), name)
+        return PredefinedSplits(_checked(list(cv.split()), complete, rows), type(cv).__name__)
+    if hasattr(cv, "split"):
+        return _from_splitter(cv, rows)
+    return GivenSplits(_checked(list(cv), complete, rows), "the given pairs")
 
 
-def _from_splitter(splitter: Splitter, y: Floats, units: Ints, groups: Ints | None) -> GivenSplits:
+def _from_splitter(splitter: Splitter, rows: Rows) -> GivenSplits:
     try:
-        pairs = list(splitter.split(np.zeros((len(y), 1)), y, groups))
+        pairs = list(splitter.split(np.zeros((rows.count, 1)), rows.y, rows.groups))
     except ValueError as error:
         raise FormulaicSelectError(f"cv={splitter!r} cannot split these rows: {error}") from error
-    checked = _checked(pairs, np.ones(len(y), dtype=bool), units, groups)
+    checked = _checked(pairs, np.ones(rows.count, dtype=bool), rows)
     return GivenSplits(checked, type(splitter).__name__, splitter)
 
 
@@ -110,18 +120,19 @@ def _in_time_order(units: Ints) -> GivenSplits:
     return GivenSplits(pairs, "the rows' order")
 
 
-def _checked(
-    pairs: list[Any], complete: Mask, units: Ints, groups: Ints | None
-) -> tuple[Split, ...]:
+def _checked(pairs: list[Any], complete: Mask, rows: Rows) -> tuple[Split, ...]:
     if not pairs:
         raise FormulaicSelectError("cv holds no splits. Was it a generator that is used up?")
-    return tuple(_without_leak(*_sides(pair, complete), units, groups) for pair in pairs)
+    return tuple(_without_leak(*_sides(pair, complete), rows) for pair in pairs)
 
 
 def _sides(pair: Any, complete: Mask) -> Split:
     if not isinstance(pair, Iterable) or len(sides := list(pair)) != 2:
         raise FormulaicSelectError("Each split in cv must be a (training, validation) pair.")
-    train, test = _rows(sides[0], "training", complete), _rows(sides[1], "validation", complete)
+    train, test = (
+        _positions(sides[0], "training", complete),
+        _positions(sides[1], "validation", complete),
+    )
     if len(shared := np.intersect1d(train, test)):
         raise FormulaicSelectError(
             f"The training and validation sets of a split in cv overlap: both hold row "
@@ -130,10 +141,10 @@ def _sides(pair: Any, complete: Mask) -> Split:
     return train, test
 
 
-def _without_leak(train: Ints, test: Ints, units: Ints, groups: Ints | None) -> Split:
+def _without_leak(train: Ints, test: Ints, rows: Rows) -> Split:
     """A parted group is the user's mistake. A copy of a validation row just leaves the training."""
-    leaks = np.isin(units[train], units[test])
-    if groups is not None and leaks.any():
+    leaks = np.isin(rows.units[train], rows.units[test])
+    if rows.groups is not None and leaks.any():
         raise FormulaicSelectError(
             "A split in cv has one of the groups on both sides. Use a scheme that keeps groups "
             "whole: any of this package's, or scikit-learn's GroupKFold."
@@ -146,7 +157,7 @@ def _without_leak(train: Ints, test: Ints, units: Ints, groups: Ints | None) -> 
     return train[~leaks], test
 
 
-def _rows(given: Any, side: str, complete: Mask) -> Ints:
+def _positions(given: Any, side: str, complete: Mask) -> Ints:
     """Positions in the user's frame, as positions among its complete rows."""
     rows = np.asarray(given)
     if rows.size and (

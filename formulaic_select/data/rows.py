@@ -13,13 +13,14 @@ from ..formula.coding import Coding
 from ..linalg.summary import ROUNDING, Summary, merge, summarize
 from .copies import find_copies, surely_more_distinct_than
 from .folds import folds_of_rows
+from .other_columns import told_apart
 from .passes import Passes, Total, added
 from .schemes import Scheme, units_of
 from .source import Folds, Measure, Source, Sums
 
 Value = TypeVar("Value")
 
-BLOCK_CELLS = 2**19
+BLOCK_CELLS, FEWEST_BLOCK_ROWS = 2**19, 128  # tuned for speed
 # With this many units of each class, chance alone puts both in every training set.
 COMMON_CLASS = 30
 
@@ -34,6 +35,7 @@ class Rows(Source):
     offset: Floats | None = None
     has_classes: bool = False
     known_copies: Ints | None = None  # spares the search for them
+    others: Floats | None = None  # columns outside the formula, which can tell rows apart
 
     @property
     def count(self) -> int:
@@ -44,7 +46,10 @@ class Rows(Source):
         """A number for each row, which its copies share. Groups stand in place of a search."""
         if self.known_copies is not None:
             return self.known_copies
-        return find_copies(self.x, self.y) if self.groups is None else np.arange(self.count)
+        if self.groups is not None:
+            return np.arange(self.count)
+        copies = find_copies(self.x, self.y)
+        return copies if self.others is None else told_apart(copies, self.others)
 
     @property
     def units(self) -> Ints:
@@ -161,4 +166,4 @@ class Rows(Source):
 
 
 def _block_rows(columns: int) -> int:
-    return max(BLOCK_CELLS // max(columns, 1), min(columns, 2048))
+    return max(BLOCK_CELLS // max(columns, 1), FEWEST_BLOCK_ROWS)

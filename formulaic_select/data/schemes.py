@@ -4,17 +4,19 @@ Each scheme deals out *units*: the rows themselves, or whole groups of them. Whe
 marked as `rare`, every training set gets its share of those.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
-from ..errors import FormulaicSelectError, check_count, check_share
+from ..arrays import Ints, Mask
+from ..errors import FormulaicSelectError, check_count, check_share, counted
+
+if TYPE_CHECKING:
+    from .rows import Rows
 
 Split = tuple[Ints, Ints]
 
@@ -55,9 +57,9 @@ class Scheme(ABC):
         request.split.add_request(param="groups", alias=True)
         return request
 
-    def within(self, y: Floats, units: Ints, groups: Ints | None) -> "Scheme":
-        """The scheme that tunes a model inside one of this scheme's training sets."""
-        return ten_fold(units)
+    def within(self, rows: "Rows", positions: Ints) -> "Scheme":
+        """The scheme that tunes a model on the rows of a training set, from these positions."""
+        return ten_fold(rows.units)
 
     @abstractmethod
     def count(self, units: Ints) -> int: ...
@@ -187,14 +189,15 @@ class MonteCarlo(Scheme):
         random = _own_generator(self.seed, seed)
         for _ in range(self.repeats):
             ranks = _rare_first(random.permutation(count), rare)
-            rare_count = 0 if rare is None else int(rare.sum())
-            rare_drawn = min(math.ceil(self.train * rare_count), size)
+            rare_count = rare_drawn = 0 if rare is None else int(rare.sum())
+            if rare_count:  # rounding at random lets even two rare units be validated
+                rare_drawn = int(np.clip(self.train * rare_count + random.random(), 1, size))
             # The draw starts among the rare units, and takes the rest from the others.
             drawn = ((ranks - rare_count + rare_drawn) % count < size)[units]
             yield np.flatnonzero(drawn), np.flatnonzero(~drawn)
 
     def describe(self) -> str:
-        return f"Monte Carlo, {self.repeats} draws of {self.train:.0%}"
+        return f"Monte Carlo, {counted(self.repeats, 'draw')} of {self.train:.0%}"
 
 
 @dataclass(frozen=True)
@@ -235,7 +238,7 @@ class Bootstrap(Scheme):
             yield np.repeat(np.arange(len(units)), copies), np.flatnonzero(copies == 0)
 
     def describe(self) -> str:
-        return f"bootstrap, {self.repeats} draws validated out of bag"
+        return f"bootstrap, {counted(self.repeats, 'draw')} validated out of bag"
 
 
 def ten_fold(units: Ints) -> KFold:

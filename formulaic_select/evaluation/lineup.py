@@ -51,6 +51,7 @@ class Lineup:
         vcov: str = "robust",
     ) -> "Lineup":
         """A default model that the rows cannot support is left out. One asked for is refused."""
+        design.check_room(resamples=True)
         kinds, rules = read_models(models), make_rules(design, "forward", criterion, keep)
         procedures = {}
         for name, kind in kinds.items():

@@ -47,6 +47,7 @@ def assess_folds(procedures: Mapping[str, Procedure], folds: Folds) -> list[Asse
         possible = {name: own for name, own in possible.items() if not own.obstacle(fold.train)}
         models = {name: procedure.fit(fold.train) for name, procedure in possible.items()}
         splits.append(assess(possible, models, fold))
+        models.clear()  # they hold their training set, which the next one should not stand beside
     return splits
 
 

@@ -129,8 +129,8 @@ class Columns:
         top = self.numbers[:8].copy()  # scattered through memory, and read twice below
         suspects = ~(np.fmax.reduce(top, initial=-np.inf) > np.fmin.reduce(top, initial=np.inf))
         names = list(self.places)
-        candidates = [*(names[j] for j in suspects.nonzero()[0]), *self.others]
-        return {name for name in candidates if _is_constant(self[name].dropna())}
+        numbers = {names[j] for j in suspects.nonzero()[0] if not _varies(self.numbers[:, j])}
+        return numbers | {name for name in self.others if _is_constant(self[name].dropna())}
 
     def take(self, rows: Mask) -> "Columns":
         if rows.all():
@@ -151,6 +151,10 @@ def _is_native(dtype: Any) -> bool:
 
 def _is_coarse(dtype: Any) -> bool:
     return bool(re.search(r"float(16|32)|^(half)?float\[", str(dtype), re.I))
+
+
+def _varies(numbers: Floats) -> bool:
+    return bool(np.fmax.reduce(numbers, initial=-np.inf) > np.fmin.reduce(numbers, initial=np.inf))
 
 
 def _is_constant(column: pd.Series) -> bool:

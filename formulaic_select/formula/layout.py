@@ -101,7 +101,11 @@ class Layout:
         return tuple(sorted({*terms, *inner[np.isin(outer, terms)].tolist()}))
 
     def has_factor(self, t: int) -> bool:
-        return bool(self._factors(t))
+        return t in self._with_factors
+
+    @cached_property
+    def _with_factors(self) -> set[int]:
+        return {t for t in self.compound if self._factors(t)}
 
     def uncodable(self, terms: Sequence[int]) -> list[int]:
         """The terms that would need other columns in this model than the design holds."""

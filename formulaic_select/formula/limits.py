@@ -1,5 +1,7 @@
 """The sizes past which a design is refused, before the memory is spent."""
 
+from typing import NamedTuple
+
 from ..errors import FormulaicSelectError
 
 MOST_BYTES = 7e9  # leaves room for Python and its libraries on a machine of 8 GB
@@ -10,14 +12,26 @@ MOST_LEVELS = 10_000
 LARGEST, SMALLEST = 1e140, 1e-140
 
 
-def check_size(rows: int, columns: int, extra_cells: int = 0) -> None:
-    """A fit holds up to two copies of the design, and about six squares of its shorter side."""
-    needed = 8 * (2 * rows * columns + 6 * min(rows, columns) ** 2 + extra_cells)
-    if needed > MOST_BYTES or columns > MOST_COLUMNS:
+class Footprint(NamedTuple):
+    """The peak memory of some work: copies of the design, and squares of its shorter side."""
+
+    copies: int
+    squares: int
+
+
+# These were measured, with printing. Work on tall data needs the squares, and on wide the copies.
+ONE_FIT = Footprint(2, 10)
+SELECTING_FROM_TALL, RESAMPLING_WIDE = Footprint(2, 33), Footprint(6, 10)
+
+
+def check_size(rows: int, columns: int, extra_cells: int = 0, work: Footprint = ONE_FIT) -> None:
+    cells = work.copies * rows * columns + work.squares * min(rows, columns) ** 2 + extra_cells
+    if 8 * cells > MOST_BYTES or columns > MOST_COLUMNS:
         raise FormulaicSelectError(
-            f"A design of {rows:,} rows and {columns:,} columns would need {needed / 1e9:,.1f} GB. "
-            f"The limits are {MOST_BYTES / 1e9:g} GB and {MOST_COLUMNS:,} columns. Use fewer "
-            "terms, merge rare levels, or fit a sample of the rows."
+            f"A design of {rows:,} rows and {columns:,} columns would need "
+            f"{8 * cells / 1e9:,.1f} GB here. The limits are {MOST_BYTES / 1e9:g} GB and "
+            f"{MOST_COLUMNS:,} columns. Use fewer terms, merge rare levels, fit a sample of the "
+            "rows or, for many rows, pass a Dask DataFrame."
         )
 
 

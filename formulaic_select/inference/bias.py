@@ -26,22 +26,25 @@ NO_SHIFT = 1e-10
 class Omission:
     """Under least squares, from the design's full model to the model of some of its terms."""
 
-    design: Design
-    terms: tuple[int, ...]
+    regression: Regression
 
-    @cached_property
+    @property
+    def design(self) -> Design:
+        return self.regression.design
+
+    @property
     def coding(self) -> Coding:
-        return self.design.spec.coding_of(self.terms)
+        return self.regression.coding
 
-    @cached_property
+    @property
     def short(self) -> Solution:
-        return self.design.solve(self.coding)
+        return self.regression.solution
 
     @cached_property
     def omitted(self) -> Ints:
         """The full model's estimable columns that the short one lacks."""
         basis = self.design.full.span.basis
-        return basis[~np.isin(self.design.spec.coding.owners[basis], self.terms)]
+        return basis[~np.isin(self.design.spec.coding.owners[basis], self.regression.terms)]
 
     @cached_property
     def leakage(self) -> Floats:
@@ -61,7 +64,7 @@ class Omission:
     def parts(self) -> pd.DataFrame:
         design, spec = self.design, self.design.spec
         by_column = self.leakage * design.full.coefficients[self.omitted + self.short.intercept]
-        terms = np.setdiff1d(spec.all_terms, self.terms).astype(np.intp)
+        terms = np.setdiff1d(spec.all_terms, self.regression.terms).astype(np.intp)
         by_term = by_column @ (spec.coding.owners[self.omitted, None] == terms)
         return pd.DataFrame(by_term, self.coding.names, [spec.layout.names[t] for t in terms])
 
@@ -85,7 +88,7 @@ class Shift:
 
     @cached_property
     def omission(self) -> Omission:
-        return Omission(self.short.design, self.short.terms)
+        return Omission(self.short)
 
     @cached_property
     def asked_errors(self) -> Callable[[], Errors] | None:

@@ -26,6 +26,8 @@ SCHEFFE_SHARE = 0.1  # of the error rate
 # The scale allows for few degrees of freedom at the usual level only. So a p-value goes below this
 # only as far as the one that ignores the search does.
 LEAST_SCALED_P = 0.01
+# Each end of an interval is at least this share as far from the estimate as without a search.
+LEAST_MARGIN = 0.5
 # Following every path visits about coefficients³ models. This much takes a few seconds.
 MOST_WALK_WORK = 3e6
 STEP_OVERHEAD_COLUMNS = 100
@@ -119,9 +121,13 @@ class Conditional(Simultaneous):
             p_values[j] = min(p_values[j], tested.p_value() / share)
             bounded = TruncatedEstimate(estimates[j] / scales[j], offsets / scales[j], self._df)
             low, high = bounded.interval(1 - share * (1 - level))
-            # An estimate at the edge of its set can lie outside its interval. Take it in.
-            lower[j] = np.clip(low * scales[j], lower[j], estimates[j])
-            upper[j] = np.clip(high * scales[j], estimates[j], upper[j])
+            # An estimate at the edge of its set can lie at the end of its interval, or outside it.
+            least = LEAST_MARGIN * special.stdtrit(self._df, (1 + level) / 2) * scales[j]
+            lower[j] = np.clip(low * scales[j], lower[j], estimates[j] - least)
+            upper[j] = np.clip(high * scales[j], estimates[j] + least, upper[j])
+        # So that the p-value agrees with the interval.
+        widened = Errors(LEAST_MARGIN * usual, np.full(len(usual), self._df))
+        p_values = np.maximum(p_values, t_tests(estimates, widened, level)[0])
         return self._bounded(p_values, lower, upper)
 
     @cached_property

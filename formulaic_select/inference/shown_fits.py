@@ -14,13 +14,19 @@ from ..likelihood.newton import Optimum
 from ..linalg.solution import Solution
 
 STATSMODELS_FAMILIES = {"binomial": families.Binomial, "poisson": families.Poisson}
+# Past this, statsmodels' SVD takes longer, and more memory, than all the rest of a fit.
+MOST_COLUMNS = 300
+# Past this η a mean rounds to 0 or 1, and statsmodels warns.
+LARGEST_ETA = 36
 
 
 def least_squares_coefficients(solution: Solution) -> Floats:
     """With NaN for the aliased ones."""
     problem, basis = solution.span.problem, solution.span.basis
     slopes = np.full(len(problem.floors), np.nan)
-    if len(basis):
+    if len(basis) > MOST_COLUMNS:
+        slopes[basis] = solution.span.slopes
+    elif len(basis):
         lengths = np.sqrt(problem.squares[basis])
         model = OLS(problem.targets, problem.columns[:, basis] / lengths, hasconst=False)
         slopes[basis] = model.fit().params / lengths
@@ -30,7 +36,7 @@ def least_squares_coefficients(solution: Solution) -> Floats:
 def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
     """statsmodels starts from our optimum. Where there is no true one, it would only warn."""
     likelihood, coordinates = optimum.likelihood, optimum.coordinates
-    if is_regular and optimum.rank:
+    if is_regular and optimum.rank and np.abs(optimum.eta).max() < LARGEST_ETA:
         loss = likelihood.loss
         family = STATSMODELS_FAMILIES[loss.family.name]()
         model = GLM(

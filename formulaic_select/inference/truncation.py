@@ -52,7 +52,7 @@ def same_path(search: Search, choices: Sequence[int], extents: Floats) -> list[F
 
 
 def _leads(chosen: int, a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats, Floats]:
-    """The chosen option's cost less each rival's, for the rivals whose lead changes on some line."""
+    """The chosen option's cost less each rival's, where that changes along some line."""
     changes = np.abs(a - a[chosen]) + np.abs(b - b[chosen])
     is_rival = changes.max(axis=1) > TIE * (a.max() + np.abs(b).max())
     a, b, c = ((1 - TIE) * part[chosen] - part[is_rival] for part in (a, b, c))

@@ -31,12 +31,6 @@ class Aligned:
     @classmethod
     def of(cls, fits: Fits, tests: bool) -> "Aligned":
         frames = {name: fit.tidy(tests) for name, fit in fits.items()}
-        if tests:
-            for name, fit in fits.items():
-                fitted = fit._fitted
-                frames[name]["is_infinite"] = (
-                    not fitted.is_penalized and fitted.regression.is_infinite
-                )
         spellings: dict[tuple[str, ...], tuple[str, str]] = {}
         for name in sorted(frames, key=lambda name: -len(frames[name])):
             frames[name] = _respelt(frames[name], spellings)
@@ -118,9 +112,9 @@ def _respelt(
 ) -> pd.DataFrame:
     """a:b and b:a are one coefficient. A level that is measured from another reference is not."""
     names = []
-    for name, reference in zip(frame.index, frame["reference"].tolist(), strict=True):
+    for name, reference in zip(frame.index.tolist(), frame["reference"].tolist(), strict=True):
         spelling, first = spellings.setdefault(_parts(name), (name, reference))
-        is_alike = _parts(first, " × ") == _parts(reference, " × ")
+        is_alike = first == reference or _parts(first, " × ") == _parts(reference, " × ")
         names.append(spelling if is_alike else f"{spelling} (reference: {reference})")
     # Two of one fit's names can look alike, if its columns have colons in their names.
     return frame.set_axis(names) if len(set(names)) == len(names) else frame

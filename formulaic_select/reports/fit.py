@@ -1,5 +1,7 @@
 """What all fitted models share."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -132,7 +134,8 @@ class Fit(Result):
         Parameters
         ----------
         tests : bool
-            Whether to add `p_value`, `lower` and `upper`, at 95%. They are NaN where none is true.
+            Whether to add `p_value`, `lower` and `upper`, at 95%. They are NaN where none is true,
+            as for a coefficient that `is_infinite` by separation.
 
         Returns
         -------
@@ -146,6 +149,7 @@ class Fit(Result):
         if tests:
             found = [np.nan] * 3 if fitted.withheld else fitted.usual_tests
             table["p_value"], table["lower"], table["upper"] = found
+            table["is_infinite"] = not fitted.is_penalized and fitted.regression.is_infinite
         return table
 
     @entry_point

@@ -80,6 +80,7 @@ class Learnability(Result):
 
     @derived
     def summary(self) -> pd.DataFrame:
+        """One row: `estimate`, `lower`, `upper`, `at_least` and `baseline`."""
         values = self.estimate, *self.interval, self.at_least, self.baseline
         return pd.DataFrame(
             [values], [self.metric], ["estimate", "lower", "upper", "at_least", "baseline"]

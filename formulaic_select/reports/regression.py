@@ -27,7 +27,7 @@ class RegressionFit(Fit):
     >>> fit = fs.ols("mpg ~ wt", cars)
     >>> fit.inference().round(2)
                estimate  p_value  lower  upper
-    Intercept     37.29      0.0  32.27  42.30
+    Intercept     37.29      0.0  32.28  42.29
     wt            -5.34      0.0  -6.89  -3.80
     """
 

@@ -1,5 +1,7 @@
 """The result of a search, or of best subset."""
 
+from __future__ import annotations
+
 import pandas as pd
 
 from ..data.plans import Resampling

@@ -1,5 +1,7 @@
 """From scikit-learn's X, y and parameters to a fit of one of the catalogue's models."""
 
+from __future__ import annotations
+
 import re
 from abc import ABC, abstractmethod
 from typing import Any, TypeVar

@@ -1,5 +1,7 @@
 """The regressor and the classifier."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -145,3 +145,10 @@ def test_copies_cluster_the_errors_and_groups_stand_in_their_place():
     fit, once = fs.ols("y ~ .", twice), fs.ols("y ~ .", data)
     np.testing.assert_allclose(fit.bse, once.bse)
     assert fit.nobs == 80 and fs.ols("y ~ .", twice, groups=np.arange(80) // 2).checks.empty
+
+
+def test_rows_that_other_columns_tell_apart_are_no_copies(mtcars):
+    assert "copies" in fs.ols("hp ~ cyl + drat", mtcars[["hp", "cyl", "drat"]]).checks
+    assert "copies" not in fs.ols("hp ~ cyl + drat", mtcars).checks
+    again = pd.concat([mtcars, mtcars[-1:]]).assign(serial=range(33), batch=[1] * 32 + [2])
+    assert "copies" in fs.ols("mpg ~ wt + qsec + disp", again).checks

@@ -89,3 +89,21 @@ def test_every_training_set_has_the_rare_class(scheme, rare, group_size):
         assert holders >= 1
         if holders >= 2:
             assert all(0 in inner.train.rows.y for inner in fold.train.folds)
+
+
+def test_monte_carlo_trains_on_a_rare_class_always_and_validates_on_it_in_proportion():
+    rare = np.arange(40) < 2
+    splits = list(fs.MonteCarlo(repeats=200).splits(np.arange(40), 0, rare))
+    assert all(rare[train].any() and len(train) == 30 for train, _ in splits)
+    assert np.mean([rare[test].sum() for _, test in splits]) == pytest.approx(0.5, abs=0.1)
+
+
+def test_tuning_inside_predefined_folds_validates_on_the_other_folds():
+    data, labels = simulated(0, 48, np.full(9, 0.3)), np.arange(48) // 12
+    found = fs.cross_validate(
+        "y ~ .", data, models="ridge", cv=model_selection.PredefinedSplit(labels)
+    ).errors
+    for label in range(4):
+        train, test = data[labels != label], data[labels == label]
+        fit = fs.ridge("y ~ .", train, cv=model_selection.PredefinedSplit(labels[labels != label]))
+        assert found["ridge"][label] == pytest.approx(np.mean((fit.predict(test) - test.y) ** 2))

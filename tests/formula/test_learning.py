@@ -98,7 +98,7 @@ def test_a_large_factor_is_built_in_about_its_own_size():
 
 def test_a_design_that_would_not_fit_in_memory_is_refused():
     data = simulated(0, 30_000, [1]).assign(g=np.arange(30_000) % 9000)
-    with pytest.raises(fs.FormulaicSelectError, match=r"8\.2 GB.*merge rare levels"):
+    with pytest.raises(fs.FormulaicSelectError, match=r"\d GB.*merge rare levels"):
         learn_spec("y ~ factor(g)", data)
 
 

@@ -125,3 +125,12 @@ def test_without_an_exact_adjustment_there_are_no_stars(mtcars, formula, options
     assert "*" not in str(found) and reason in " ".join(str(found).split())
     with pytest.raises(fs.FormulaicSelectError, match=reason):
         found.inference()
+
+
+def test_a_near_tie_in_the_search_leaves_no_estimate_at_the_end_of_its_interval():
+    """factor(year) is kept by 0.01 of AIC, which puts every estimate at the edge of its set."""
+    formula, penguins = "body_mass_g ~ . - year + factor(year)", fs.load_dataset("penguins")
+    found = fs.forward(formula, penguins, keep="sex")
+    table = found.inference()
+    nearest = np.minimum(table.estimate - table.lower, table.upper - table.estimate) / found.bse
+    assert 0.9 < nearest.min() < 1.1

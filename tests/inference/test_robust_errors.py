@@ -62,7 +62,7 @@ def test_what_rests_on_one_group_has_no_error(panel, others, term, groups):
         )
         assert table.loc["x0"].notna().all()
     assert full.anova().p_value.isna()[[term, "x0"]].tolist() == [True, False]
-    assert "cannot give an error" in str(full)
+    assert "rests on one group" in " ".join(str(full).split())
 
 
 def test_a_shift_that_rests_on_one_group_has_no_error(panel):
