@@ -124,13 +124,13 @@ class Layout:
         """The columns of a formula with these terms, in this order."""
         subterms = self._subterms(terms)
         names = [self._names(t, subterms[t]) if t in subterms else [self.names[t]] for t in terms]
-        mix = None
+        recoding = None
         if recoded := {t for t in subterms if subterms[t] != self.held_subterms[t]}:
             blocks = [
                 self._recoding(t, subterms[t]) if t in recoded else sparse.identity(len(own))
                 for t, own in zip(terms, names, strict=True)
             ]
-            mix = sparse.block_diag(blocks).toarray()
+            recoding = sparse.block_diag(blocks).toarray()
         owners = np.repeat(np.asarray(terms, dtype=np.intp), [len(own) for own in names])
         flat = ["Intercept"] if self.intercept else []
         flat += chain.from_iterable(names)
@@ -139,7 +139,7 @@ class Layout:
             raise FormulaicSelectError(
                 f"Two coefficients would be called {twice!r}. Rename a column."
             )
-        return Coding(flat, owners, self.bounds[owners], self.columns(terms), mix)
+        return Coding(flat, owners, self.bounds[owners], self.columns(terms), recoding)
 
     def words(self, terms: Sequence[int]) -> list[Words]:
         """How a reader would name each column of `coding(terms)`."""

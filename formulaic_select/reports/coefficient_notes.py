@@ -35,7 +35,7 @@ def uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str
             missing = "stars or intervals" if style.stars else "intervals"
             sharing[f"no {missing}, because {glance.withheld}."].append(name)
         elif glance.selected:
-            sharing[_search_note(beneath, style)].append(name)
+            sharing[_search_note(beneath, style, len(fits))].append(name)
     return [
         f"{listed(names)}: {note}" if len(names) < len(fits) else _opening(note)
         for note, names in sharing.items()
@@ -104,13 +104,15 @@ def _errors_sentence(fits: Fits, beneath: str | None) -> str:
     return f"Tests use {kind} errors."
 
 
-def _search_note(beneath: str | None, style: Style) -> str:
+def _search_note(beneath: str | None, style: Style, models: int) -> str:
     shown = ["intervals"] if beneath == "interval" else []
     if style.stars:
         shown.append("stars")
     if not shown:
         return "the standard errors ignore the search." if beneath == "se" else ""
     note = f"{listed(shown)} allow for the search, but not for omitted terms."
+    if models > 1:
+        note += f" So equal estimates can differ in their {shown[-1]}."
     return f"{note} The standard errors ignore the search." if beneath == "se" else note
 
 
