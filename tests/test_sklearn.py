@@ -20,6 +20,10 @@ X, Y = CARS.drop(columns="mpg"), CARS["mpg"]
 MSE = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
 
 
+@pytest.mark.skipif(
+    not hasattr(FormulaRegressor, "__sklearn_tags__"),
+    reason="these are the checks of 1.6 and later",
+)
 @parametrize_with_checks(
     [FormulaRegressor(), FormulaClassifier(), FormulaRegressor(model="ridge", cv=3)]
 )

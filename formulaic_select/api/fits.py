@@ -154,7 +154,7 @@ def table(fits: Mapping[str, Fit]) -> SideBySide:
     for name, fit in fits.items():
         if not isinstance(fit, Fit):
             raise FormulaicSelectError(
-                f"table takes results of ols, glm, a search, ridge and lasso, but {name!r} is a "
-                f"{type(fit).__name__}. From compare, pass a part such as report.forward."
+                f"table takes results of ols, glm, a search, ridge and lasso, but {name!r} is of "
+                f"type {type(fit).__name__}. From compare, pass a part such as report.forward."
             )
     return SideBySide({str(name): fit for name, fit in fits.items()})

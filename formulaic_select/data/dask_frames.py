@@ -44,8 +44,8 @@ def learn_source(
     # With the intercept and the response. The summary of fewer rows would be those rows.
     if source.count <= (columns := encoding.spec.layout.bounds[-1] + 2):
         raise FormulaicSelectError(
-            f"A Dask DataFrame needs more rows than columns, and {source.count:,} are too few for "
-            f"the {columns:,} here: pass data.compute()."
+            f"A Dask DataFrame needs more than {columns:,} rows for this formula, and has "
+            f"{source.count:,}: pass data.compute()."
         )
     return encoding.spec, sample, source
 

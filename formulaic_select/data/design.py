@@ -1,5 +1,6 @@
 """The design: a formula's columns on the training rows, and the way those rows are to be split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -67,6 +68,26 @@ class Design(Data):
     @property
     def is_grouped(self) -> bool:
         return self.sample.groups is not None
+
+    def factors_within_groups(self, terms: Sequence[int]) -> list[int]:
+        """Those of the terms that have each level in one group: a new group brings new levels."""
+        layout, groups = self.spec.layout, self.sample.groups
+        if groups is None or not self.is_in_memory:
+            return []
+
+        def lies_within(term: int) -> bool:
+            columns, is_main = layout.columns([term]), len(layout.terms[term]) == 1
+            if len(columns) < groups.max() or not (is_main and layout.has_factor(term)):
+                return False
+            # One number for each level, whatever its contrasts.
+            levels = self.rows.x[:, columns] @ np.sqrt(np.arange(len(columns)) + np.pi)
+            return bool(pd.Series(groups).groupby(levels.round(9)).nunique().max() == 1)
+
+        return [term for term in terms if lies_within(term)]
+
+    def without_groups(self) -> "Design":
+        rows, sample = replace(self.rows, groups=None), replace(self.sample, groups=None)
+        return replace(self, source=rows, sample=sample)
 
     @cached_property
     def full(self) -> Solution:
@@ -189,10 +210,15 @@ def _check_response(response: Response, y: Floats, family: Family) -> None:
     name = response.variable.name
     if family.name == BINOMIAL.name and not np.isin(y, [0, 1]).all():
         values = [f"{value:g}" for value in np.unique(y)]
+        way_out = f"Name the class to model, as in I({response.variable.source} == {values[-1]})."
+        if y.min() >= 0 and y.max() <= 1:
+            way_out = (
+                "For shares of trials, write the response as cbind(successes, failures), and you "
+                "will be shown the code that makes one row a trial."
+            )
         raise FormulaicSelectError(
             f"A binomial response is 0 or 1, boolean or two classes, but {name!r} holds "
-            f"{listed(values, 4)}. Name the class to model, as in "
-            f"I({response.variable.source} == {values[-1]})."
+            f"{listed(values, 4)}. {way_out}"
         )
     if family.name == POISSON.name and y.min() < 0:
         raise FormulaicSelectError(

@@ -103,7 +103,7 @@ class PartitionedRows(Source):
         if self.partitions is None:
             raise FormulaicSelectError(
                 "This needs another pass over the Dask DataFrame, which a pickled result does not "
-                "keep. Read it before pickling, or fit the model again."
+                "keep. Fit the model again, or pickle the answer in place of the fit."
             )
         return self.partitions
 

@@ -62,7 +62,10 @@ class Lineup:
                 raise FormulaicSelectError(
                     f"{name} cannot be fitted: {reason}. Use fewer terms, forward or ridge."
                 )
-        held_out = None if test is None else design.on_held_out(test)
+        try:
+            held_out = None if test is None else design.on_held_out(test)
+        except FormulaicSelectError as error:
+            raise FormulaicSelectError(f"In the test set: {error}") from None
         return cls(design, kinds, procedures, models is None, rules, vcov, held_out)
 
     @cached_property

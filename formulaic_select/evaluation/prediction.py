@@ -39,6 +39,8 @@ class Calibration:
     def of(cls, fitted: Fitted, weighted: bool) -> "Calibration":
         """`weighted` says whether the weights of the new rows will be known."""
         design = fitted.design
+        if design.factors_within_groups(fitted.terms):  # it can only predict in the known groups
+            design = design.without_groups()
         rows = design.source.in_memory("predict_interval")
         by_fold = [_held_out(fitted, fold) for fold in progress(design.folds, "calibrating")]
         every = [np.concatenate(values) for values in zip(*by_fold, strict=True)]

@@ -33,7 +33,9 @@ def refusal(
     formula: Formula, faults: Mapping[Variable, Fault], also: Iterable[str] = ()
 ) -> FormulaicSelectError:
     lines = [*_sentences(faults), *also]
-    if faults and formula.response not in faults and (mended := _mended(formula, faults)):
+    # Without its response or its offset, a formula would ask another question.
+    can_mend = faults and faults.keys().isdisjoint([formula.response, *formula.offsets])
+    if can_mend and (mended := _mended(formula, faults)):
         lines += ["This formula works with the data as it is:", mended]
     return FormulaicSelectError("\n".join(lines))
 
@@ -96,5 +98,5 @@ def _mended(formula: Formula, faults: Mapping[Variable, Fault]) -> str:
         removed = [f" - {variable.source}" for variable in faults]
         added = [f" + {fault.replacement}" for fault in faults.values() if fault.replacement]
         return "".join([formula.text, *removed, *added])
-    offsets = [offset.source for offset in formula.offsets if offset not in faults]
+    offsets = [offset.source for offset in formula.offsets]
     return written(formula.response, map(":".join, terms), formula.intercept, offsets)

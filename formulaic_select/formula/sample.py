@@ -34,6 +34,13 @@ class Sample:
     # For each column or expression, the rows that have a response but lack its value.
     gaps: dict[str, int]
 
+    def label(self, row: int) -> str:
+        """How the user can find a used row in the frame."""
+        (label,) = self.index[[row]].tolist()
+        if self.index.is_unique:
+            return str(label)
+        return f"{label} (position {np.flatnonzero(self.complete)[row]})"
+
 
 def draw_sample(
     frame: pd.DataFrame, answered: Mask, gaps: Mapping[str, Mask], weights: Any, groups: Any

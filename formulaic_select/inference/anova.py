@@ -16,7 +16,7 @@ from scipy import special
 from ..arrays import Floats
 from ..data.rows import Rows
 from ..data.source import Sums
-from .covariance import LEAST_VARIANCE, MOST_UNSEEN, Ordinary, Robust
+from .covariance import LEAST_VARIANCE, MOST_UNSEEN, NORMAL_DF, Ordinary, Robust
 from .hat import Hat, Units, on_axes
 from .regression import Regression
 
@@ -52,7 +52,8 @@ def anova_table(regression: Regression) -> pd.DataFrame:
     for term, test in asked.items():
         count, (statistic, df) = len(directions[term]), test()
         name = regression.design.spec.layout.names[term]
-        rows[name] = count, df, statistic, special.fdtrc(count, df, statistic)
+        shown_df = np.inf if df == NORMAL_DF else df
+        rows[name] = count, shown_df, statistic, special.fdtrc(count, df, statistic)
     columns = ["df", "df_denominator", "f_value", "p_value"]
     return pd.DataFrame(list(rows.values()), list(rows), columns)
 

@@ -1,12 +1,12 @@
 """Faults of the data that bear on a fit. Each function gives what it found, or nothing."""
 
-from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ..data.design import Design
+from ..families import BINOMIAL
 from ..formula.encoders import Factor
 from .diagnostics import row_diagnostics
 from .regression import MaximumLikelihood, Regression
@@ -17,12 +17,13 @@ FEWEST_ROWS_A_LEVEL = 3
 GREAT_COOKS_DISTANCE, ODD_VALUE = 2.0, 5.0  # the second in the other rows' standard deviations
 GREAT_SHARE_OF_RSS = 0.5
 GREAT_DISPERSION = 1.5
+ODD_MEAN_WEIGHT = 2.0
 BEYOND_CHANCE = 0.001
 MOST_SUSPECTS = 20  # rows, and columns of one row, that are looked into
 
 
 class Influence(NamedTuple):
-    label: Hashable
+    label: str
     column: str | None  # the coefficient whose column makes the row odd; None for the response
 
 
@@ -38,11 +39,11 @@ def costly_columns(design: Design) -> dict[str, int]:
     return costly or worst_first  # if each costs a little, together they still cost much
 
 
-def first_copy(design: Design) -> tuple[Hashable, Hashable]:
+def first_copy(design: Design) -> tuple[str, str]:
     """The labels of a row and of its copy."""
     copies = design.rows.copies
     copy = int(np.argmax(copies != np.arange(len(copies))))  # up to it, every row is an original
-    return design.sample.index[copies[copy]], design.sample.index[copy]
+    return design.sample.label(copies[copy]), design.sample.label(copy)
 
 
 def separating_terms(regression: MaximumLikelihood) -> dict[str, list[str]]:
@@ -77,6 +78,32 @@ def has_binary_response(design: Design) -> bool:
     return bool(np.isclose(summary.squares[-1] / summary.weight, share * (1 - share), 1e-9, 0))
 
 
+def has_counted_weights(design: Design) -> bool:
+    """Whether the weights of two classes could be the counts of a table."""
+    weights = design.sample.weights
+    if design.family.name != BINOMIAL.name or weights is None:
+        return False
+    return bool(weights.max() > 1 and (weights % 1 == 0).all())
+
+
+def has_counts_with_exposure(design: Design) -> bool:
+    """Whether least squares has been given what a Poisson model of rates takes."""
+    has_exposure = any("log(" in offset.variable.name for offset in design.spec.offsets)
+    if not (has_exposure and design.family.is_gaussian and design.is_in_memory):
+        return False
+    response = design.rows.y + np.asarray(design.rows.offset)
+    return np.allclose(response, np.abs(response).round(), rtol=0, atol=1e-6)
+
+
+def odd_mean_weight(design: Design) -> float | None:
+    """A GLM's deviance grows with its weights, while a criterion's charge for a term does not."""
+    weights = design.sample.weights
+    if design.family.is_gaussian or weights is None or has_counted_weights(design):
+        return None
+    mean = float(weights.mean())
+    return None if 1 / ODD_MEAN_WEIGHT <= mean <= ODD_MEAN_WEIGHT else mean
+
+
 def overdispersion(regression: Regression) -> float | None:
     """Pearson's estimate of the dispersion, where it is clearly above one."""
     solution = regression.solution
@@ -91,7 +118,7 @@ def dominant_row(regression: Regression) -> Influence | None:
     solution = regression.solution
     if solution.df_resid < 3 or not solution.span.rss or not len(solution.span.basis):
         return None
-    table = row_diagnostics(regression)
+    table, label = row_diagnostics(regression), regression.design.sample.label
     # The fit passes through a row without a distance: that is a lone level, or a very wild value.
     distances = table["cooks_distance"].to_numpy()
     if not regression.design.family.is_gaussian:
@@ -100,16 +127,16 @@ def dominant_row(regression: Regression) -> Influence | None:
     worst_first = suspects[np.argsort(-np.nan_to_num(distances[suspects], nan=np.inf))]
     for row in worst_first[:MOST_SUSPECTS]:
         if column := _odd_column(regression, row):
-            return Influence(table.index[row], column)
+            return Influence(label(row), column)
     studentized = np.nan_to_num(np.abs(table["studentized"].to_numpy()), posinf=1e100)
     row = int(studentized.argmax())
     if not regression.design.family.is_gaussian:
         is_outlier = distances[row] > GREAT_COOKS_DISTANCE and studentized[row] > ODD_VALUE
-        return Influence(table.index[row], None) if is_outlier else None
+        return Influence(label(row), None) if is_outlier else None
     share = studentized[row] ** 2 / (studentized[row] ** 2 + solution.df_resid - 1)
     p_value = 2 * len(table) * special.stdtr(solution.df_resid - 1, -studentized[row])
     is_great = share > GREAT_SHARE_OF_RSS or distances[row] > GREAT_COOKS_DISTANCE
-    return Influence(table.index[row], None) if is_great and p_value < BEYOND_CHANCE else None
+    return Influence(label(row), None) if is_great and p_value < BEYOND_CHANCE else None
 
 
 def _odd_column(regression: Regression, row: int) -> str | None:

@@ -175,7 +175,7 @@ class MaximumLikelihood(Regression):
 
 
 def null_deviance(design: Design) -> float:
-    """Of the mean alone or, for least squares without a constant, of zero."""
+    """Of the mean alone or, without a constant, of no coefficient at all, as in R."""
     if design.family.is_gaussian:
         return design.summary.total(design.has_constant)
-    return likelihood_of(design.rows, design.family, intercept=True).fit(NO_COLUMNS).deviance
+    return likelihood_of(design.rows, design.family, design.has_constant).fit(NO_COLUMNS).deviance

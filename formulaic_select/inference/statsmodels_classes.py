@@ -47,12 +47,14 @@ class _LinearResults(linear_model.RegressionResults):
         return super().predict(x, False, **options) + offset
 
     def get_prediction(
-        self, exog: Any = None, transform: bool = True, *more: Any, **options: Any
+        self, exog: Any = None, transform: bool = True, weights: Any = None, **options: Any
     ) -> Any:
         if not _is_by_name(exog, transform):
-            return super().get_prediction(exog, False, *more, **options)
+            return super().get_prediction(exog, False, weights, **options)
         x, offset, leverage = self.model.frame_reader.read(exog)
-        prediction = super().get_prediction(x, False, *more, **options)
+        if weights is None:
+            weights = self.model.frame_reader.weights(exog)
+        prediction = super().get_prediction(x, False, weights, **options)
         prediction.predicted += offset
         if self.cov_type == "nonrobust":
             # xᵀVx cancels all its digits on columns such as powers of calendar years.

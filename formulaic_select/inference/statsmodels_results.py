@@ -13,8 +13,9 @@ from statsmodels.regression import linear_model
 
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
-from ..formula.columns import as_frame
+from ..formula.columns import as_frame, column_positions
 from ..formula.new_rows import encode
+from ..formula.sample import read_weights
 from ..formula.spec import Spec
 from .hat import Hat, on_axes
 from .regression import Regression
@@ -27,12 +28,17 @@ class _FrameReader:
     spec: Spec
     terms: tuple[int, ...]
     hat: Hat
+    weights_column: str | None
+
+    def weights(self, new: Any) -> Floats | None:
+        """Of the new rows, if they have the column."""
+        frame = _as_rows(new)
+        is_there = str(self.weights_column) in column_positions(frame)
+        return read_weights(self.weights_column if is_there else None, frame)
 
     def read(self, new: Any) -> tuple[pd.DataFrame, Floats, Floats]:
         """statsmodels' columns, the offset and the leverage at a weight of one. NaN for gaps."""
-        if isinstance(new, dict):
-            new = pd.DataFrame({name: np.atleast_1d(value) for name, value in new.items()})
-        frame = as_frame(new.to_frame().T if isinstance(new, pd.Series) else new, "The new data")
+        frame = _as_rows(new)
         rows, coding = encode(self.spec, frame, self.terms), self.hat.coding
         own = np.full((len(frame), len(coding.owners)), np.nan)
         own[rows.complete] = rows.x if coding.recoding is None else rows.x @ coding.recoding
@@ -49,12 +55,19 @@ class _FrameReader:
         return x
 
 
+def _as_rows(new: Any) -> pd.DataFrame:
+    if isinstance(new, dict):
+        new = pd.DataFrame({name: np.atleast_1d(value) for name, value in new.items()})
+    return as_frame(new.to_frame().T if isinstance(new, pd.Series) else new, "The new data")
+
+
 def statsmodels_results(regression: Regression) -> Any:
     design, solution = regression.design, regression.solution
     rows = design.source.in_memory("The statsmodels fit in `results`")
     if not solution.rank:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
-    reader = _FrameReader(design.spec, regression.terms, Hat.of(solution, regression.coding))
+    hat = Hat.of(solution, regression.coding)
+    reader = _FrameReader(design.spec, regression.terms, hat, design.sample.weights_column)
     x = reader.columns(regression.coding.apply(rows.x), design.sample.index)
     y = pd.Series(rows.y, x.index, name=design.spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()
@@ -72,7 +85,7 @@ def statsmodels_results(regression: Regression) -> Any:
     covariance = solution.estimator @ solution.estimator.T
     if design.family.is_gaussian:
         # For robust covariances and influence. Through the covariance it would lose its digits.
-        model.pinv_wexog = on_axes(solution, solution.estimator).T @ reader.hat.rows(rows)[0].T
+        model.pinv_wexog = on_axes(solution, solution.estimator).T @ hat.rows(rows)[0].T
         model.rank, model.normalized_cov_params = len(params), covariance
         return linear_model.RegressionResultsWrapper(model.results_class(model, params, covariance))
     model.df_model, model.df_resid = len(params) - 1, solution.df_resid

@@ -13,7 +13,7 @@ from ..linalg.subset_tree import TooMuchWork
 from ..linalg.subsets import CHEAP_BUDGET, GENEROUS_BUDGET, Subsets
 from .criteria import Criterion, FullModel
 from .fixed import fit_terms
-from .procedure import Model, Procedure, no_full_model
+from .procedure import Model, Procedure, no_full_model, passes_through_rows
 from .rules import Rules, TermNames, make_rules
 
 WAY_OUT = "Set max_terms, use a stricter criterion or fewer terms, or use forward selection."
@@ -48,6 +48,8 @@ class BestSubset(Procedure):
     def obstacle(self, data: Data) -> str:
         if self.rules.criterion.needs_full_model and (reason := no_full_model(self.spec, data)):
             return f"it needs the full model, but {reason}"
+        if passes_through_rows(self.spec, data, tuple(np.flatnonzero(self.rules.keep))):
+            return "even its smallest model passes through every row"
         return ""
 
     def fit(self, data: Data) -> Model:

@@ -13,6 +13,7 @@ STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 STARS_NOTE = "* p < 0.05, ** p < 0.01, *** p < 0.001."
 MOST_DIGITS = 15
 LARGEST_EXPONENT = 709
+NEAR_ONE = 0.1  # a ratio's logarithm
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ class Style:
         if not self.exponentiate:
             return list(coefficients)
         return [math.inf if value > LARGEST_EXPONENT else math.exp(value) for value in coefficients]
+
+    def for_estimate(self, *coefficients: float) -> "Style":
+        """With the digits that tell an estimate and its ends, as ratios, from 1."""
+        size = max((abs(value) for value in coefficients if not math.isnan(value)), default=0.0)
+        if not (self.exponentiate and 0 < size < NEAR_ONE):
+            return self
+        zeros = -math.floor(math.log10(size)) - 1
+        return replace(self, digits=min(self.digits + zeros, MOST_DIGITS))
 
     def marks(self, p_value: float) -> str:
         marks = (mark for level, mark in STARS.items() if p_value < level)

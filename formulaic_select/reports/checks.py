@@ -26,6 +26,9 @@ def check_sentences(
         "rare_levels": _rare_levels(design, style),
         "influence": _influence(largest, style),
         "binary_response": _binary_response(design, style),
+        "count_response": _count_response(design, style),
+        "counted_weights": _counted_weights(design),
+        "weight_scale": _weight_scale(design, style),
         "separation": _separation(shown, style),
         "overdispersion": _overdispersion(largest, style),
     }
@@ -68,7 +71,8 @@ def _copies(design: Design) -> str:
 def _rare_levels(design: Design, style: Style) -> str:
     if not (rare := checks.rare_levels(design)):
         return ""
-    factors = [f"{style.name(name)} ({listed(own, 2)})" for name, own in rare.items()]
+    quoted = {name: [f"“{level}”" for level in own] for name, own in rare.items()}
+    factors = [f"{style.name(name)} ({listed(own, 2)})" for name, own in quoted.items()]
     return (
         f"Some levels of {listed(factors, MOST_NAMED)} have fewer than "
         f"{checks.FEWEST_ROWS_A_LEVEL} rows, too few to estimate: merge them with others."
@@ -94,6 +98,35 @@ def _binary_response(design: Design, style: Style) -> str:
     return (
         f"{style.name(design.spec.response.variable.name)} holds only 0 and 1, and least squares "
         'can predict outside that range: for logistic regression, use family="binomial".'
+    )
+
+
+def _count_response(design: Design, style: Style) -> str:
+    if not checks.has_counts_with_exposure(design):
+        return ""
+    return (
+        f"{style.name(design.spec.response.variable.name)} holds counts, from which least squares "
+        'subtracts the offset: for a model of rates, use family="poisson".'
+    )
+
+
+def _counted_weights(design: Design) -> str:
+    if not checks.has_counted_weights(design):
+        return ""
+    column = design.sample.weights_column
+    counts = f"data[{column!r}]" if column else "weights"
+    return (
+        "The weights are whole numbers, but robust errors and splits take each row as one case: if "
+        f"they count cases, fit data.loc[data.index.repeat({counts})] without weights."
+    )
+
+
+def _weight_scale(design: Design, style: Style) -> str:
+    if not (mean := checks.odd_mean_weight(design)):
+        return ""
+    return (
+        f"The weights average {style.number(mean)}, and AIC, BIC and ordinary errors take a row "
+        "for that many cases: if it is one case, divide the weights by their mean."
     )
 
 
@@ -124,10 +157,7 @@ def _overdispersion(regression: Regression | None, style: Style) -> str:
     opening = f"The counts' variance is {style.number(dispersion)} times Poisson's"
     if regression.vcov == "ordinary":
         return (
-            f"{opening}, so ordinary errors are too small and AIC keeps too many terms: use "
-            'vcov="robust", and select terms with criterion="cv".'
+            f"{opening}, so ordinary errors are too small and AIC keeps too many terms: "
+            'vcov="robust" and a search by criterion="cv" allow for that.'
         )
-    return (
-        f"{opening}, which robust errors allow for and AIC does not: select terms with "
-        'criterion="cv".'
-    )
+    return f'{opening}: robust errors and a search by criterion="cv" allow for that, but not AIC.'

@@ -57,7 +57,9 @@ def reference_note(frames: Frames, style: Style) -> str:
     )
 
 
-def gap_notes(fits: Fits, frames: Frames, words: pd.DataFrame, style: Style) -> list[str]:
+def gap_notes(
+    fits: Fits, frames: Frames, words: pd.DataFrame, folded: set[str], style: Style
+) -> list[str]:
     """Why some of the coefficients in `words` lack an estimate or an error."""
     found: dict[str, list[str]] = {ALIASED: [], SEPARATED: [], ONE_GROUP: [], NO_RESIDUAL: []}
     for name, frame in frames.items():
@@ -68,7 +70,10 @@ def gap_notes(fits: Fits, frames: Frames, words: pd.DataFrame, style: Style) -> 
         if fit.glance.converged and not fit.glance.withheld:
             cause = ONE_GROUP if fit.glance.sample.design.is_grouped else NO_RESIDUAL
             found[cause] += list(frame.index[frame["p_value"].isna() & ~is_aliased & ~is_infinite])
-    shown = {note: words[words.index.isin(names)] for note, names in found.items()}
+    printed = words[~words["term"].isin(folded)]
+    shown = {note: printed[printed.index.isin(names)] for note, names in found.items()}
+    # Aliasing in a folded term changes what the printed coefficients mean.
+    shown[ALIASED] = words[words.index.isin(found[ALIASED])]
     return [note.format(_named(own, style)) for note, own in shown.items() if len(own)]
 
 

@@ -48,5 +48,8 @@ def _shown(aligned: Aligned) -> list[str]:
     if len(slopes) <= MOST_PLOTTED:
         return slopes
     selected, ranked = aligned.selected, aligned.by_size
-    largest = set(([name for name in ranked if name in selected] or ranked)[:MOST_PLOTTED])
+    ranked = [name for name in ranked if name in selected] or ranked
+    # A factor of many levels would crowd out all else.
+    widths = aligned.words["term"].map(aligned.words["term"].value_counts())
+    largest = set(sorted(ranked, key=lambda name: widths[name] > MOST_PLOTTED // 2)[:MOST_PLOTTED])
     return [name for name in slopes if name in largest]

@@ -40,7 +40,7 @@ def coefficient_section(fits: Fits, style: Style) -> Section:
         *uncertainty_notes(fits, beneath, style),
         reference_note(frames, style),
         left_off,
-        *gap_notes(fits, frames, words.loc[open_names], style),
+        *gap_notes(fits, frames, words, folded, style),
     ]
     return Section(
         "Coefficients", Table(["", *fits], [body, _statistics(fits, style)]), notes=notes
@@ -59,10 +59,11 @@ def _cells(
     cells = {}
     for row in frame[frame.index.isin(names)].itertuples():
         estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
-        top = "aliased" if np.isnan(estimate) else style.number(estimate, style.marks(row.p_value))
+        own = style.for_estimate(row.estimate, row.lower, row.upper)
+        top = "aliased" if np.isnan(estimate) else own.number(estimate, style.marks(row.p_value))
         bottom: Cell = ""
         if beneath == "interval":
-            bottom = style.interval(lower, upper)
+            bottom = own.interval(lower, upper)
         if beneath == "se":  # a ratio's is by the delta method
             bottom = style.bracketed(row.se * estimate if style.exponentiate else row.se)
         cells[row.Index] = top, bottom

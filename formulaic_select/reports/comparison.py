@@ -1,5 +1,6 @@
 """The result of compare()."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -213,12 +214,10 @@ class Comparison(Result):
         return check_sentences(self._design, shown, largest, style)
 
     def _effect_section(self, style: Style) -> Section | None:
-        exposure = self._lineup.exposure
+        title, exposure = "The effect of the kept terms", self._lineup.exposure
         if isinstance(exposure, Exposure):
-            return effect_section(exposure, style)
-        return (
-            None if exposure is None else Section("The effect of the kept terms", text=[exposure])
-        )
+            return effect_section(title, exposure, style)
+        return None if exposure is None else Section(title, text=[exposure])
 
     def _path_section(self, kind: str, style: Style) -> Section | None:
         if (fit := self._of_kind(kind)) is None:
@@ -227,6 +226,11 @@ class Comparison(Result):
         return path_section(title, fit.path, self._lineup.rules.criterion, style)
 
     def _learnability_section(self, style: Style) -> Section:
-        if self._lineup.ceiling is None:
+        lineup = self._lineup
+        if lineup.ceiling is None:
             return no_learnability_section(self._design)
-        return learnability_section(self._lineup.ceiling, style, self._lineup.reached)
+        section = learnability_section(lineup.ceiling, style, lineup.reached)
+        if lineup.validation.weighs_rows_alike:
+            return section
+        caveat = "With such uneven weights, the two scores above cannot be compared."
+        return replace(section, notes=[*section.notes, caveat])

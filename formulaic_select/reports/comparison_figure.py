@@ -36,7 +36,7 @@ def _draw_paths(
         axes.plot(sizes, values, label=plots.literal(name), **plots.look(name, models))
         axes.plot(sizes.iloc[-1], values.iloc[-1], fillstyle="none", **plots.look(name, models, 11))
     axes.legend(frameon=False, fontsize=9)
-    axes.locator_params(axis="x", integer=True)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     plots.titled(axes, "The searches, and where they stop", "Coefficients in the model", criterion)
 
 

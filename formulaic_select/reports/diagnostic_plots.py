@@ -68,8 +68,9 @@ def _scatter(axes: plots.Axes, x: pd.Series, y: pd.Series, badness: pd.Series) -
         lowest = y.min() + gap * (len(worst) - place)
         height = max(min(y.iloc[row], height - gap), lowest)
         side, shift = ("right", -12) if x.iloc[row] > middle else ("left", 12)
+        (label,) = x.index[[row]].tolist()  # without NumPy's types, which would be spelt out
         axes.annotate(
-            plots.literal(x.index[row]), (x.iloc[row], y.iloc[row]), (shift, height),
+            plots.literal(label), (x.iloc[row], y.iloc[row]), (shift, height),
             textcoords=("offset points", "data"), ha=side, va="center", fontsize=8,
             arrowprops={**leader, "relpos": (float(shift < 0), 0.5)},
         )  # fmt: skip

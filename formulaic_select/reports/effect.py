@@ -17,6 +17,7 @@ from .result import Result, Sections, derived
 from .words import ERRORS, coefficient_label, coefficient_words, describe_sample, heading
 
 NAMED_CONTROLS = 4
+SCALES = {"gaussian": "Estimate", "binomial": "Log odds ratio", "poisson": "Log rate ratio"}
 
 
 class Effect(Result):
@@ -82,7 +83,8 @@ class Effect(Result):
         for name, label in _labels(self._exposure, Style()).items():
             series[label] = table.loc[name].reindex(controls.index).set_axis(rows)
         plots.dots(axes, series)
-        plots.titled(axes, plots.literal(self._title()), "Estimate, with 95% interval")
+        scale = SCALES[self._design.family.name]
+        plots.titled(axes, plots.literal(self._title()), f"{scale}, with 95% interval")
         return figure
 
     def _check_sentences(self, style: Style) -> pd.Series:
@@ -101,21 +103,23 @@ class Effect(Result):
     def _sections(self) -> Sections:
         return {
             "checks": lambda style: checks_section(self._check_sentences(style)),
-            "effect": lambda style: effect_section(self._exposure, style),
+            "effect": lambda style: effect_section("Estimates", self._exposure, style),
         }
 
 
-def effect_section(exposure: Exposure, style: Style) -> Section:
+def effect_section(title: str, exposure: Exposure, style: Style) -> Section:
     groups = []
     for name, label in _labels(exposure, style).items():
         estimates = exposure.table.loc[name].dropna(subset="estimate")
         rows = [_row(model, own, style) for model, own in estimates.iterrows()]
         groups.append([["" if place else label, *row] for place, row in enumerate(rows)])
-    estimate = "Estimate"
-    if style.exponentiate:
-        estimate = RATIOS[exposure.fitted.design.family.name].removesuffix("s")
+    estimate = ratio_name(exposure) if style.exponentiate else "Estimate"
     table = Table(["Exposure", "Model", estimate, "95% interval", "Controls"], groups, stubs=2)
-    return Section("The effect of the kept terms", table, notes=_notes(exposure, style))
+    return Section(title, table, notes=_notes(exposure, style))
+
+
+def ratio_name(exposure: Exposure) -> str:
+    return RATIOS[exposure.fitted.design.family.name].removesuffix("s")
 
 
 def _notes(exposure: Exposure, style: Style) -> list[str]:
@@ -141,6 +145,7 @@ def _notes(exposure: Exposure, style: Style) -> list[str]:
 
 def _row(model: str, row: pd.Series, style: Style) -> Row:
     estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
+    style = style.for_estimate(row.estimate, row.lower, row.upper)
     controls: Cell = style.names(row.controls) or "none"
     if len(row.controls) > NAMED_CONTROLS:
         controls = counted(len(row.controls), "term")

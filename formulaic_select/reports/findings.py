@@ -55,8 +55,10 @@ def bias_section(table: pd.DataFrame | None, lineup: Lineup, style: Style) -> Se
     if table.empty:
         return None
     yardstick = table["se"].fillna(table["estimate"].abs())
-    ranked = table.assign(size=table["shift"].abs() / yardstick)
-    ranked = ranked.sort_values(["sign_flip", "size"], ascending=False)
+    # With one column left out, every shift is as many standard errors, and their sizes decide.
+    sizes = table["shift"].abs()
+    ranked = table.assign(clarity=(sizes / yardstick).round(6), size=sizes)
+    ranked = ranked.sort_values(["sign_flip", "clarity", "size"], ascending=False)
     shown = ranked.groupby("model").head(MOST_SHIFTS).sort_index()
     shown["label"] = [
         coefficient_label(r.coefficient, words[r.model], style) for r in shown.itertuples()
@@ -79,6 +81,8 @@ def bias_section(table: pd.DataFrame | None, lineup: Lineup, style: Style) -> Se
     if style.exponentiate:
         notes.append("These are coefficients, not ratios.")
     if len(shown) < len(table):
-        notes.append(f"{counted(len(table) - len(shown), 'smaller shift')} not shown.")
+        notes.append(
+            f"{counted(len(table) - len(shown), 'more shift')}, no clearer than these, not shown."
+        )
     title = "What leaving terms out does to the coefficients"
     return Section(title, grouped(shown, columns), notes=notes)

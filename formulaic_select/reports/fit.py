@@ -190,7 +190,7 @@ class Fit(Result):
         check_share("level", level)
         if not self._design.family.is_gaussian:
             raise FormulaicSelectError(
-                "predict_interval is for least squares. For the mean of a GLM, use "
+                "predict_interval is for least squares. For the mean of an unpenalised GLM, use "
                 "results.get_prediction(new)."
             )
         self._design.source.in_memory("predict_interval")

@@ -84,11 +84,12 @@ class PenalizedFit(Fit):
         for axes in panels.values():
             axes.set_xscale("log")
             axes.xaxis.set_inverted(True)  # so that the lines end apart, and can be named
-            axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
         self._draw_curve(panels["error"], curve[is_shown])
         if len(units):
             lines = lines.loc[is_shown, units.index] * units
             plots.labelled_lines(panels["path"], with_plain_names(lines.iloc[::-1], words))
+        for axes in panels.values():
+            axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
         penalty = f"Penalty (dotted: {self.penalty:.3g})"
         error = f"{self._measure.words.capitalize()} ± SE"
         plots.titled(panels["error"], "Error on held-out rows", penalty, error)

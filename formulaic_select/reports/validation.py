@@ -150,7 +150,10 @@ def error_section(validation: Validation, style: Style) -> Section:
         columns.append((f"Test {measure.heading}", f"test_{measure.column}", style.number))
         columns.append((f"Test {measure.share}", "test_r2", style.share))
         columns += [(f"Test {name}", f"test_{key}", style.share) for name, key in scores]
-        notes.append(f"The test set has {counted(validation.test.rows, 'complete row')}.")
+        notes.append(
+            f"The test set has {counted(validation.test.rows, 'complete row')}. Its "
+            f"{measure.share} compares with the mean of the training rows, not with its own."
+        )
     if worse := listed([heading(name) for name in validation.worse_within_error]):
         notes.append(f"Worse despite the SE, by losing nearly every split or by far: {worse}.")
     if design.sample.weights is not None:
@@ -174,6 +177,17 @@ def frequency_section(validation: Validation, style: Style) -> Section | None:
 
 
 def verdict(validation: Validation, style: Style) -> str:
+    design, ranking = validation.design, _ranking(validation, style)
+    if not (nested := design.factors_within_groups(design.spec.all_terms)):
+        return ranking
+    factors = style.names(design.spec.layout.names[t] for t in nested)
+    return (
+        f"{ranking} That is for new groups, where {factors} is of no use. For more rows of the "
+        "same groups, cross-validate without groups."
+    )
+
+
+def _ranking(validation: Validation, style: Style) -> str:
     best, measure = validation.best, measure_of(validation.design)
     r2 = style.share(validation.summary["r2"][best])
     score = f"{measure.share_words} {r2}"

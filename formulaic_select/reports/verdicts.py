@@ -8,6 +8,7 @@ from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.lineup import Lineup
 from ..inference.exposure import DOUBLE_SELECTION, Exposure
 from ..render.style import Style
+from .effect import ratio_name
 from .learnability import MEASURES, MODELS
 from .validation import called
 from .words import capitalized, coefficient_label, coefficient_words
@@ -35,6 +36,8 @@ def selection_verdict(lineup: Lineup, final_scores: dict[str, float], style: Sty
             both = f"both keep {first}" if terms else "neither keeps any term"
             sentences.append(f"Forward and backward selection agree: {both}.")
         else:
+            if first == second:  # both are counts
+                second = f"a different {len(terms):,}"
             scores = {name: final_scores[name] for name in (forward, backward)}
             sentences.append(
                 f"The searches disagree: {called(forward)} keeps {first}, while {called(backward)} "
@@ -76,9 +79,13 @@ def effect_verdict(exposure: Exposure, style: Style) -> str:
         row.Index, coefficient_words(fitted.design.spec.layout, fitted.coding), style
     )
     estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
+    style = style.for_estimate(row.estimate, row.lower, row.upper)
+    measure = ratio_name(exposure).lower() if style.exponentiate else "coefficient"
+    entangled = style.names(fitted.design.spec.layout.names[t] for t in exposure.entangled)
+    method = f"By double selection, and without {entangled}" if entangled else "By double selection"
     return (
-        f"By double selection, the {'ratio' if style.exponentiate else 'coefficient'} of {name} is "
-        f"{style.number(estimate)} {style.interval(lower, upper)}."
+        f"{method}, the {measure} of {name} is {style.number(estimate)} "
+        f"{style.interval(lower, upper)}."
     )
 
 

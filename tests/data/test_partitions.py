@@ -192,7 +192,7 @@ def test_the_report_says_what_it_leaves_out(lazy):
         ("predict_interval needs", lambda data: fs.ols("y ~ z", data).predict_interval(data)),
         ("unlike metric='r2'", lambda data: fs.learnability("I(y > 0) ~ z", data)),
         ("must be a column's name", lambda data: fs.ols("y ~ z", data, weights=data.w)),
-        ("more rows than columns", lambda data: fs.ols("y ~ factor(z)", data)),
+        ("more than 301 rows", lambda data: fs.ols("y ~ factor(z)", data)),
         ("the data has 0", lambda data: fs.ols("y ~ z", data[data.z > 99])),
         ("offset is taken off", lambda data: fs.ols("y ~ z + offset(u)", data.assign(y=data.u))),
     ],

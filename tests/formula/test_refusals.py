@@ -102,3 +102,19 @@ def test_the_way_out_of_cbind_gives_one_row_for_each_trial():
     counts = scope["trials"].groupby("dose").success.agg(["sum", "size"])
     assert counts.to_numpy().tolist() == [[1, 6], [3, 6], [5, 5]]
     assert list(scope["trials"]) == ["dose", "success"]
+
+
+def test_no_formula_is_offered_that_would_drop_the_offset(mtcars):
+    with pytest.raises(fs.FormulaicSelectError, match="log") as refusal:
+        fs.glm("carb ~ wt + offset(log(am))", mtcars, family="poisson")
+    assert "carb ~" not in str(refusal.value)
+
+
+def test_shares_are_not_taken_for_classes(mtcars):
+    with pytest.raises(fs.FormulaicSelectError, match="one row a trial"):
+        fs.glm("I(carb / 8) ~ wt", mtcars, family="binomial")
+
+
+def test_a_fault_of_the_test_set_is_said_to_be_there(mtcars):
+    with pytest.raises(fs.FormulaicSelectError, match=r"In the test set: .*'carb'"):
+        fs.compare("mpg ~ wt", mtcars, weights="carb", test=mtcars.drop(columns="carb"))

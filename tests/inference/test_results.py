@@ -38,8 +38,15 @@ def both(request, shop):
     ],
 )
 def test_frames_are_read_by_name(both, shop, ask):
-    ours, theirs = (np.asarray(ask(results, shop.iloc[:5, ::-1])) for results in both)
+    new = shop.iloc[:5, ::-1].drop(columns="sales")
+    ours, theirs = (np.asarray(ask(results, new)) for results in both)
     np.testing.assert_allclose(ours, theirs, rtol=1e-5)
+
+
+def test_a_new_rows_interval_follows_its_weight(shop):
+    ours = fs.ols(FORMULA, shop, weights="sales").results.get_prediction(shop)
+    theirs = smf.wls(FORMULA, shop, weights=shop.sales).fit().get_prediction()
+    np.testing.assert_allclose(ours.summary_frame(), theirs.summary_frame())
 
 
 def test_the_summary_has_the_same_table(both):

@@ -129,13 +129,13 @@ def test_the_lasso_predicts_with_its_coefficients_and_names_its_terms(formula, p
 def test_the_plot_draws_the_curve_and_the_path_around_the_penalty(penalty):
     fit = fs.lasso("type ~ glu + ped", PIMA, penalty=penalty, cv=3)
     error, path = fit.plot().axes
-    dotted, curve = error.lines
+    curve, dotted = error.lines
     assert dotted.get_xdata()[0] == fit.penalty and len(curve.get_xdata()) > 30
     assert dict(curve.get_xydata())[fit.penalty] == pytest.approx(
         fit.curve["deviance"][fit.penalty], rel=1e-3
     )
     standard = fit.params["glu"] * PIMA.glu.std(ddof=0)
-    assert dict(path.lines[2].get_xydata())[fit.penalty] == pytest.approx(standard, rel=1e-5)
+    assert dict(path.lines[1].get_xydata())[fit.penalty] == pytest.approx(standard, rel=1e-5)
     assert error.get_ylabel() == "Mean deviance ± SE"
 
 
@@ -209,3 +209,10 @@ def test_error_by_size_equals_brute_force(search, data):
     np.testing.assert_allclose(axes.lines[-1].get_xydata(), [[best, means[best]]], rtol=1e-6)
     bars = np.array(axes.collections[0].get_segments())[:, :, 1]
     np.testing.assert_allclose(np.ptp(bars, axis=1), 2 * ses, rtol=2e-3)
+
+
+def test_best_subset_refuses_a_training_set_of_one_row(mtcars):
+    with pytest.raises(fs.FormulaicSelectError, match="passes through every row"):
+        fs.best_subset("mpg ~ wt + hp", mtcars[1:4], groups="cyl").error_by_size()
+    with pytest.raises(fs.FormulaicSelectError):
+        fs.cross_validate("mpg ~ wt + hp", mtcars[1:4], groups="cyl", models=["best_subset"])

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.text import Annotation
@@ -209,3 +210,18 @@ def test_two_classes_draw_accuracy_above_the_null_models(shop):
     assert has_line(axes, [0, 1], [accuracy["null"]] * 2)
     assert texts(axes.get_legend().get_texts())[0] == "Null model"
     assert_ceiling(axes, report.learnability)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_penalty_that_is_a_power_of_ten_is_marked(mtcars):
+    for axes in fs.ridge("mpg ~ .", mtcars, penalty=100).plot().axes:
+        (mark,) = (line for line in axes.lines if line.get_linestyle() == ":")
+        assert list(mark.get_xdata()) == [100, 100] and axes.xaxis_inverted()
+
+
+def test_a_factor_of_many_levels_does_not_crowd_out_a_number():
+    random, site = np.random.default_rng(0), np.arange(300) % 30
+    data = pd.DataFrame({"x": random.normal(size=300), "site": site})
+    data["y"] = 0.01 * data.x + 10 * random.normal(size=30)[site] + 0.01 * random.normal(size=300)
+    (axes,) = fs.ols("y ~ factor(site) + x", data).plot().axes
+    assert "x" in [label.get_text() for label in axes.get_yticklabels()]

@@ -45,7 +45,7 @@ def test_no_column_is_blamed_for_a_missing_response(clean):
 
 def test_levels_of_fewer_than_three_rows_are_named(clean):
     sentence = checks(clean.assign(g=[*"abbccc", *"d" * 94]))["rare_levels"]
-    assert sentence.startswith("Some levels of g (a and b) have fewer than 3 rows")
+    assert sentence.startswith("Some levels of g (“a” and “b”) have fewer than 3 rows")
 
 
 @pytest.mark.parametrize("column, against", [("x1", "the other rows"), ("y", "its prediction")])
@@ -87,3 +87,31 @@ def test_the_section_stands_under_the_summary_and_takes_labels(clean):
     blocks = fs.compare("y ~ .", clean, cv=3).to_text(labels={"x1": "Age"}).split("\n\n")
     assert blocks[1].startswith("What this shows\n")
     assert blocks[2].startswith("Checks\nRow r37 dominates the fit, as its Age")
+
+
+def test_a_table_of_counts_is_given_the_code_that_expands_it():
+    table = pd.DataFrame({"y": list("abab"), "x": [0, 0, 1, 1], "n": [300, 200, 150, 350]})
+    sentence = fs.glm("y ~ x", table, weights="n").checks["counted_weights"]
+    code = sentence.partition("fit ")[2].removesuffix(" without weights.")
+    expanded = fs.glm("y ~ x", eval(code, {"data": table}))
+    assert expanded.bse["x"] == pytest.approx(np.sqrt((1 / table.n).sum()), rel=0.01)  # Woolf's
+    assert expanded.checks.empty
+
+
+def test_weights_that_rescale_a_glms_criterion_are_named():
+    pima, weights = fs.load_dataset("pima"), np.linspace(0.5, 1.5, 200)
+    assert checks(pima.rename(columns={"type": "y"}), weights=weights) == {}
+    found = fs.backward("type ~ .", pima, weights=weights / 200)
+    assert not found.terms and "average 0.00500" in found.checks["weight_scale"]
+
+
+def test_counts_with_an_exposure_are_pointed_to_poisson(shop):
+    assert 'family="poisson"' in fs.glm("stock ~ size + offset(log(price))", shop).checks.iloc[0]
+    assert fs.glm("sales ~ size + offset(log(price))", shop).checks.empty
+
+
+def test_rows_of_one_label_are_told_apart_by_position(clean):
+    copied = pd.concat([clean, clean[4:5]])
+    assert "Row r4 (position 100) is a copy of row r4 (position 4)," in checks(copied)["copies"]
+    paired = copied.set_axis(pd.MultiIndex.from_arrays([np.arange(101) // 2, np.arange(101) % 2]))
+    assert "Row (50, 0) is a copy of row (2, 0)," in checks(paired)["copies"]

@@ -71,5 +71,5 @@ def test_table_sets_any_fits_side_by_side(mtcars):
     table = fs.table(fits)
     assert table.coefficients["Log"].dropna().to_dict() == fits["Log"].params.to_dict()
     assert "BIC. Response: mpg" in str(table) and "Log. Response: log(mpg)" in str(table)
-    with pytest.raises(fs.FormulaicSelectError, match="'all' is a Comparison"):
+    with pytest.raises(fs.FormulaicSelectError, match="'all' is of type Comparison"):
         fs.table({"all": fs.compare("mpg ~ wt", mtcars)})

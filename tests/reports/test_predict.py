@@ -107,3 +107,12 @@ def test_a_pickle_carries_local_functions_into_another_process(shop):
         [sys.executable, "-c", code], input=pickle.dumps((report, shop)), cwd=ROOT
     )
     assert float(printed) == pytest.approx(report.ridge.predict(shop).sum())
+
+
+def test_intervals_with_a_factor_of_the_groups_are_for_rows_of_those_groups():
+    random, site = np.random.default_rng(0), np.arange(1200) % 20
+    y = 10 * random.normal(size=20)[site] + random.normal(size=1200)
+    data = pd.DataFrame({"y": y, "site": site})
+    band = fs.ols("y ~ factor(site)", data[:600], groups="site").predict_interval(data[600:])
+    assert data.y[600:].between(band.lower, band.upper).mean() == pytest.approx(0.95, abs=0.03)
+    assert (band.upper - band.lower).mean() == pytest.approx(2 * 1.96, rel=0.15)

@@ -144,3 +144,17 @@ def test_any_report_keeps_the_rules_of_the_sweep(seed, rows, slope, family):
     responses = {"gaussian": data.y, "binomial": ranks > rows / 2, "poisson": 6 * ranks // rows}
     report = fs.compare("y ~ .", data.assign(y=responses[family]), family=family, cv=3)
     assert broken_truths(report) == []
+
+
+def test_an_effect_says_which_interaction_it_does_without(shop):
+    report = fs.compare("promo ~ price * size", shop, family="binomial", keep="price", cv=2)
+    text = " ".join(report.to_text(sections=["summary"], exponentiate=True).split())
+    assert "By double selection, and without price:size, the odds ratio of price is" in text
+
+
+def test_a_factor_of_the_groups_is_said_to_be_of_no_use_for_new_groups(shop):
+    shop["store"] = [f"s{row % 12}" for row in range(72)]
+    nested = fs.compare("sales ~ price + store", shop, groups="store", cv=3)
+    crossed = fs.compare("sales ~ price + store", shop, groups="region", cv=3)
+    assert "That is for new groups, where store is of no use." in summary(nested)
+    assert "new groups" not in summary(crossed)

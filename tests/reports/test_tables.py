@@ -114,3 +114,30 @@ def test_a_captioned_table_floats_with_its_checks_or_with_the_users_notes_alone(
     own = fit.to_latex(caption="Fuel", notes=["Mine."])
     assert r"\begin{table}" in own and "Mine." in own
     assert "too few" not in own and "Rows: 32" not in own
+
+
+def test_a_ratio_near_one_gets_the_digits_that_show_it():
+    pima = fs.load_dataset("pima")
+    fit = fs.glm("type ~ glu", pima.assign(glu=30 * pima.glu))
+    estimate, _, lower, upper = np.exp(fit.inference().loc["glu"])
+    text = fit.to_text(exponentiate=True)
+    assert f"{estimate:.4f}***" in text and f"[{lower:.4f}, {upper:.4f}]" in text
+
+
+def test_aliasing_in_a_folded_term_is_still_told(shop):
+    fit = fs.ols("sales ~ north + region", shop.assign(north=shop.region == "north"))
+    assert "left out: region (north)." in fit.to_text(omit=["region"])
+
+
+def test_of_shifts_that_are_equally_clear_the_largest_are_shown():
+    data = simulated(3, 200, [*np.ones(20), 0.0], shared=0.3)
+    report = fs.compare("y ~ .", data, models=["backward"], criterion="bic", cv=2)
+    shifts = report.bias.loc["backward", "shift"].drop("Intercept").abs()
+    shown = re.findall(r"(x\d+) +\d", report.to_text(sections=["bias"]))
+    assert len(shifts) == 20 and set(shown) == set(shifts.nlargest(12).index)
+
+
+def test_a_glm_without_a_constant_is_measured_from_even_odds():
+    fit = fs.glm("type ~ 0 + glu", fs.load_dataset("pima"))
+    assert fit.rsquared == pytest.approx(1 - fit.deviance / (400 * np.log(2)))
+    assert fit.rsquared == pytest.approx(0.0285, abs=5e-5)  # as in R
