@@ -39,8 +39,7 @@ class Ridge(Penalized):
             data = path.data
             if self._has_closed_form(data):
                 return path.closed_form_curve(penalties, self.generalized)
-            is_very_wide = len(path.engine.used) > max(VERY_WIDE, 4 * data.count)
-            if is_very_wide and isinstance(data, Union):
+            if isinstance(data, Union) and len(path.engine.used) > max(VERY_WIDE, 4 * data.count):
                 return path.inner_curve(data.parts, penalties)
         return super().curve(path, penalties)
 
