@@ -27,6 +27,7 @@ from .partitioned_rows import refuse
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
 from .schemes import Scheme
+from .signatures import first_rows, matching, signatures
 from .source import Data, Folds, Source
 
 
@@ -79,9 +80,8 @@ class Design(Data):
             columns, is_main = layout.columns([term]), len(layout.terms[term]) == 1
             if len(columns) < groups.max() or not (is_main and layout.has_factor(term)):
                 return False
-            # One number for each level, whatever its contrasts.
-            levels = self.rows.x[:, columns] @ np.sqrt(np.arange(len(columns)) + np.pi)
-            return bool(pd.Series(groups).groupby(levels.round(9)).nunique().max() == 1)
+            levels = matching(signatures(self.rows.x[:, columns], 2))  # whatever the contrasts
+            return np.array_equal(groups, groups[first_rows(levels)][levels])
 
         return [term for term in terms if lies_within(term)]
 

@@ -82,6 +82,10 @@ class Rows(Source):
     def weights_or_ones(self) -> Floats:
         return np.ones(self.count) if self.weights is None else self.weights
 
+    @property
+    def offset_or_zero(self) -> Floats | float:
+        return 0.0 if self.offset is None else self.offset
+
     @cached_property
     def rare_units(self) -> Mask | None:
         """The units that hold the rarer class, where splits must take care to share them out."""

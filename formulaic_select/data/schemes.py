@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints, Mask
+from ..arrays import Ints, Mask, positions_by_label
 from ..errors import FormulaicSelectError, check_count, check_share, counted
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class KFold(Partitioning):
         random = _own_generator(self.seed, seed)
         for _ in range(self.repeats):
             ranks = _rare_first(random.permutation(count), rare)
-            yield _rows_by_label((ranks % self.k)[units], self.k)
+            yield positions_by_label((ranks % self.k)[units], self.k)
 
     def describe(self) -> str:
         return f"{self.k}-fold" + (f", repeated {self.repeats} times" if self.repeats > 1 else "")
@@ -142,7 +142,7 @@ class LeaveOneOut(Partitioning):
         return _count(units, 2, "Leave-one-out")
 
     def partitions(self, units: Ints, seed: int, rare: Mask | None = None) -> Iterator[list[Ints]]:
-        yield _rows_by_label(units, self.count(units))
+        yield positions_by_label(units, self.count(units))
 
     def describe(self) -> str:
         return "leave-one-out"
@@ -266,9 +266,3 @@ def _count(units: Ints, least: int, what: str) -> int:
             f"Ask for fewer folds, or bring more {noun}."
         )
     return count
-
-
-def _rows_by_label(labels: Ints, count: int) -> list[Ints]:
-    # NumPy sorts narrow integers by radix, in linear time.
-    order = np.argsort(labels.astype(np.min_scalar_type(count)), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(labels, minlength=count))[:-1])

@@ -118,9 +118,9 @@ def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]
     predicted = linear_predictor(for_validation(procedure, procedure.fit(fold.train), fold), rows)
     columns = rows.x[:, procedure.spec.layout.columns(fitted.terms)]
     leverages = _Leverages.of(fitted, fold.train.summary).at(columns)
-    offset = 0.0 if rows.offset is None else rows.offset
     assert isinstance(fold.test, Subset)  # as it is for all rows in memory
-    return fold.test.positions, predicted + offset, leverages, np.abs(rows.y - predicted)
+    errors = np.abs(rows.y - predicted)
+    return fold.test.positions, predicted + rows.offset_or_zero, leverages, errors
 
 
 def _foretold_sizes(cases: Cases, errors: Floats, units: Ints, repeats: float) -> Floats:

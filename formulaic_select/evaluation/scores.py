@@ -22,7 +22,7 @@ def held_out_scores(procedure: Procedure, model: Model, fold: Fold) -> dict[str,
     scores = {"error": float(errors[0])}
     if family.name == BINOMIAL.name:
         rows = fold.test.rows
-        eta = linear_predictor(model, rows) + (0.0 if rows.offset is None else rows.offset)
+        eta = linear_predictor(model, rows) + rows.offset_or_zero
         scores["accuracy"] = float(np.average((eta > 0) == (rows.y == 1), weights=rows.weights))
         scores["auc"] = _auc(eta, rows.y, rows.weights_or_ones)
     return scores

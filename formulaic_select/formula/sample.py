@@ -90,6 +90,11 @@ def read_weights(given: Any, frame: pd.DataFrame) -> Floats | None:
     return weights
 
 
+def weights_if_present(column: str | None, frame: pd.DataFrame) -> Floats | None:
+    """New rows need not have the training rows' column of weights."""
+    return read_weights(column if str(column) in column_positions(frame) else None, frame)
+
+
 def is_name(given: Any) -> bool:
     return np.isscalar(given)
 

@@ -37,7 +37,7 @@ def _least_squares_measures(
 ) -> dict[str, Floats]:
     rows, solution = regression.design.rows, regression.solution
     residual = pearson / np.sqrt(rows.weights_or_ones)
-    fitted = rows.y - residual + (0.0 if rows.offset is None else rows.offset)
+    fitted = rows.y - residual + rows.offset_or_zero
     # A perfect fit's residuals are rounding error, and have no scale.
     variance = solution.variance or np.nan
     rss_without = np.maximum(variance * solution.df_resid - pearson**2 / slack, 0.0)

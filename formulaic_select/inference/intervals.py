@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,6 @@ from .regression import Regression
 @dataclass(frozen=True, eq=False)
 class Inference(ABC):
     regression: Regression
-    allows_for_selection: ClassVar[bool] = False
 
     @property
     @abstractmethod

@@ -39,8 +39,7 @@ class Predictor:
         return pd.Series(means, frame.index, name=self.spec.response.variable.name)
 
     def of_rows(self, rows: Rows) -> Floats:
-        offset = 0.0 if rows.offset is None else rows.offset
-        return self.family.mean(self.intercept + rows.x @ self.slopes + offset)
+        return self.family.mean(self.intercept + rows.x @ self.slopes + rows.offset_or_zero)
 
 
 def response_residuals(design: Design, means: pd.Series) -> pd.Series:

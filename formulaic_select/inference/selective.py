@@ -37,8 +37,6 @@ STEP_OVERHEAD_COLUMNS = 100
 class Simultaneous(Inference):
     """Scheffé's, which hold for all models at once, and so however the terms were chosen."""
 
-    allows_for_selection = True
-
     @property
     def method(self) -> str:
         return "simultaneous"

@@ -13,9 +13,9 @@ from statsmodels.regression import linear_model
 
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
-from ..formula.columns import as_frame, column_positions
+from ..formula.columns import as_frame
 from ..formula.new_rows import encode
-from ..formula.sample import read_weights
+from ..formula.sample import weights_if_present
 from ..formula.spec import Spec
 from .hat import Hat, on_axes
 from .regression import Regression
@@ -31,10 +31,7 @@ class _FrameReader:
     weights_column: str | None
 
     def weights(self, new: Any) -> Floats | None:
-        """Of the new rows, if they have the column."""
-        frame = _as_rows(new)
-        is_there = str(self.weights_column) in column_positions(frame)
-        return read_weights(self.weights_column if is_there else None, frame)
+        return weights_if_present(self.weights_column, _as_rows(new))
 
     def read(self, new: Any) -> tuple[pd.DataFrame, Floats, Floats]:
         """statsmodels' columns, the offset and the leverage at a weight of one. NaN for gaps."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, positions_by_label
 from ..procedures.scoring import Options
 from ..procedures.search import TIE, Search, State, first_best
 from ..progress import progress
@@ -46,8 +46,7 @@ def same_path(search: Search, choices: Sequence[int], extents: Floats) -> list[F
         is_hole = ~upward & (second > low) & (first < high)
         holes.append(_Holes(is_hole.nonzero()[1], first[is_hole], second[is_hole]))
     lines, starts, stops = map(np.concatenate, zip(*holes, strict=True))
-    order = np.argsort(lines.astype(np.min_scalar_type(len(extents))), kind="stable")
-    by_line = np.split(order, np.cumsum(np.bincount(lines, minlength=len(extents)))[:-1])
+    by_line = positions_by_label(lines, len(extents))
     return [_without(low[j], high[j], starts[own], stops[own]) for j, own in enumerate(by_line)]
 
 

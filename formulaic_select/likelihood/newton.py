@@ -12,7 +12,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..families import Family
-from ..linalg.span import Problem, Span
+from ..linalg.problem import Problem
+from ..linalg.span import Span
 from ..linalg.summary import ROUNDING, summarize
 from .descent import descend
 from .loss import Loss, newton_shift

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .span import Problem, Span
+from .problem import Problem
+from .span import Span
 from .summary import Summary
 
 
@@ -77,11 +78,6 @@ class Solution:
     @property
     def coefficients(self) -> Floats:
         return self.padded(self.estimator @ self.summary.about(0.0)[:, -1])
-
-    @property
-    def unit_errors(self) -> Floats:
-        """The standard errors, were σ one."""
-        return self.padded(np.linalg.norm(self.estimator, axis=1))
 
     def fitted(self, coefficients: Floats) -> Floats:
         """What any coefficients would fit, in the coordinates that `estimator` reads."""

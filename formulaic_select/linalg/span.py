@@ -18,8 +18,6 @@ from .bases import as_triangle, bordered, extend, plus_outer, reflected_out, tri
 from .problem import Partials, Problem
 from .pseudoinverse import Pseudoinverse
 
-__all__ = ["NO_COLUMNS", "Problem", "Span"]
-
 NO_COLUMNS = np.empty(0, dtype=np.intp)
 
 

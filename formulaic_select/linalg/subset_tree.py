@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from .changes import gains, losses
-from .span import Problem, Span
+from .problem import Problem
+from .span import Span
 from .subset_bounds import least_rank, least_rss
 from .subset_records import Records
 

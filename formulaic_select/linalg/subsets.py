@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .span import Problem, Span
+from .problem import Problem
+from .span import Span
 from .subset_records import Records, Subset
 from .subset_tree import TooMuchWork, Tree
 from .summary import Summary

@@ -48,7 +48,7 @@ class BestSubset(Procedure):
     def obstacle(self, data: Data) -> str:
         if self.rules.criterion.needs_full_model and (reason := no_full_model(self.spec, data)):
             return f"it needs the full model, but {reason}"
-        if passes_through_rows(self.spec, data, tuple(np.flatnonzero(self.rules.keep))):
+        if passes_through_rows(self.spec, data, self.rules.kept_terms):
             return "even its smallest model passes through every row"
         return ""
 

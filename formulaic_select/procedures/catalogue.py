@@ -29,16 +29,6 @@ class Entry(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-def _search(
-    direction: str,
-    design: Design,
-    criterion: str | Criterion | None = None,
-    keep: TermNames = None,
-    **options: Any,
-) -> Procedure:
-    return Stepwise.of(direction, design, criterion, keep, **options)
-
-
 def _penalized(
     kind: type[Penalized], design: Design, penalty: ArrayLike | None = None, **options: Any
 ) -> Procedure:
@@ -49,9 +39,9 @@ SEARCH, TUNING = ("criterion", "keep", "max_terms"), ("penalty", "standardize", 
 CATALOGUE = {
     "null": Entry(lambda design: Null(design.spec, design.family)),
     "full": Entry(lambda design: Fixed(design.spec, design.family, design.spec.all_terms)),
-    "forward": Entry(partial(_search, "forward"), SEARCH),
-    "backward": Entry(partial(_search, "backward"), SEARCH),
-    "stepwise": Entry(partial(_search, "stepwise"), (*SEARCH, "start")),
+    "forward": Entry(partial(Stepwise.of, "forward"), SEARCH),
+    "backward": Entry(partial(Stepwise.of, "backward"), SEARCH),
+    "stepwise": Entry(partial(Stepwise.of, "stepwise"), (*SEARCH, "start")),
     "best_subset": Entry(BestSubset.of, SEARCH),
     "ridge": Entry(partial(_penalized, Ridge), TUNING),
     "lasso": Entry(partial(_penalized, Lasso), (*TUNING, "l1_ratio")),

@@ -10,8 +10,9 @@ from ..data.source import Fold
 from ..formula.spec import Spec
 from ..linalg.changes import gains, losses, moments
 from ..linalg.holdout import errors_after_adding, errors_after_dropping, held_out_error
+from ..linalg.problem import Problem
 from ..linalg.solution import Solution
-from ..linalg.span import Problem, Span
+from ..linalg.span import Span
 from ..linalg.summary import Summary
 from .criteria import Criterion, FullModel
 from .scoring import STAY, Moves, Options, Scorer, joined

@@ -37,8 +37,8 @@ class Stepwise(Procedure):
         cls,
         direction: str,
         design: Design,
-        criterion: str | Criterion | None,
-        keep: TermNames,
+        criterion: str | Criterion | None = None,
+        keep: TermNames = None,
         max_terms: int | None = None,
         start: TermNames = None,
     ) -> "Stepwise":

@@ -17,8 +17,8 @@ from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_share
 from ..evaluation.prediction import Calibration
 from ..formula.coding import Coding
-from ..formula.columns import as_frame, column_positions, is_dask_frame
-from ..formula.sample import read_weights
+from ..formula.columns import as_frame, is_dask_frame
+from ..formula.sample import weights_if_present
 from ..inference.fitted import Fitted
 from ..inference.predictor import Predictor, response_residuals
 from ..inference.regression import Regression
@@ -194,8 +194,8 @@ class Fit(Result):
                 "results.get_prediction(new)."
             )
         self._design.source.in_memory("predict_interval")
-        frame, column = as_frame(new, "The new data"), self._design.sample.weights_column
-        weights = read_weights(column if str(column) in column_positions(frame) else None, frame)
+        frame = as_frame(new, "The new data")
+        weights = weights_if_present(self._design.sample.weights_column, frame)
         prediction = self._predictor(frame)
         calibration = self._calibration(weights is not None)
         margins = calibration.margins(frame, prediction.to_numpy(), weights, level)

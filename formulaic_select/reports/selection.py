@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ..data.plans import Resampling
@@ -131,7 +133,7 @@ class SelectedFit(RegressionFit):
             "A kept term's row is not its effect, since the search may have dropped confounders. "
             "For that, use effect()."
         )
-        return Section(section.title, section.table, section.text, [*section.notes, note])
+        return replace(section, notes=[*section.notes, note])
 
 
 class SubsetFit(SelectedFit):

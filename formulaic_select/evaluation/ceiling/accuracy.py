@@ -36,7 +36,7 @@ class Classes:
     def of(cls, design: Design) -> "Classes":
         rows = design.rows
         labels = rows.y == rows.y.max()
-        weights = np.ones(len(labels)) if rows.weights is None else rows.weights
+        weights = rows.weights_or_ones
         shares = weights / weights.sum()
         plenty = rows.unit_count >= MEASURABLE_ROWS_PER_COLUMN * (design.spec.width + 1)
         measured = _measure(design, labels, shares) if plenty else None

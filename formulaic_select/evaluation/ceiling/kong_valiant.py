@@ -73,7 +73,7 @@ def _uncorrelated_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
     block: Floats = np.empty((m + 1, len(used) + 1), order="F")
     block[:, :-1], block[:, -1] = rows.x[:, used], rows.y
     block -= summary.mean[[*used, -1]]
-    _, block = centre(block, np.ones(m + 1) if rows.weights is None else rows.weights)
+    _, block = centre(block, rows.weights_or_ones)
     block[:, :-1] /= scales * np.sqrt(summary.weight / (m if standardize else m + 1))
     return block[:, :-1], block[:, -1] * np.sqrt(m / summary.squares[-1])
 

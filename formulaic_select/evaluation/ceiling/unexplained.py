@@ -131,7 +131,7 @@ class JackknifeMeasure:
 
     def __call__(self, block: Rows) -> Sums:
         x = block.x if self.coding is None else self.coding.apply(block.x)
-        weights = np.ones(len(x)) if block.weights is None else block.weights
+        weights = block.weights_or_ones
         roots = np.sqrt(weights)
         y = (block.y - self.mean[-1]) * roots * self.y_scale
         # Reused, because a fresh array of this size costs more than the arithmetic on it.

@@ -63,8 +63,7 @@ class Truth:
         return self._with_response(self.mean)
 
     def draw(self, random: np.random.Generator) -> Design:
-        weights = self.design.rows.weights
-        noise = random.normal(size=len(self.mean)) / np.sqrt(1.0 if weights is None else weights)
+        noise = random.normal(size=len(self.mean)) / np.sqrt(self.design.rows.weights_or_ones)
         return self._with_response(self.mean + self.sigma * noise)
 
     def _with_response(self, y: Floats) -> Design:
