@@ -1,28 +1,31 @@
 """Training and validation sets for the splits of a scheme.
 
-Where the validation sets partition the rows, the rows are read once: each training summary is the
-merge of the other folds'. Those folds also tune a model within the training set.
+Where the validation sets partition the rows, no training set's rows are read. With few columns, its
+summary is the merge of the other folds'. With many, those would outweigh the rows, so it is the
+summary of all the rows less its own fold's. The other folds also tune a model within it.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError
-from ..linalg.summary import Summary, merge
+from ..linalg.summary import WIDEST_CHEAP_SQUARE, Summary, merge, reflected, without
 from .schemes import FOLDS, Partitioning, Scheme
 from .source import Data, Fold, Folds, Score
 
 if TYPE_CHECKING:
     from .rows import Rows
 
+Part = TypeVar("Part", bound=Data)
+
 FEWEST_INNER_FOLDS = 4
-# The summaries of all repeats are kept if they have fewer cells than the data, or than this.
-KEPT_CELLS = 2**22
+# The summaries of all repeats are kept if they have this share of the data's cells, or this many.
+KEPT_SHARE, KEPT_CELLS = 0.25, 2**22
 
 
 def folds_of_rows(rows: "Rows", scheme: Scheme, seed: int) -> Folds:
@@ -75,6 +78,15 @@ class Subset(Data):
         return self.rows.split(self.scheme.within(self.rows, self.positions), self.seed)
 
 
+class _Unkept(Subset):
+    """A fold whose summary is not worth its room. Its centred rows stand in, made for each use."""
+
+    @property
+    def summary(self) -> Summary:
+        rows = self.source
+        return reflected(rows.x, rows.y, rows.weights, self.positions, rows.rounding)
+
+
 @dataclass(frozen=True, eq=False)
 class Union(Data):
     """All the parts of a partition but `left_out`."""
@@ -98,10 +110,14 @@ class Union(Data):
 
     @cached_property
     def rows(self) -> "Rows":
-        subsets = [part for part in self.parts if isinstance(part, Subset)]
-        if not subsets:
-            return self.parts[0].rows  # which refuses
-        return subsets[0].source.take(np.sort(np.concatenate([s.positions for s in subsets])))
+        if not isinstance(self.left_out, Subset):
+            return self.left_out.rows  # which refuses
+        return self.left_out.source.take(self.positions)
+
+    @cached_property
+    def positions(self) -> Ints:
+        own = [part.positions for part in self.parts if isinstance(part, Subset)]
+        return np.sort(np.concatenate(own))
 
     @property
     def folds(self) -> Folds:
@@ -109,8 +125,26 @@ class Union(Data):
 
     def _inner_folds(self) -> Iterator[Fold]:
         for part in self.parts:
-            train = Union(_others(self.parts, part), self.scheme, part, {})
-            yield _TwinFold(train, part, self.left_out, self.twin_scores)
+            yield _TwinFold(self._without(part), part, self.left_out, self.twin_scores)
+
+    def _without(self, part: Data) -> "Union":
+        return Union(_others(self.parts, part), self.scheme, part, {})
+
+
+@dataclass(frozen=True, eq=False)
+class Remainder(Union):
+    """A union in memory, whose summary comes from that of the `whole` that it is cut from."""
+
+    parts: Sequence[Subset]
+    source: "Rows"
+    whole: "Rows | Remainder"
+
+    @cached_property
+    def summary(self) -> Summary:
+        return _remaining_summary(self.source, self.positions, self.whole, self.left_out)
+
+    def _without(self, part: Data) -> "Remainder":
+        return Remainder(_others(self.parts, part), self.scheme, part, {}, self.source, self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,28 +175,45 @@ class _Partitions:
     kept: dict[int, list[Subset]] = field(default_factory=dict)
 
     def folds(self) -> Iterator[Fold]:
-        rows, scheme, width = self.rows, self.scheme, self.rows.x.shape[1]
-        for repeat, partition in enumerate(
-            scheme.partitions(rows.units, self.seed, rows.rare_units)
-        ):
-            parts = self.kept.get(repeat) or [
-                Subset(rows, own, scheme, self.seed) for own in partition
-            ]
-            cells = scheme.count(rows.units) * min(parts[0].count, width) * width
-            if cells <= max(rows.x.size, KEPT_CELLS):
-                self.kept[repeat] = parts
-            if FEWEST_INNER_FOLDS < len(parts) <= FOLDS:
-                yield from folds_of_parts(parts, scheme)
-                if repeat in self.kept and parts[0].count > 2 * width:
-                    rows.fold_summaries[:] = [part.summary for part in parts]
-            else:
+        partitions = self.scheme.partitions(self.rows.units, self.seed, self.rows.rare_units)
+        for repeat, partition in enumerate(partitions):
+            parts = self.kept.get(repeat) or self._parts(repeat, partition)
+            if not FEWEST_INNER_FOLDS < len(parts) <= FOLDS:
                 yield from self._folds_to_split_again(parts)
+            elif self._has_many_columns:
+                yield from self._remainders(parts)
+            else:
+                yield from folds_of_parts(parts, self.scheme)
+                if repeat in self.kept and parts[0].count > 2 * self.rows.x.shape[1]:
+                    self.rows.fold_summaries[:] = [part.summary for part in parts]
+
+    @property
+    def _has_many_columns(self) -> bool:
+        return self.rows.x.shape[1] >= WIDEST_CHEAP_SQUARE
+
+    def _parts(self, repeat: int, partition: Sequence[Ints]) -> list[Subset]:
+        rows, width = self.rows, self.rows.x.shape[1]
+        cells = self.scheme.count(rows.units) * min(len(partition[0]), width) * width
+        are_kept = cells <= max(KEPT_SHARE * rows.count * width, KEPT_CELLS)
+        kind = _Unkept if self._has_many_columns and not are_kept else Subset
+        parts = [kind(rows, own, self.scheme, self.seed) for own in partition]
+        if are_kept:
+            self.kept[repeat] = parts
+        return parts
+
+    def _remainders(self, parts: Sequence[Subset]) -> Iterator[Fold]:
+        rows, scheme, twin_scores = self.rows, self.scheme, dict[Hashable, Any]()
+        for part in parts:
+            yield Fold(Remainder(_others(parts, part), scheme, part, twin_scores, rows, rows), part)
 
     def _folds_to_split_again(self, parts: Sequence[Subset]) -> Iterator[Fold]:
-        summaries = _all_but_one([part.summary for part in parts])
-        for part, summary in zip(parts, summaries, strict=True):
-            others = np.delete(np.arange(self.rows.count), part.positions)
-            yield Fold(Subset(self.rows, others, self.scheme, self.seed, summary), part)
+        rows = self.rows
+        merges = None if self._has_many_columns else _all_but_one([part.summary for part in parts])
+        for part in parts:
+            others = np.delete(np.arange(rows.count), part.positions)
+            summarise = partial(_remaining_summary, rows, others, rows, part)
+            known = next(merges) if merges else summarise()
+            yield Fold(Subset(rows, others, self.scheme, self.seed, known), part)
 
 
 def _drawn_folds(rows: "Rows", scheme: Scheme, seed: int) -> Iterator[Fold]:
@@ -170,7 +221,18 @@ def _drawn_folds(rows: "Rows", scheme: Scheme, seed: int) -> Iterator[Fold]:
         yield Fold(Subset(rows, train, scheme, seed), Subset(rows, test, scheme, seed))
 
 
-def _others(parts: Sequence[Data], left_out: Data) -> list[Data]:
+def _remaining_summary(
+    source: "Rows", positions: Ints, whole: "Rows | Remainder", left_out: Data
+) -> Summary:
+    def read(columns: Ints) -> Floats:
+        return source.x[np.ix_(positions, columns)]
+
+    is_tall = len(positions) > 2 * source.x.shape[1]
+    found = without(whole.summary, left_out.summary, read) if is_tall else None
+    return found or source.summary_of(positions)
+
+
+def _others(parts: Sequence[Part], left_out: Data) -> list[Part]:
     return [part for part in parts if part is not left_out]
 
 

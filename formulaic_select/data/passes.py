@@ -18,16 +18,16 @@ class Passes:
 
     def make(self) -> None:
         totals = [total for total in self.waiting if total.sums is None]
-        results = self.read([total.measure for total in totals])
+        results = self.read([total.measure for total in totals if total.measure])
         for total, sums in zip(totals, results, strict=True):
-            total.sums = sums
+            total.sums, total.measure = sums, None
         self.waiting[:] = [total for total in self.waiting if total.sums is None]
 
 
 @dataclass(eq=False)
 class Total:
     passes: Passes
-    measure: Measure
+    measure: Measure | None  # until it has been used, since it may hold large arrays
     sums: Sums | None = None
 
     def __call__(self) -> Sums:

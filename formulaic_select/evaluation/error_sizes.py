@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, Mask
+from ..linalg.scaled import Scaled
 from ..linalg.spectrum import Spectrum
 
 # Wild errors, predictions and columns count as these quantiles.
@@ -52,7 +53,7 @@ class ErrorSizes:
         sizes = errors / cases.textbook_sizes
         sizes = np.minimum(sizes, np.quantile(sizes, TAMED[1]))
         features, penalty = _Features.of(cases, float(errors.mean())), PENALTY * repeats
-        spectrum = Spectrum.of(features.scaled(cases), penalty)
+        spectrum = Spectrum.of(Scaled.unscaled(features.scaled(cases)), penalty)
         kept = spectrum.values / (spectrum.values + penalty)
         slopes = spectrum.combine(kept * spectrum.left(sizes - sizes.mean()))
         return cls(features, float(sizes.mean()) or 1.0, slopes)

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..formula.layout import Layout
-from ..linalg.summary import Summary, triangular_factor
+from ..linalg.roots import triangular_factor
+from ..linalg.summary import Summary
 from ..procedures.procedure import Model
 
 NEGLIGIBLE = 1e-8

@@ -17,7 +17,7 @@ from ..arrays import Floats
 from ..data.rows import Rows
 from ..data.source import Sums
 from .covariance import LEAST_VARIANCE, MOST_UNSEEN, NORMAL_DF, Ordinary, Robust
-from .hat import Hat, Units, on_axes
+from .hat import Hat, Units
 from .regression import Regression
 
 # The exact degrees of freedom need a square matrix of side q × rank for each term, and a product of
@@ -81,7 +81,8 @@ def _ask(regression: Regression, term: int, directions: Floats) -> Callable[[], 
     source, side = covariance.design.source, count * solution.rank
     work = source.unit_count * side**2 * len(regression.terms)
     is_exact = side <= MOST_EXACT_SIDE and work <= MOST_EXACT_WORK
-    total = source.total(_JointSandwich(covariance.hat, on_axes(solution, directions), is_exact))
+    contrasts = solution.on_axes(directions).T
+    total = source.total(_JointSandwich(covariance.hat, contrasts, is_exact))
     return lambda: _hotelling(_JointSums(*total()), effects, covariance, is_exact)
 
 

@@ -50,7 +50,7 @@ class Omission:
     def leakage(self) -> Floats:
         """Each omitted column's regression on the short model."""
         columns = self.design.full.summary.about(0.0)[:, self.omitted]
-        return self.short.padded(self.short.estimator @ columns)
+        return self.short.regress(columns)
 
     @property
     def total(self) -> pd.Series:
@@ -69,11 +69,11 @@ class Omission:
         return pd.DataFrame(by_term, self.coding.names, [spec.layout.names[t] for t in terms])
 
     @property
-    def estimator(self) -> Floats:
-        """The shifts as linear functions of the response. An aliased coefficient's is zero."""
+    def readings(self) -> Floats:
+        """The shifts, on the full model's axes. An aliased coefficient's is zero."""
         full = self.design.full
-        omitted = full.padded(full.estimator)[self.omitted + full.intercept]
-        return np.nan_to_num(self.leakage) @ omitted
+        is_omitted = np.isin(full.estimable, self.omitted + full.intercept)
+        return np.nan_to_num(self.leakage) @ full.readings[is_omitted]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ class Shift:
     def asked_errors(self) -> Callable[[], Errors] | None:
         if not (self.short.design.family.is_gaussian and len(self.omission.omitted)):
             return None
-        return self.full.covariance.ask(self.omission.estimator, with_df=False)
+        return self.full.covariance.ask(self.omission.readings, with_df=False)
 
     @cached_property
     def total(self) -> pd.Series:

@@ -1,7 +1,7 @@
 """The standard errors of any estimates that a least-squares fit can make.
 
-Estimates are given as `Solution.estimator` gives them, one a row. Asking costs nothing, and calling
-the answer reads the rows, so that one pass can serve all the questions of a report.
+Estimates are given as `Solution.readings` gives them, in an array that may be overwritten. Asking
+costs nothing, and calling the answer reads the rows, so that one pass can serve a whole report.
 """
 
 from abc import ABC, abstractmethod
@@ -16,8 +16,9 @@ from ..arrays import Floats
 from ..data.design import Design
 from ..data.source import Sums
 from ..formula.coding import Coding
+from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
-from .hat import Hat, on_axes
+from .hat import Hat
 from .sandwich import Sandwich, SandwichSums
 
 VCOVS = ("robust", "ordinary")
@@ -72,7 +73,7 @@ class Ordinary(Covariance):
         return 1.0 if self.unit_dispersion else self.solution.variance
 
     def ask(self, contrasts: Floats, with_df: bool = True) -> Callable[[], Errors]:
-        errors = np.sqrt(self.variance) * np.linalg.norm(contrasts, axis=1)
+        errors = np.sqrt(self.variance) * np.sqrt(column_squares(contrasts.T))
         return partial(Errors, errors, np.full(len(errors), self.df))
 
 
@@ -90,11 +91,11 @@ class Robust(Covariance):
         solution, source = self.solution, self.design.source
         if not (contrasts.size and solution.variance > 0):
             return Ordinary(self.design, self.coding, solution).ask(contrasts)
-        lengths = np.linalg.norm(contrasts, axis=1)
+        lengths = np.sqrt(column_squares(contrasts.T))
         # At a length of one, no fourth power overflows in any units.
-        directions = on_axes(solution, contrasts) / np.where(lengths > 0, lengths, 1.0)
+        contrasts /= np.where(lengths > 0, lengths, 1.0)[:, None]
         exact_df = with_df and self._affords_exact_df
-        total = source.total(Sandwich(self.hat, directions, exact_df))
+        total = source.total(Sandwich(self.hat, contrasts.T, exact_df))
         return partial(self._errors, total, lengths, exact_df)
 
     @property

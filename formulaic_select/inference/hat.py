@@ -115,13 +115,6 @@ class Hat:
             yield Units(int(size), are_groups, *_turned(places[members], residuals[members]))
 
 
-def on_axes(solution: Solution, contrasts: Floats) -> Floats:
-    """The a of estimates that are given, one a row, as `Solution.estimator` gives them."""
-    if not solution.intercept:
-        return solution.span.axes @ contrasts.T
-    return np.vstack([contrasts[:, 0], solution.span.axes @ contrasts[:, 1:].T])
-
-
 def _added(left: Sums, right: Sums) -> Sums:
     return tuple(map(operator.add, left, right))
 

@@ -83,7 +83,7 @@ class Regression(ABC):
 
     @cached_property
     def asked_errors(self) -> Callable[[], Errors]:
-        return self.covariance.ask(self.solution.estimator)
+        return self.covariance.ask(self.solution.readings)
 
     @cached_property
     def errors(self) -> Errors:

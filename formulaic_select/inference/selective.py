@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Mask
+from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
 from ..procedures.procedure import no_full_model
 from ..procedures.rss_scoring import RssScorer
@@ -31,6 +32,8 @@ LEAST_MARGIN = 0.5
 # Following every path visits about coefficients³ models. This much takes a few seconds.
 MOST_WALK_WORK = 3e6
 STEP_OVERHEAD_COLUMNS = 100
+# A replay holds a dozen copies of its directions. Past this many cells, they go in some batches.
+BATCH_CELLS, BATCHES = 2**18, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,8 @@ class Simultaneous(Inference):
 
     @cached_property
     def _asked_errors(self) -> Callable[[], Errors]:
-        return self.regression.full_covariance.ask(self.regression.solution.estimator)
+        own, covariance = self.regression.solution, self.regression.full_covariance
+        return covariance.ask(covariance.solution.on_axes(own.from_axes(own.readings)))
 
     @cached_property
     def _errors(self) -> Errors:
@@ -136,13 +140,15 @@ class Conditional(Simultaneous):
         search, choices = self.model.search, self.model.choices
         if not regression.design.family.is_gaussian:
             search, choices = image_of_search(regression, search, choices)
-        estimators = solution.padded(solution.estimator)[testable]
-        # Along each of these, its estimate grows by one standard error.
-        directions = estimators.T * (scales[testable] / np.sum(estimators**2, axis=1))
-        scores = regression.coefficients[testable] / scales[testable]
-        selected = term_mask(search.rules.layout, regression.terms)
-        extents = _extents(scores, self._df)
-        sets = truncation_sets(search, choices, selected, solution, directions, extents)
+        selected, sets = term_mask(search.rules.layout, regression.terms), []
+        size = max(BATCH_CELLS // len(solution.summary.root), len(solution.summary.root) // BATCHES)
+        for start in range(0, len(testable), size):
+            own = testable[start : start + size]
+            directions = solution.from_axes(solution.padded(solution.readings)[own]).T
+            # Along each of these, its estimate grows by one standard error.
+            directions *= scales[own] / column_squares(directions)
+            extents = _extents(regression.coefficients[own] / scales[own], self._df)
+            sets += truncation_sets(search, choices, selected, solution, directions, extents)
         if not regression.design.family.is_gaussian:
             sets = [around_estimate(own) for own in sets]
         return {int(j): scales[j] * own for j, own in zip(testable, sets, strict=True)}
@@ -166,8 +172,6 @@ def truncation_sets(
     extents: Floats,
 ) -> list[Floats]:
     """The multiples of each direction that can be added to the response with the same selection."""
-    if not len(extents):
-        return []
     assert isinstance(search.scorer, RssScorer)
     problem = search.scorer.problems[0]
     # With an intercept, the search never sees the coordinate that holds the mean.
@@ -175,8 +179,10 @@ def truncation_sets(
     scorer = replace(search.scorer, problems=[replace(problem, targets=targets)])
     moving = Search(search.rules, scorer)
     # Along these lines no larger model's RSS changes, so going backward no other path ends alike.
-    if search.rules.direction == "backward" or method_for(search, solution.rank) == "order":
-        return same_path(moving, choices, extents)
+    if search.rules.direction == "backward":
+        return same_path(moving, choices, extents, rivals=selected)
+    if method_for(search, solution.rank) == "order":
+        return same_path(moving, choices, extents, rivals=np.ones_like(selected))
     return same_terms(moving, selected, extents)
 
 

@@ -17,7 +17,7 @@ from ..formula.columns import as_frame
 from ..formula.new_rows import encode
 from ..formula.sample import weights_if_present
 from ..formula.spec import Spec
-from .hat import Hat, on_axes
+from .hat import Hat
 from .regression import Regression
 from .shown_fits import STATSMODELS_FAMILIES
 from .statsmodels_classes import DataWithoutFormula, NamedGLM, NamedGLMResults, NamedOLS, NamedWLS
@@ -79,10 +79,11 @@ def statsmodels_results(regression: Regression) -> Any:
     model.frame_reader = reader
     model.data = DataWithoutFormula(y, x, hasconst=solution.has_constant)
     params = regression.coefficients[solution.estimable]
-    covariance = solution.estimator @ solution.estimator.T
+    readings = solution.readings
+    covariance = readings @ readings.T
     if design.family.is_gaussian:
         # For robust covariances and influence. Through the covariance it would lose its digits.
-        model.pinv_wexog = on_axes(solution, solution.estimator).T @ hat.rows(rows)[0].T
+        model.pinv_wexog = readings @ hat.rows(rows)[0].T
         model.rank, model.normalized_cov_params = len(params), covariance
         return linear_model.RegressionResultsWrapper(model.results_class(model, params, covariance))
     model.df_model, model.df_resid = len(params) - 1, solution.df_resid

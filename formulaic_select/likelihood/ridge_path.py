@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..families import Family
 from ..linalg.ridge_path import scaled_columns
+from ..linalg.scaled import Scaled
 from ..linalg.spectrum import Spectrum
 from ..linalg.summary import ROUNDING, summarize
 from .descent import MOST_STEPS
@@ -70,7 +71,7 @@ class LikelihoodPath:
         summary = summarize(x, y, weights, rounding=rounding)
         self.x, self.loss, self.intercept = x, Loss.of(y, weights, offset, family), intercept
         self.used, self.scales = scaled_columns(summary, intercept, standardize)
-        self.spectrum = Spectrum.of(summary.rows(intercept)[:, self.used] / self.scales)
+        self.spectrum = Spectrum.of(Scaled(summary.rows(intercept), self.used, self.scales))
         self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
         self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
         scaled = x[:, self.used] - self.centre[self.used]

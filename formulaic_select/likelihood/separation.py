@@ -11,7 +11,8 @@ import numpy as np
 from scipy.optimize import linprog
 
 from ..arrays import Floats, Mask
-from ..linalg.summary import ALIASED, triangular_factor
+from ..linalg.roots import triangular_factor
+from ..linalg.summary import ALIASED
 from .loss import newton_shift
 from .newton import Optimum
 

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from .summary import column_squares
+from ..arrays import Floats, Ints, Mask
+from .roots import column_squares
 
 # Both tuned for speed: the columns in one QR, and the size at which an inverse is made directly.
 PANEL, SMALL_TRIANGLE = 32, 48
@@ -68,23 +68,33 @@ def plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
     return total
 
 
-def as_triangle(block: Floats, floors: Floats) -> tuple[Ints, Floats] | None:
-    """The block's rows that are not zero, and their triangle, if they make one of full rank."""
+def as_staircase(block: Floats, floors: Floats) -> tuple[Ints, Mask] | None:
+    """The rows that are not zero, and the columns that begin them, if those make a triangle.
+
+    Each other column then lies in the rows of the columns before it, and so is aliased.
+    """
     filled = block != 0
     rows = np.flatnonzero(filled.any(axis=1))
-    if len(rows) != len(floors) or np.tril(filled[rows], -1).any():
+    if not len(rows):
         return None
-    triangle = block[: len(rows)] if rows[-1] < len(rows) else block[rows]
-    return (rows, triangle) if (np.abs(triangle.diagonal()) > floors).all() else None
+    depths = np.where(filled.any(axis=0), len(block) - 1 - filled[::-1].argmax(axis=0), -1)
+    begins = np.diff(np.maximum.accumulate(depths), prepend=-1) > 0
+    if np.count_nonzero(begins) != len(rows):
+        return None
+    return (rows, begins) if (np.abs(block[rows, begins]) > floors[begins]).all() else None
 
 
-def triangular_inverse(triangle: Floats) -> Floats:
-    """By halves: NumPy has no such routine, and SciPy's would wake a second pool of threads."""
+def invert_triangle(triangle: Floats) -> Floats:
+    """In place, by halves: NumPy has no such routine, and SciPy's would wake its threads."""
     if len(triangle) <= SMALL_TRIANGLE:
-        return np.asarray(np.linalg.inv(triangle))
+        triangle[:] = np.linalg.inv(np.triu(triangle))
+        return triangle
     half = len(triangle) // 2
-    first, second = triangle[:half, :half], triangle[half:, half:]
-    return bordered(triangular_inverse(first), triangle[:half, half:], triangular_inverse(second))
+    first, second = invert_triangle(triangle[:half, :half]), invert_triangle(triangle[half:, half:])
+    border = triangle[:half, half:] @ second
+    triangle[:half, half:] = first @ np.negative(border, out=border)
+    triangle[half:, :half] = 0.0
+    return triangle
 
 
 def bordered(first: Floats, border: Floats, second: Floats) -> Floats:

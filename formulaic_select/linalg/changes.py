@@ -12,8 +12,8 @@ from scipy.linalg import lapack
 from ..arrays import Floats, Ints, Mask
 from .problem import Problem
 from .pseudoinverse import DELICATE
+from .roots import column_squares
 from .span import Span
-from .summary import column_squares
 
 # Tuned for speed: a block of this many columns is worth a way round its own QR at every step.
 LARGE_BLOCK = 40
@@ -122,13 +122,14 @@ def _large_gain(span: Span, start: int, stop: int) -> Floats | None:
     """
     if stop - start < max(LARGE_BLOCK, 2 * len(span.basis)):
         return None
-    problem = span.problem
-    if (start, stop) not in problem.block_axes:
+    assert span.partials
+    problem, known = span.problem, span.partials.block_axes
+    if (start, stop) not in known:
         alone = Span.of(problem, np.arange(start, stop))
         # Columns that all but alias each other might do so wholly, once the model is taken out.
         distinct = alone.unit_variances * problem.floors[alone.basis] ** 2 < DELICATE**2
-        problem.block_axes[start, stop] = alone.axes if distinct.all() else None
-    axes = problem.block_axes[start, stop]
+        known[start, stop] = alone.axes if distinct.all() else None
+    axes = known[start, stop]
     if axes is None:
         return None
     along = axes @ span.residuals

@@ -11,7 +11,7 @@ from scipy import optimize
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
-from .summary import column_squares
+from .roots import column_squares
 
 # Descent's tolerances, as shares of the sum of squares that least squares leaves. Tuned.
 TIGHT, LOOSE = 1e-10, 3e-3

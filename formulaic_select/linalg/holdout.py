@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .changes import remainders
+from .roots import column_squares
 from .span import Span
-from .summary import column_squares
 
 
 def held_out_error(span: Span, rows: Floats) -> float:

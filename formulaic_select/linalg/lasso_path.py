@@ -12,7 +12,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .elastic_net import LOOSE, TIGHT, solve_path
 from .ridge_path import scaled_columns
-from .summary import Summary, column_squares
+from .roots import column_squares
+from .summary import Summary
 
 # As in glmnet: how many penalties, and the least as a share of the first that zeroes every slope.
 PENALTIES, TALL_SHARE, WIDE_SHARE = 100, 1e-4, 1e-2

@@ -1,13 +1,13 @@
 """A least-squares problem with columns to choose from, and what a model leaves of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
-from .summary import Summary, column_squares
+from .roots import column_squares
+from .summary import Summary
 
 # Without an intercept, columns keep their means, and projections err by a share of their length.
 # Both are tuned: a column's is generous, so that such error never enters a model, and the
@@ -34,21 +34,17 @@ class Problem:
             floors = floors + shares * np.sqrt(squares)
         return cls(rows[:, :-1], rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
 
-    @cached_property
-    def block_axes(self) -> dict[tuple[int, int], Floats | None]:
-        """Where searches keep the axes of large blocks, by their first column and their end."""
-        return {}
-
 
 class Partials(NamedTuple):
     """Every column's sums of squares and products, given the model. One pass a step keeps them."""
 
     squares: Floats
     products: Floats  # with each target
+    block_axes: dict[tuple[int, int], Floats | None]  # of large blocks, by their start and stop
 
     @classmethod
     def of(cls, problem: Problem) -> "Partials":
-        return cls(problem.squares, problem.columns.T @ problem.targets)
+        return cls(problem.squares, problem.columns.T @ problem.targets, {})
 
     def moved(self, problem: Problem, axes: Floats, sign: int) -> "Partials":
         """After these axes join the space, or with sign −1 leave it."""
@@ -57,4 +53,5 @@ class Partials(NamedTuple):
         return Partials(
             self.squares - sign * column_squares(loadings),
             self.products - np.dot(loadings.T, sign * axes @ problem.targets),
+            self.block_axes,
         )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .summary import column_squares
+from .roots import column_squares
 
 # Below this share of its first value, a running difference has too few digits left.
 DELICATE = 1e-4

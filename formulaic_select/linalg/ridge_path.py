@@ -4,14 +4,16 @@ With scaled columns U diag(√λ) Vᵀ, least squares fits U z for z = Uᵀy, an
 entry of z by λ / (λ + penalty).
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .centring import reflect_back
+from .roots import column_squares
+from .scaled import Scaled
 from .spectrum import Spectrum
-from .summary import Summary, column_squares, split_again
+from .summary import Summary
 
 PENALTIES_PER_DECADE = 10
 # A penalty this many times the largest eigenvalue, or this far below the least, changes nothing.
@@ -50,13 +52,22 @@ class RidgePath:
 
     @classmethod
     def of(
-        cls, summary: Summary, intercept: bool, standardize: bool, least: float = 0.0
+        cls,
+        summary: Summary,
+        intercept: bool,
+        standardize: bool,
+        least: float = 0.0,
+        complete: bool = True,
     ) -> "RidgePath":
-        """The path for penalties from `least` up."""
+        """The path for penalties from `least` up.
+
+        Only a `complete` one has the directions that the response lacks, which leverages and
+        degrees of freedom need.
+        """
         rows = summary.rows(intercept)
         used, scales = scaled_columns(summary, intercept, standardize)
-        columns = rows[:, :-1] if len(used) == rows.shape[1] - 1 else rows[:, used]
-        spectrum = Spectrum.of(columns / scales, least)
+        target = None if complete else rows[:, -1]
+        spectrum = Spectrum.of(Scaled(rows, used, scales), least, target)
         return cls(summary, intercept, used, scales, spectrum, spectrum.left(rows[:, -1]))
 
     def grid(self) -> Floats:
@@ -94,18 +105,14 @@ class RidgePath:
         scores = self.spectrum.scores(rows[:, self.used] / self.scales)
         return HeldOut(rows[:, -1:].copy(), scores * self.effects, self.spectrum.values)
 
-    def on_directions(self, parts: Sequence[Summary]) -> list[Summary]:
-        """The wide parts that merge into the path's summary, on its principal directions.
+    def on_directions(self, weights: Floats) -> Floats:
+        """The rows of a wide summary, which have these weights, on its principal directions.
 
         Ridge is the same on those as on the scaled columns, and they are no more than the rows.
         """
-        summary, lengths = self.summary, np.sqrt(self.spectrum.values)
-        origin = summary.mean * self.intercept
-        means = np.array([part.mean - origin for part in parts])
-        turned_means = self.spectrum.scores(means[:, self.used] / self.scales) * lengths
-        centred_rows = (self.spectrum.vectors * lengths)[-len(summary.root) :]
-        turned = replace(summary, root=np.column_stack([centred_rows, summary.root[:, -1]]))
-        return split_again(turned, parts, np.column_stack([turned_means, means[:, -1]]))
+        turned = self.spectrum.vectors * np.sqrt(self.spectrum.values)
+        deviations = reflect_back(turned[1 - len(weights) :], weights) / np.sqrt(weights)[:, None]
+        return deviations if self.intercept else deviations + turned[0] / np.sqrt(weights.sum())
 
     def own_errors(
         self, x: Floats, y: Floats, weights: Floats | None, penalties: Floats, generalized: bool

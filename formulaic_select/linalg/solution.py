@@ -43,7 +43,8 @@ class Solution:
     def has_constant(self) -> bool:
         """Whether the columns span a constant, as a factor's dummies do without an intercept."""
         # Without an intercept, the first row carries the means and the constant is its axis.
-        return self.intercept or bool(self.span.axes[:, 0] @ self.span.axes[:, 0] > 1 - 1e-14)
+        constant = np.eye(1, len(self.span.problem.columns))
+        return self.intercept or bool(np.sum(self.span.on_axes(constant) ** 2) > 1 - 1e-14)
 
     @property
     def r2(self) -> float:
@@ -60,27 +61,43 @@ class Solution:
         """The coefficients that are not aliased."""
         return np.concatenate([[0], self.span.basis + 1]) if self.intercept else self.span.basis
 
-    @cached_property
-    def estimator(self) -> Floats:
-        """H, such that H @ summary.about(0) holds the estimable coefficients of every column.
+    @property
+    def readings(self) -> Floats:
+        """The estimable coefficients, one a row, as mixes of the response along the fit's axes.
 
-        The response has variance σ²I in those coordinates, so σ²HHᵀ is the estimates' covariance.
+        The intercept's axis comes first. The response has variance σ²I along the axes, so σ² times
+        the products of these rows is the estimates' covariance. It is a fresh array each time.
         """
-        slopes = self.span.pseudoinverse.rows(slice(None))
         if not self.intercept:
-            return slopes
-        estimator = np.zeros((len(slopes) + 1, slopes.shape[1] + 1))
-        estimator[0, 0] = 1 / np.sqrt(self.summary.weight)
-        estimator[0, 1:] = -self.summary.mean[self.span.basis] @ slopes
-        estimator[1:, 1:] = slopes
-        return estimator
+            return self.span.inverse.copy()
+        readings = np.zeros((self.rank, self.rank))
+        readings[0, 0] = 1 / np.sqrt(self.summary.weight)
+        readings[0, 1:] = -self.summary.mean[self.span.basis] @ self.span.inverse
+        readings[1:, 1:] = self.span.inverse
+        return readings
+
+    def from_axes(self, coordinates: Floats) -> Floats:
+        """Rows on the fit's axes, as rows in the coordinates of `summary.about(0)`."""
+        first = int(self.intercept)
+        return np.hstack([coordinates[:, :first], self.span.from_axes(coordinates[:, first:])])
+
+    def on_axes(self, vectors: Floats) -> Floats:
+        """The reverse of `from_axes`."""
+        first = int(self.intercept)
+        return np.hstack([vectors[:, :first], self.span.on_axes(vectors[:, first:])])
+
+    def regress(self, block: Floats) -> Floats:
+        """The coefficients of any columns that are in the coordinates of `summary.about(0)`."""
+        return self.padded(self.readings @ self.on_axes(block.T).T)
 
     @property
     def coefficients(self) -> Floats:
-        return self.padded(self.estimator @ self.summary.about(0.0)[:, -1])
+        slopes = np.full(len(self.summary.mean) - 1, np.nan)
+        slopes[self.span.basis] = self.span.slopes
+        return self.summary.with_intercept(slopes, self.intercept)
 
     def fitted(self, coefficients: Floats) -> Floats:
-        """What any coefficients would fit, in the coordinates that `estimator` reads."""
+        """What any coefficients would fit, in the coordinates of `summary.about(0)`."""
         fitted = self.summary.about(0.0)[:, :-1] @ coefficients[self.intercept :]
         fitted[0] += np.sqrt(self.summary.weight) * coefficients[: self.intercept].sum()
         return fitted

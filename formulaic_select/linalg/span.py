@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .bases import as_triangle, bordered, extend, plus_outer, reflected_out, triangular_inverse
+from .bases import as_staircase, bordered, extend, invert_triangle, plus_outer, reflected_out
 from .problem import Partials, Problem
 from .pseudoinverse import Pseudoinverse
 
@@ -30,13 +30,18 @@ class Span:
         axes: Floats,
         inverse: Floats,
         partials: Partials | None,
+        before: "Span | None" = None,
     ) -> None:
+        """`before` is a span whose axes are the first of these, which spares most of the work."""
         self.problem, self.partials = problem, partials
         self.basis = basis  # the model's independent columns
         self.aliased = aliased  # its other columns, which those already span
         self.axes, self.inverse = axes, inverse  # Q and W
-        self.effects = axes @ problem.targets
-        self.residuals: Floats = problem.targets - axes.T @ self.effects
+        known = before.effects if before else problem.targets[:0]
+        left, new = before.residuals if before else problem.targets, axes[len(known) :]
+        along = new @ left
+        self.effects: Floats = np.concatenate([known, along])
+        self.residuals: Floats = left - np.dot(new.T, along)
         self.rss = _rss(problem, self.residuals)
 
     @staticmethod
@@ -65,15 +70,23 @@ class Span:
 
     @cached_property
     def pseudoinverse(self) -> Pseudoinverse:
-        return Pseudoinverse.of(self.inverse @ self.axes)
+        return Pseudoinverse.of(self.from_axes(self.inverse))
 
     def own_directions(self, positions: Ints) -> Floats:
         """Rows of WQ: for these members of the basis, directions that the others do not span."""
-        return self.inverse[positions] @ self.axes
+        return self.from_axes(self.inverse[positions])
+
+    def on_axes(self, vectors: Floats) -> Floats:
+        """The coordinates of vectors, one a row."""
+        return vectors @ self.axes.T
+
+    def from_axes(self, coordinates: Floats) -> Floats:
+        """The vectors with these coordinates, one a row."""
+        return coordinates @ self.axes
 
     def regress(self, block: Floats) -> Floats:
         """The coefficients of any vectors on the basis."""
-        return np.asarray(np.linalg.multi_dot([self.inverse, self.axes, block]))
+        return self.inverse @ self.on_axes(block.T).T
 
     def split(self, columns: Ints) -> tuple[Floats, Floats]:
         """Columns as coordinates on the axes, and the parts that lie outside the space."""
@@ -88,10 +101,12 @@ class Span:
         if len(columns) <= 1:
             return self._add_one(columns) if len(columns) else self
         problem, old = self.problem, len(self.basis)
+        if self.partials:
+            self.partials.block_axes.pop((columns[0], columns[-1] + 1), None)
         axes, new = extend(self.axes, problem.columns, columns, problem.floors)
         aliased = np.concatenate([self.aliased, _without(columns, new)])
         coordinates = axes @ problem.columns[:, new]
-        corner = triangular_inverse(np.triu(coordinates[old:]))
+        corner = invert_triangle(coordinates[old:])
         return self._grown(new, aliased, axes, bordered(self.inverse, coordinates[:old], corner))
 
     def drop(self, columns: Ints) -> "Span":
@@ -135,7 +150,7 @@ class Span:
     def _grown(self, new: Ints, aliased: Ints, axes: Floats, inverse: Floats) -> "Span":
         partials = self.partials and self.partials.moved(self.problem, axes[len(self.basis) :], 1)
         basis = np.concatenate([self.basis, new])
-        return Span(self.problem, basis, aliased, axes, inverse, partials)
+        return Span(self.problem, basis, aliased, axes, inverse, partials, before=self)
 
     def _drop_one(self, position: int) -> "Span":
         assert self.partials
@@ -182,29 +197,45 @@ class _ShrunkSpan(Span):
 
     @cached_property
     def inverse(self) -> Floats:  # type: ignore[override]
-        return triangular_inverse(np.triu(self.axes @ self.problem.columns[:, self.basis]))
+        return invert_triangle(self.axes @ self.problem.columns[:, self.basis])
 
     @cached_property
     def effects(self) -> Floats:  # type: ignore[override]
         return self.axes @ self.problem.targets
 
 
-def _triangular_span(problem: Problem, columns: Ints) -> Span | None:
+class _TriangularSpan(Span):
     """The span of columns that are a triangle already, as a summary's are: its axes are rows."""
-    varies = problem.squares[columns] > 0
-    basis = columns[varies]
-    if not 1 < len(basis) <= len(problem.columns):
+
+    def __init__(self, problem: Problem, basis: Ints, aliased: Ints, rows: Ints) -> None:
+        self.problem, self.partials, self.rows = problem, None, rows
+        self.basis, self.aliased = basis, aliased
+        self.inverse = invert_triangle(problem.columns.T[np.ix_(basis, rows)].T)
+        self.effects, self.residuals = problem.targets[rows], problem.targets.copy()
+        self.residuals[rows] = 0.0
+        self.rss = _rss(problem, self.residuals)
+
+    @cached_property
+    def axes(self) -> Floats:  # type: ignore[override]
+        return self.from_axes(np.eye(len(self.rows)))
+
+    def on_axes(self, vectors: Floats) -> Floats:
+        return vectors[:, self.rows]
+
+    def from_axes(self, coordinates: Floats) -> Floats:
+        vectors = np.zeros((len(coordinates), len(self.problem.columns)))
+        vectors[:, self.rows] = coordinates
+        return vectors
+
+
+def _triangular_span(problem: Problem, columns: Ints) -> Span | None:
+    if not 1 < np.count_nonzero(problem.squares[columns]) <= len(problem.columns):
         return None
-    found = as_triangle(problem.columns[:, basis], problem.floors[basis])
+    found = as_staircase(problem.columns[:, columns], problem.floors[columns])
     if found is None:
         return None
-    rows, triangle = found
-    inverse = triangular_inverse(triangle)
-    axes, product = np.zeros((2, len(rows), len(problem.columns)))
-    axes[np.arange(len(rows)), rows], product[:, rows] = 1.0, inverse
-    span = Span(problem, basis, columns[~varies], axes, inverse, None)
-    span.pseudoinverse = Pseudoinverse.of(product)
-    return span
+    rows, counts = found
+    return _TriangularSpan(problem, columns[counts], columns[~counts], rows)
 
 
 def _rss(problem: Problem, residuals: Floats) -> float:

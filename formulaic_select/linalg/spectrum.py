@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import svd
+from scipy import linalg
 
 from ..arrays import Floats
-from .summary import column_squares, triangular_factor
+from .lanczos import needed_eigenpairs
+from .roots import LARGE_SQUARE, column_squares, triangular_factor
+from .scaled import Scaled
 
 # Eigenvalues of cross-products keep eight digits down to this share of the largest.
 TRUSTED = 1e-8
 # A singular value below this share of the largest, on columns of equal length, is zero.
 NULL = 1e-11
+FEWEST_FOR_LANCZOS = 150  # tuned for speed
+UNEVEN = 100  # beside a column this many times as long, another's part in Aᵀtarget would be lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,55 +25,80 @@ class Spectrum:
     Only the smaller of U and V is held.
     """
 
-    matrix: Floats
+    matrix: Scaled
     values: Floats
     vectors: Floats
 
     @classmethod
-    def of(cls, matrix: Floats, cushion: float = 0.0) -> "Spectrum":
-        """`cushion` is the least that the caller will add to the values: it hides their errors."""
-        wide = len(matrix) <= matrix.shape[1]
-        if not matrix.any():
-            return cls(matrix, np.empty(0), np.empty((min(matrix.shape), 0)))
-        values, vectors = np.linalg.eigh(matrix @ matrix.T if wide else matrix.T @ matrix)
+    def of(cls, matrix: Scaled, cushion: float = 0.0, target: Floats | None = None) -> "Spectrum":
+        """`cushion` is the least that the caller will add to the values: it hides their errors.
+
+        With a `target`, it may hold only the directions that ridge needs to fit that.
+        """
+        if not len(matrix.source) or not matrix.lengths.any():
+            return cls(matrix, np.empty(0), np.empty((min(matrix.dense().shape), 0)))
+        values, vectors = _eigenpairs(matrix, target)
+        doubtful = np.count_nonzero(values <= TRUSTED * values[-1])
         if values[0] + cushion > TRUSTED * values[-1]:
-            order = np.flatnonzero(values > np.finfo(float).eps * values[-1])[::-1]
-            return cls(matrix, values[order], vectors[:, order])
-        singular, turned, rank = _careful_svd(matrix, wide)
-        return cls(matrix, singular[:rank] ** 2, turned[:rank].T)
+            doubtful = np.count_nonzero(values <= np.finfo(float).eps * values[-1])
+        elif not _are_null(matrix, vectors[:, :doubtful]):
+            del vectors
+            return cls(matrix, *_by_svd(matrix))
+        order = np.arange(doubtful, len(values))[::-1]
+        return cls(matrix, values[order], vectors[:, order])
 
     @property
     def wide(self) -> bool:
-        return len(self.matrix) <= self.matrix.shape[1]
+        return self.matrix.wide
 
     def left(self, vector: Floats) -> Floats:
         """Uᵀ vector."""
         if self.wide:
             return vector @ self.vectors
-        return vector @ self.matrix @ self.vectors / np.sqrt(self.values)
+        return self.matrix.transposed_times(vector) @ self.vectors / np.sqrt(self.values)
 
     def scores(self, rows: Floats) -> Floats:
         """rows V diag(1/√values). For the matrix's own rows, that is U."""
         if self.wide:
-            return rows @ self.matrix.T @ self.vectors / self.values
-        return rows @ (self.vectors / np.sqrt(self.values))
+            return self.matrix.times(rows.T).T @ self.vectors / self.values
+        return rows @ self.vectors / np.sqrt(self.values)
 
     def combine(self, weights: Floats) -> Floats:
         """V diag(1/√values) weights: the columns' coefficients that give U weights."""
         if self.wide:
-            return self.matrix.T @ (self.vectors / self.values @ weights)
-        return self.vectors / np.sqrt(self.values) @ weights
+            return self.matrix.transposed_times(self.vectors @ (weights.T / self.values).T)
+        return self.vectors @ (weights.T / np.sqrt(self.values)).T
 
 
-def _careful_svd(matrix: Floats, wide: bool) -> tuple[Floats, Floats, int]:
-    """The singular values, the vectors on the shorter side in rows, and the rank."""
-    square = triangular_factor(matrix.T if wide else matrix)
-    lengths = np.sqrt(column_squares(matrix))
-    lengths = np.where(lengths > 0, lengths, lengths.max())
+def _eigenpairs(matrix: Scaled, target: Floats | None) -> tuple[Floats, Floats]:
+    """Of the cross-products on the shorter side, with the values rising."""
+    products = matrix.products()
+    are_even = matrix.wide or matrix.lengths.max() <= UNEVEN * matrix.lengths.min()
+    if target is not None and are_even and len(products) >= FEWEST_FOR_LANCZOS:
+        start = target if matrix.wide else matrix.transposed_times(target)
+        if found := needed_eigenpairs(products, start):
+            return found
+    if len(products) <= LARGE_SQUARE:
+        return np.linalg.eigh(products)
+    return linalg.eigh(products.T, overwrite_a=True, check_finite=False, driver="evd")
+
+
+def _are_null(matrix: Scaled, vectors: Floats) -> bool:
+    """Whether the matrix itself, which has twice the digits, sends these directions to zero."""
+    images = matrix.transposed_times(vectors) if matrix.wide else matrix.times(vectors)
+    shortest = matrix.lengths[matrix.lengths > 0].min()
+    return bool((column_squares(images) < (NULL * shortest) ** 2).all())
+
+
+def _by_svd(matrix: Scaled) -> tuple[Floats, Floats]:
+    """The values and the vectors, for columns that are all but aliased or of unequal length."""
+    square = triangular_factor(matrix.dense().T if matrix.wide else matrix.dense())
+    lengths = np.where(matrix.lengths > 0, matrix.lengths, matrix.lengths.max())
     if lengths.max() <= 2 * lengths.min():
         _, singular, turned = np.linalg.svd(square)
         evened = singular
     else:  # small units need the slower driver, and must not pass for a null direction
-        _, singular, turned = svd(square, lapack_driver="gesvd")
-        evened = np.linalg.svd(matrix / lengths, compute_uv=False)
-    return singular, turned, int(np.count_nonzero(evened > NULL * evened[0]))
+        _, singular, turned = linalg.svd(square, lapack_driver="gesvd")
+        evened = np.linalg.svd(matrix.dense() / lengths, compute_uv=False)
+    rank = np.count_nonzero(evened > NULL * evened[0])
+    return singular[:rank] ** 2, turned[:rank].T

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
+from .roots import column_squares
 from .span import Span
-from .summary import column_squares
 
 # Taken off a diagonal of ones, so that rounding error can only weaken the bound.
 CAUTION = 1e-9

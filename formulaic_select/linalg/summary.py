@@ -9,23 +9,23 @@ the R of a QR otherwise. With fewer, R is the rows themselves, reflected so that
 out, and no square matrix of the columns is ever formed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
 from .centring import centre
+from .roots import column_squares, cross_products, harmless_cholesky, stacked_factor
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
 ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 4 * float(np.finfo(float).eps)
-# Cross-products are trusted up to this condition number: they then keep ten digits.
-HARMLESS_CONDITION = 1e6
-CHEAP_QR_FLOPS, BLOCK_CELLS = 100_000, 2**15  # tuned for speed
-WIDEST_CHEAP_SQUARE = 1024  # 8 MB
+CHEAP_QR_FLOPS, BLOCK_CELLS, FEWEST_BLOCK_ROWS = 100_000, 2**15, 400  # tuned for speed
+WIDEST_CHEAP_SQUARE = 256
+# A subtraction that leaves less than this share of a column's squares has lost too many digits.
+LEAST_REMAINDER = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,15 +84,6 @@ class Summary:
         return self.about(train.mean if intercept else 0.0) / np.sqrt(self.weight)
 
 
-def column_squares(matrix: Floats) -> Floats:
-    return np.einsum("ij,ij->j", matrix, matrix)
-
-
-def triangular_factor(matrix: Floats) -> Floats:
-    """The R of a QR."""
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
-
-
 def summarize(
     x: Floats,
     y: Floats,
@@ -102,39 +93,44 @@ def summarize(
 ) -> Summary:
     """The summary of `rows`, or of all rows. They are read in blocks, fastest by columns."""
     count, width = len(y) if rows is None else len(rows), x.shape[1] + 2
-    # Any origin near the mean avoids cancellation. This one leaves a constant column exactly zero.
-    few = slice(None, None, max(1, count // 16)) if rows is None else rows[:: max(1, count // 16)]
-    sample = np.column_stack([x[few], y[few]])
-    origin = sample[0] + (sample - sample[0]).mean(axis=0)
-    step = max(BLOCK_CELLS // width, 2 * width)
-    if weights is not None and rows is not None:
-        weights = weights[rows]
+    if count <= width:
+        return reflected(x, y, weights, rows, rounding)
+    origin = _origin(x, y, rows)
+    step = max(BLOCK_CELLS // width, FEWEST_BLOCK_ROWS, width // 2)
 
-    def blocks(weights: Floats | None) -> Iterator[Floats]:
+    def blocks() -> Iterator[Floats]:
         buffer = np.empty((width, min(step, count)))
         for start in range(0, count, step):
             part = slice(start, start + step) if rows is None else rows[start : start + step]
             block = buffer[:, : count - start]
-            block[0], block[-1] = 1.0, y[part] - origin[-1]
-            columns = x.T[:, part] if isinstance(part, slice) else x.T.take(part, axis=1)
-            np.subtract(columns, origin[:-1, None], out=block[1:-1])
+            block[0] = 1.0
+            _write_deviations(x, y, part, origin, out=block[1:])
             if weights is not None:
-                block *= np.sqrt(weights[start : start + step])
+                block *= np.sqrt(weights[part])
             yield block.T
 
-    if count <= width:
-        weights = np.ones(count) if weights is None else weights
-        mean, reflected = centre(next(blocks(weights=None))[:, 1:], weights)
-        return Summary(count, weights.sum(), origin + mean, reflected, rounding)
     root = None
     if count * width**2 > CHEAP_QR_FLOPS:
-        root = _harmless_cholesky(_cross_products(blocks(weights)))
+        root = harmless_cholesky(cross_products(blocks()), blocks())
     if root is None:
-        root = _stacked_factor(blocks(weights))
+        root = stacked_factor(blocks(), width)
     # Once the column of ones is reduced to its first entry, the rows below it are centred.
     return Summary(
         count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
     )
+
+
+def reflected(
+    x: Floats, y: Floats, weights: Floats | None, rows: Ints | None, rounding: Floats | float
+) -> Summary:
+    """As `summarize`, with the rows themselves as the root, however many they are."""
+    part, origin = slice(None) if rows is None else rows, _origin(x, y, rows)
+    count = len(y[part])
+    deviations = np.empty((len(origin), count))
+    _write_deviations(x, y, part, origin, out=deviations)
+    weights = np.ones(count) if weights is None else weights[part]
+    mean, root = centre(deviations.T, weights)
+    return Summary(count, weights.sum(), origin + mean, root, rounding)
 
 
 def merge(parts: Sequence[Summary]) -> Summary:
@@ -149,15 +145,50 @@ def merge(parts: Sequence[Summary]) -> Summary:
     )
 
 
-def split_again(merged: Summary, parts: Sequence[Summary], means: Floats) -> list[Summary]:
-    """The parts of a merge that is wider than tall, after its columns have been mixed.
+def without(whole: Summary, part: Summary, read: Callable[[Ints], Floats]) -> Summary | None:
+    """The summary of the rows outside a part, by subtraction, or None if that would lose digits.
 
-    Such a merge only stacks its parts' roots, so each part is some of its rows, with a new mean.
+    `read` gives those rows' predictors in some columns, to tell which are constant there.
     """
-    heights = [len(part.root) for part in parts]
-    roots = np.split(merged.root[len(parts) - 1 :], np.cumsum(heights)[:-1])
-    pieces = zip(parts, means, roots, strict=True)
-    return [Summary(part.count, part.weight, mean, root, ROUNDING) for part, mean, root in pieces]
+    weight = whole.weight - part.weight
+    if weight < LEAST_REMAINDER * whole.weight:
+        return None
+    gap = whole.mean - part.mean
+    between = gap * np.sqrt(whole.weight * part.weight / weight)
+    left = whole.squares - part.squares - between**2
+    is_emptied = left <= LEAST_REMAINDER * whole.squares
+    emptied = np.flatnonzero(is_emptied[:-1])
+    values = read(emptied)
+    if is_emptied[-1] or (values != values[0]).any():
+        return None
+    products, taken = whole.root.T @ whole.root, np.vstack([between, part.root])
+    products -= taken.T @ taken
+    products[emptied] = products[:, emptied] = 0.0
+    if (root := harmless_cholesky(products, [whole.root])) is None:
+        return None
+    mean = whole.mean + gap * (part.weight / weight)
+    mean[emptied] = values[0]
+    return Summary(whole.count - part.count, weight, mean, root, whole.rounding)
+
+
+def _origin(x: Floats, y: Floats, rows: Ints | None) -> Floats:
+    """Any place near the mean avoids cancellation. This one leaves a constant exactly zero."""
+    step = max(1, len(y if rows is None else rows) // 16)
+    few = slice(None, None, step) if rows is None else rows[::step]
+    sample = np.column_stack([x[few], y[few]])
+    return sample[0] + (sample - sample[0]).mean(axis=0)
+
+
+def _write_deviations(
+    x: Floats, y: Floats, rows: Ints | slice, origin: Floats, out: Floats
+) -> None:
+    """One column of the data to a row of `out`."""
+    if isinstance(rows, slice):
+        np.subtract(x.T[:, rows], origin[:-1, None], out=out[:-1])
+    else:
+        x.T.take(rows, axis=1, out=out[:-1], mode="clip")  # the default mode would make a copy
+        out[:-1] -= origin[:-1, None]
+    out[-1] = y[rows] - origin[-1]
 
 
 def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
@@ -166,51 +197,16 @@ def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
     if height <= width:
         return np.concatenate(roots)
     if height * width**2 > CHEAP_QR_FLOPS:
-        short = np.concatenate([between, *(part.root for part in parts if _is_short(part))])
-        products = short.T @ short
-        for part in parts:
-            if not _is_short(part):
-                products += part.products
-        if (factor := _harmless_cholesky(products)) is not None:
+        factor = harmless_cholesky(_merged_products(between, parts), roots)
+        if factor is not None:
             return factor
-    return triangular_factor(np.concatenate(roots))
+    return stacked_factor(roots if width > WIDEST_CHEAP_SQUARE else [np.concatenate(roots)], width)
 
 
-def _is_short(summary: Summary) -> bool:
-    """Whether its cross-products would take too much room, beside its root, to be kept."""
-    height, width = summary.root.shape
-    return 8 * height < width if width <= WIDEST_CHEAP_SQUARE else height < width
-
-
-def _cross_products(blocks: Iterator[Floats]) -> Floats:
-    first = next(blocks)
-    products = first.T @ first
-    for block in blocks:
-        products += block.T @ block
-    return products
-
-
-def _stacked_factor(blocks: Iterator[Floats]) -> Floats:
-    triangle = triangular_factor(next(blocks))
-    for block in blocks:
-        triangle = triangular_factor(np.concatenate([triangle, block]))
-    return triangle
-
-
-def _harmless_cholesky(products: Floats) -> Floats | None:
-    """A triangular root, if it keeps enough digits. The products are overwritten."""
-    lengths = np.sqrt(products.diagonal())
-    scales = 1 / np.where(lengths > 0, lengths, 1.0)
-    correlations = products
-    correlations *= scales
-    correlations *= scales[:, None]
-    np.fill_diagonal(correlations, 1.0)
-    try:
-        # The transpose is the same matrix, already in LAPACK's order.
-        factor = np.linalg.cholesky(correlations.T).T
-    except np.linalg.LinAlgError:
-        return None
-    norm = np.abs(correlations, out=correlations).sum(axis=0).max()
-    reciprocal, _ = lapack.dpocon(factor, norm)
-    factor *= lengths
-    return factor if reciprocal * HARMLESS_CONDITION > 1 else None
+def _merged_products(between: Floats, parts: Sequence[Summary]) -> Floats:
+    width = between.shape[1]
+    if width > WIDEST_CHEAP_SQUARE:
+        return cross_products(iter([between, *(part.root for part in parts)]))
+    short = [part for part in parts if 8 * len(part.root) < width]  # far smaller than their squares
+    stacked = np.concatenate([between, *(part.root for part in short)])
+    return sum((part.products for part in parts if part not in short), stacked.T @ stacked)

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
-from ..data.error_bars import standard_error
-from ..data.folds import Union
+from ..data.error_bars import share_of_spread, standard_error
+from ..data.folds import Remainder
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
 from ..likelihood.ridge_path import LikelihoodPath
 from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
-from ..linalg.summary import merge
+from ..linalg.roots import column_squares
+from ..linalg.summary import summarize
 from .tuning import Curve, ErrorFunction, Path, Penalized, Solved, on_lattice
 
 # Leave-one-out redoes the scaling without each row, up to these sizes.
@@ -39,8 +40,9 @@ class Ridge(Penalized):
             data = path.data
             if self._has_closed_form(data):
                 return path.closed_form_curve(penalties, self.generalized)
-            if isinstance(data, Union) and len(path.engine.used) > max(VERY_WIDE, 4 * data.count):
-                return path.inner_curve(data.parts, penalties)
+            fewest_columns = max(VERY_WIDE, 4 * data.count)
+            if isinstance(data, Remainder) and len(path.engine.used) > fewest_columns:
+                return path.inner_curve(data, penalties)
         return super().curve(path, penalties)
 
     def scales_once(self, data: Data) -> bool:
@@ -66,9 +68,20 @@ class _LeastSquaresPath(Path):
 
     @cached_property
     def engine(self) -> RidgePath:
+        return self._decomposed(complete=not self.is_large)
+
+    def _decomposed(self, complete: bool) -> RidgePath:
         spec, standardize = self.procedure.spec, self.procedure.standardize
         summary = spec.coding.summary(self.data.summary)
-        return RidgePath.of(summary, spec.layout.intercept, standardize, self.least)
+        return RidgePath.of(summary, spec.layout.intercept, standardize, self.least, complete)
+
+    @property
+    def complete_engine(self) -> RidgePath:
+        return self._decomposed(complete=True) if self.is_large else self.engine
+
+    @cached_property
+    def eigenvalues(self) -> Floats:
+        return self.complete_engine.spectrum.values[:, None]
 
     @property
     def is_large(self) -> bool:
@@ -82,7 +95,8 @@ class _LeastSquaresPath(Path):
         return Solved.through_means(self.engine.slopes(penalties), self.engine)
 
     def effective_df(self, penalties: Floats) -> Floats:
-        return self.engine.kept(penalties).sum(axis=0) + self.engine.intercept
+        kept = self.eigenvalues / (self.eigenvalues + penalties)
+        return kept.sum(axis=0) + self.engine.intercept
 
     def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
         if self.is_large:
@@ -90,26 +104,33 @@ class _LeastSquaresPath(Path):
         coding = self.procedure.spec.coding
         return [self.engine.held_out(coding.summary(test.summary)) for test in tests]
 
-    def inner_curve(self, parts: Sequence[Data], penalties: Floats) -> Curve:
+    def inner_curve(self, data: Remainder, penalties: Floats) -> Curve:
         """By validation on each of the parts that make up these rows."""
-        coding, intercept = self.procedure.spec.coding, self.engine.intercept
-        turned = self.engine.on_directions([coding.summary(part.summary) for part in parts])
-        errors = []
-        for test in turned:
-            train = merge([part for part in turned if part is not test])
-            path = RidgePath.of(train, intercept, standardize=False, least=penalties.min())
+        y, weights = data.source.y[data.positions], data.source.weights_or_ones[data.positions]
+        x = np.asfortranarray(self.engine.on_directions(weights))
+        errors, intercept = [], self.engine.intercept
+        for part in data.parts:
+            is_held_out = np.isin(data.positions, part.positions)
+            train = summarize(x, y, weights, np.flatnonzero(~is_held_out))
+            test = summarize(x, y, weights, np.flatnonzero(is_held_out))
+            path = RidgePath.of(train, intercept, False, penalties.min(), complete=False)
             errors.append(path.errors(test, penalties))
         return Curve(
-            np.mean(errors, axis=0), standard_error(np.array(errors), [1 / (len(parts) - 1)])
+            np.mean(errors, axis=0), standard_error(np.array(errors), [1 / (len(errors) - 1)])
         )
 
     def closed_form_curve(self, penalties: Floats, generalized: bool) -> Curve:
-        coding, errors = self.procedure.spec.coding, []
+        coding, engine, count = self.procedure.spec.coding, self.complete_engine, self.data.count
+        unit = engine.summary.total(engine.intercept) / engine.summary.weight or 1.0
+        means, mean_squares = np.zeros((2, len(penalties)))
         for block in self.data.rows.stretches(extra_columns=len(penalties)):
             x = coding.apply(block.x)
-            errors.append(self.engine.own_errors(x, block.y, block.weights, penalties, generalized))
-        by_row = np.concatenate(errors)
-        return Curve(by_row.mean(axis=0), standard_error(by_row, [1 / (len(by_row) - 1)]))
+            errors = engine.own_errors(x, block.y, block.weights, penalties, generalized)
+            errors /= unit  # or their squares may overflow
+            means += errors.sum(axis=0) / count
+            mean_squares += column_squares(errors) / count
+        spread = np.sqrt(np.maximum(mean_squares - means**2, 0) * count / (count - 1))
+        return Curve(unit * means, unit * spread * share_of_spread(count, [1 / (count - 1)]))
 
 
 class _LikelihoodPath(Path):

@@ -33,7 +33,7 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
     design, fitted = found._design, found._fitted
     model, search, choices = fitted.regression.solution, fitted.model.search, fitted.model.choices
     selected, extents = np.isin(design.spec.all_terms, fitted.terms), np.full(model.rank, 12.0)
-    directions = 2.0 * model.estimator.T / np.linalg.norm(model.estimator, axis=1)
+    directions = 2.0 * model.from_axes(model.readings).T / np.linalg.norm(model.readings, axis=1)
     sets = selective.truncation_sets(search, choices, selected, model, directions, extents)
     method = found.inference().attrs["method"]
     assert method == ("set" if direction == "backward" else given)

@@ -10,6 +10,7 @@ import formulaic_select as fs
 from formulaic_select.linalg.centring import centre, reflect_back
 from formulaic_select.linalg.changes import gains, losses, moments
 from formulaic_select.linalg.problem import Problem
+from formulaic_select.linalg.scaled import Scaled
 from formulaic_select.linalg.span import Span
 from formulaic_select.linalg.spectrum import Spectrum
 from formulaic_select.linalg.summary import merge, summarize
@@ -188,5 +189,5 @@ def test_spectrum_keeps_weak_directions_and_drops_null_ones(shape, least):
     left, right = (np.linalg.qr(random.normal(size=(size, 5)))[0] for size in shape)
     singular = np.geomspace(1, least, 5)
     np.testing.assert_allclose(
-        Spectrum.of(left * singular @ right.T).values, singular**2, rtol=1e-6
+        Spectrum.of(Scaled.unscaled(left * singular @ right.T)).values, singular**2, rtol=1e-6
     )

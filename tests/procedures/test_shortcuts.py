@@ -42,7 +42,7 @@ def test_dropping_redundant_terms_at_once_takes_the_same_steps(seed, keep):
 @pytest.mark.parametrize("formula", ["y ~ .", "y ~ 0 + ."])
 def test_very_wide_tuning_equals_refitting_at_the_training_sets_scale(monkeypatch, formula):
     monkeypatch.setattr(ridge, "VERY_WIDE", 0)
-    data, weights = simulated(0, 20, np.ones(90)) * np.arange(1, 92) + 7, np.linspace(1, 2, 20)
+    data, weights = simulated(0, 20, np.ones(260)) * np.arange(1, 262) + 7, np.linspace(1, 2, 20)
     design = build_design(formula, data, weights).resampled(5, 0)
     train, penalties = next(iter(design.folds)).train, np.array([0.5, 30, 900])
     found = ridge.Ridge(design.spec, design.family, penalties).fit(train).curve.error
@@ -54,8 +54,8 @@ def test_very_wide_tuning_equals_refitting_at_the_training_sets_scale(monkeypatc
     def error(fold, penalty):
         own = np.setdiff1d(rows, fold)
         roots = np.sqrt(weights[own])[:, None]
-        stacked = np.vstack([roots * x[own], np.sqrt(penalty) * np.eye(90)])
-        b = np.r_[0, np.linalg.lstsq(stacked, np.r_[roots[:, 0] * y[own], np.zeros(90)], None)[0]]
+        stacked = np.vstack([roots * x[own], np.sqrt(penalty) * np.eye(260)])
+        b = np.r_[0, np.linalg.lstsq(stacked, np.r_[roots[:, 0] * y[own], np.zeros(260)], None)[0]]
         if formula == "y ~ .":
             b = ridge_by_least_squares(x[own], y[own], penalty, weights[own], standardize=False)
         return np.average((y[fold] - b[0] - x[fold] @ b[1:]) ** 2, weights=weights[fold])

@@ -39,7 +39,7 @@ def in_full_terms(regression: Regression) -> Floats:
     design, model = regression.design, regression.solution
     if regression.coding.recoding is None and design.spec.coding.recoding is None:
         return np.nan_to_num(_placed(regression, model.coefficients))
-    return design.full.estimator @ model.fitted(model.coefficients)
+    return design.full.regress(model.fitted(model.coefficients)[:, None])[:, 0]
 
 
 def _placed(regression: Regression, values: Floats) -> Floats:

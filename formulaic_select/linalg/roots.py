@@ -1,0 +1,114 @@
+"""Triangular roots of cross-products: by Cholesky where that loses few digits, and else by QR.
+
+Large ones are made in place. That is done with NumPy where it can be, because SciPy has its own
+pool of threads, and each change of pools costs some tens of milliseconds.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from ..arrays import Floats, Ints
+
+# Cross-products are trusted up to this condition number: they then keep ten digits.
+HARMLESS_CONDITION = 1e6
+# A column is aliased if the cross-products leave it this share of its squares, and the rows
+# themselves this share of its length.
+NOTHING_LEFT = 1e-10
+LARGE_SQUARE = 600  # past this side, a copy of a square is worth avoiding
+PANEL = 64  # tuned for speed
+
+
+def column_squares(matrix: Floats) -> Floats:
+    return np.einsum("ij,ij->j", matrix, matrix)
+
+
+def triangular_factor(matrix: Floats) -> Floats:
+    """The R of a QR."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def cross_products(blocks: Iterator[Floats]) -> Floats:
+    first = next(blocks)
+    products = first.T @ first
+    for block in blocks:
+        products += block.T @ block
+    return products
+
+
+def stacked_factor(blocks: Iterable[Floats], width: int) -> Floats:
+    """The R of a QR of all the blocks, one above the other."""
+    if width <= LARGE_SQUARE:
+        triangle: Floats = np.empty((0, width))
+        for block in blocks:
+            triangle = triangular_factor(np.concatenate([triangle, block]))
+        return triangle
+    triangle = np.zeros((width, width), order="F")
+    for block in filter(len, blocks):
+        triangle = lapack.dtpqrt(0, PANEL // 2, triangle, block, overwrite_a=True)[0]
+    return triangle
+
+
+def harmless_cholesky(products: Floats, rows: Iterable[Floats]) -> Floats | None:
+    """A root, with a row of zeros for each aliased column, or None if it would lose digits.
+
+    The products are overwritten. The blocks of `rows` are read only to confirm an aliasing.
+    """
+    lengths = np.sqrt(products.diagonal())
+    scales = 1 / np.where(lengths > 0, lengths, 1.0)
+    correlations = products.T  # the same matrix, in LAPACK's order
+    correlations *= scales
+    correlations *= scales[:, None]
+    np.fill_diagonal(correlations, 1.0)
+    norm = lapack.dlange("1", correlations)
+    factor, aliased = _cholesky(correlations)
+    if factor is None or lapack.dpocon(factor, norm)[0] * HARMLESS_CONDITION <= 1:
+        return None
+    if len(aliased):
+        mixes = _vanishing_mixes(factor, aliased) * scales[:, None]
+        leftovers = sum(column_squares(block @ mixes) for block in rows)
+        if np.max(leftovers) > NOTHING_LEFT**2:
+            return None
+        factor[aliased] = 0.0
+    factor *= lengths
+    return factor
+
+
+def _cholesky(correlations: Floats) -> tuple[Floats | None, Ints]:
+    """The upper factor, and the columns that seem aliased, for which it has a pivot of one."""
+    if len(correlations) <= LARGE_SQUARE:
+        try:
+            factor = np.linalg.cholesky(correlations).T
+            if factor.diagonal().min() ** 2 > NOTHING_LEFT:
+                return factor, np.arange(0)
+        except np.linalg.LinAlgError:
+            pass
+    return _cholesky_in_place(correlations)
+
+
+def _cholesky_in_place(matrix: Floats) -> tuple[Floats | None, Ints]:
+    size, aliased = len(matrix), np.zeros(len(matrix), dtype=bool)
+    for start in range(0, size, PANEL):
+        own, done = slice(start, start + PANEL), matrix[:start, start:]
+        panel = np.ascontiguousarray(matrix[own, start:] - done[:, :PANEL].T @ done)
+        for j, row in enumerate(panel):
+            row[j:] -= panel[:j, j] @ panel[:j, j:]
+            aliased[start + j] = abs(row[j]) < NOTHING_LEFT
+            if aliased[start + j]:
+                if start + j == size - 1:  # a response is held to a finer test, which needs QR
+                    return None, np.arange(0)
+                row[j] = 1.0
+            if row[j] * HARMLESS_CONDITION < 1:
+                return None, np.arange(0)
+            row[j:] /= math.sqrt(row[j])
+        matrix[own, :start], matrix[own, start:] = 0.0, np.triu(panel)
+    return matrix, np.flatnonzero(aliased)
+
+
+def _vanishing_mixes(factor: Floats, aliased: Ints) -> Floats:
+    """Each aliased column, less its regression on the columns before it."""
+    units = np.zeros((len(factor), len(aliased)), order="F")
+    units[aliased, np.arange(len(aliased))] = 1.0
+    return solve_triangular(factor, units, overwrite_b=True, check_finite=False)
