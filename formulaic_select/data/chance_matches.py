@@ -8,14 +8,15 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Ints, Mask
-from .signatures import first_rows, matching, sampled, signatures
+from ..linalg.views import Matrix, pieces
+from .signatures import by_columns, first_rows, matching, sampled, signatures
 
 # Matches are copies if chance would give this many times fewer, and so many this seldom. Tuned.
 BEYOND_CHANCE, SELDOM = 10, 0.01
 FEWEST_DISTINCT, PROBES, MOST_DECIMALS = 3, 10, 6
 
 
-def is_copied(x: Floats, y: Floats, labels: Ints, predictors: Floats) -> Mask:
+def is_copied(x: Matrix, y: Floats, labels: Ints, predictors: Floats) -> Mask:
     """For each label, whether its rows are copies of the first."""
     sizes = np.bincount(labels)
     none = np.zeros(len(sizes), dtype=bool)
@@ -23,14 +24,17 @@ def is_copied(x: Floats, y: Floats, labels: Ints, predictors: Floats) -> Mask:
         return none
 
     def whole(rows: Ints) -> Floats:
-        return np.column_stack([x[rows], y[rows]])
+        both = np.empty((len(rows), x.shape[1] + 1), order="F")
+        for own in pieces(*both.shape):
+            both[own] = np.column_stack([x[rows[own]], y[rows[own]]])
+        return both
 
     originals = first_rows(labels)
     sample, repeated = whole(sampled(originals)), originals[sizes > 1]
     telling = repeated[~_is_at_the_limits(x, y, repeated, sample)]
     if not len(telling):
         return none
-    tie_rates = _tie_rates(sample)
+    tie_rates = by_columns(_tie_rates, sample)
     # Were the columns independent, and were they so dependent that few of them decide.
     if_independent = special.comb(len(y), 2) * np.exp(max(np.log(tie_rates).sum(), -100))
     differences = _differences_from_nearest(whole(sampled(telling, PROBES)), sample)
@@ -51,9 +55,9 @@ def _is_beyond_chance(matches: int, expected: float) -> bool:
     return matches > BEYOND_CHANCE * expected and special.pdtrc(matches - 1, expected) < SELDOM
 
 
-def _is_at_the_limits(x: Floats, y: Floats, rows: Ints, sample: Floats) -> Mask:
+def _is_at_the_limits(x: Matrix, y: Floats, rows: Ints, sample: Floats) -> Mask:
     """Rows pile up where nothing happened, or a scale ends. The finest columns show that."""
-    value_counts = np.count_nonzero(np.diff(np.sort(sample, axis=0), axis=0), axis=0) + 1
+    value_counts = by_columns(_value_counts, sample)
     at_limits = np.full(len(rows), value_counts.max() > 2)
     for j in np.flatnonzero(value_counts > max(value_counts.max() / 2, 2)):
         values = (x[:, j] if j < x.shape[1] else y)[rows[at_limits]]
@@ -62,6 +66,10 @@ def _is_at_the_limits(x: Floats, y: Floats, rows: Ints, sample: Floats) -> Mask:
         if not at_limits.any():
             break
     return at_limits
+
+
+def _value_counts(columns: Floats) -> Ints:
+    return np.count_nonzero(np.diff(np.sort(columns, axis=0), axis=0), axis=0) + 1
 
 
 def _tie_rates(columns: Floats) -> Floats:

@@ -21,6 +21,7 @@ from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
+from ..linalg.views import select
 from .dask_frames import held_out_source, learn_source
 from .other_columns import MOST_ROWS, other_measurements
 from .partitioned_rows import refuse
@@ -80,7 +81,8 @@ class Design(Data):
             columns, is_main = layout.columns([term]), len(layout.terms[term]) == 1
             if len(columns) < groups.max() or not (is_main and layout.has_factor(term)):
                 return False
-            levels = matching(signatures(self.rows.x[:, columns], 2))  # whatever the contrasts
+            own = select(self.rows.x, columns=columns)
+            levels = matching(signatures(own, 2))  # whatever the contrasts
             return np.array_equal(groups, groups[first_rows(levels)][levels])
 
         return [term for term in terms if lies_within(term)]

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse, spatial
 
 from ..arrays import Floats, Ints
+from ..linalg.views import Matrix, pieces
 from .signatures import sampled, signatures
 
 # All were tuned on the cases in tests/data/test_copies.py.
@@ -21,7 +22,7 @@ FEWEST_DIFFERENCES = 5
 MOST_REPLICATES = 0.2
 
 
-def near_copies(x: Floats, y: Floats) -> Ints:
+def near_copies(x: Matrix, y: Floats) -> Ints:
     """A number for each of some distinct rows, which only its near copies share."""
     first, second = _close_pairs(x)
     agree = np.abs(y[first] - y[second]) <= NEAR * y.std()
@@ -32,7 +33,7 @@ def near_copies(x: Floats, y: Floats) -> Ints:
     return sparse.csgraph.connected_components(graph, directed=False)[1]
 
 
-def _close_pairs(x: Floats) -> tuple[Ints, Ints]:
+def _close_pairs(x: Matrix) -> tuple[Ints, Ints]:
     k, no_rows = min(NEIGHBOURS, len(x) // 3), np.arange(0)
     if k < 2 or x.shape[1] < FEWEST_DIFFERENCES:
         return no_rows, no_rows
@@ -49,6 +50,10 @@ def _close_pairs(x: Floats) -> tuple[Ints, Ints]:
     has_close = is_close.sum(axis=1) > 1
     suspects, neighbours, is_close = suspects[has_close], neighbours[has_close], is_close[has_close]
     next_nearest = neighbours[np.arange(len(suspects)), is_close.sum(axis=1)]
-    is_alone = np.count_nonzero(x[suspects] != x[next_nearest], axis=1) >= FEWEST_DIFFERENCES
+    differences = [
+        np.count_nonzero(x[suspects[own]] != x[next_nearest[own]], axis=1)
+        for own in pieces(len(suspects), x.shape[1])
+    ]
+    is_alone = np.concatenate(differences) >= FEWEST_DIFFERENCES
     rows, ranks = np.nonzero(is_close & is_alone[:, None] & (neighbours != suspects[:, None]))
     return suspects[rows], neighbours[rows, ranks]

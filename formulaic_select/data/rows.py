@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..formula.coding import Coding
 from ..linalg.summary import ROUNDING, Summary, merge, summarize
+from ..linalg.views import Matrix, select
 from .copies import find_copies, surely_more_distinct_than
 from .folds import folds_of_rows
 from .other_columns import told_apart
@@ -27,7 +28,7 @@ COMMON_CLASS = 30
 
 @dataclass(frozen=True, eq=False)
 class Rows(Source):
-    x: Floats
+    x: Matrix
     y: Floats  # for least squares, with the offset taken off
     weights: Floats | None
     groups: Ints | None = None
@@ -108,7 +109,7 @@ class Rows(Source):
 
     def take(self, rows: Ints | slice) -> "Rows":
         """Some of the rows. A row that is taken twice is a copy."""
-        x = self.x[rows] if isinstance(rows, slice) else self.x.T.take(rows, axis=1).T
+        x = select(self.x, rows)
         count = len(x)
         return Rows(
             x,
@@ -148,7 +149,7 @@ class Rows(Source):
     def coded(self, coding: Coding) -> "Rows":
         """With one model's own columns."""
         rounding = np.broadcast_to(self.rounding, self.x.shape[1] + 1)[np.append(coding.firsts, -1)]
-        return replace(self, x=coding.apply(self.x), rounding=rounding)
+        return replace(self, x=coding.of_rows(self.x), rounding=rounding)
 
     def shared(self, key: Hashable, compute: Callable[["Rows"], Value]) -> Value:
         """What several measures need of one block, computed for the first of them."""

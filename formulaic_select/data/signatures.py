@@ -1,8 +1,12 @@
 """A few numbers that stand for a whole row: fixed random mixes of its scaled columns."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..linalg.views import Matrix, View, pieces, select
 from .schemes import units_of
 
 SAMPLED_ROWS = 1000
@@ -12,20 +16,24 @@ SAME_VALUE = 1e-7
 FAR_FROM_ZERO = 1e4
 
 
-def signatures(columns: Floats, count: int, without: int | None = None) -> Floats:
+def signatures(columns: Matrix, count: int, without: int | None = None) -> Floats:
     """`count` numbers a row. Two rows differ in each by about their typical scaled difference."""
-    sample = sampled(columns)
-    centres = np.median(sample[:3], axis=0)
-    spreads = _spreads(np.abs(sample - centres))
+    centres, spreads = by_columns(_centres_and_spreads, sampled(columns))
     mixes = np.random.default_rng(0).normal(size=(len(spreads), count))
     mixes /= spreads[:, None] * np.sqrt(len(spreads))
     if without is not None:
         mixes[without] = 0.0
     is_far = np.abs(centres) > FAR_FROM_ZERO * spreads
     mixed = columns @ np.where(is_far[:, None], 0.0, mixes)
-    if is_far.any():
-        mixed += (columns[:, is_far] - centres[is_far]) @ mixes[is_far]
+    for rows in pieces(*columns.shape) if is_far.any() else []:
+        mixed[rows] += (columns[rows][:, is_far] - centres[is_far]) @ mixes[is_far]
     return mixed
+
+
+def by_columns(measure: Callable[[Floats], np.ndarray], matrix: Matrix) -> np.ndarray:
+    """A measure of each column, along the last axis, taken on a few columns at a time."""
+    rows, columns = matrix.shape
+    return np.concatenate([measure(matrix[:, own]) for own in pieces(columns, rows)], axis=-1)
 
 
 def matching(*parts: Floats) -> Ints:
@@ -53,17 +61,21 @@ def first_rows(labels: Ints) -> Ints:
     return np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
 
 
-def sampled(rows: np.ndarray, about: int = SAMPLED_ROWS) -> np.ndarray:
-    return rows[:: max(1, len(rows) // about)]
+def sampled(rows: Any, about: int = SAMPLED_ROWS) -> Any:
+    """Evenly spaced rows, of an array or a view."""
+    every = slice(None, None, max(1, len(rows) // about))
+    return select(rows, every) if isinstance(rows, View) else rows[every]
 
 
-def _spreads(deviations: Floats) -> Floats:
-    """Each column's mean deviation without its largest, which may be a wild value."""
+def _centres_and_spreads(sample: Floats) -> Floats:
+    """A spread is the mean deviation without the largest, which may be a wild value."""
+    centres = np.median(sample[:3], axis=0)
+    deviations = np.abs(sample - centres)
     largest = deviations.argmax(axis=0), np.arange(deviations.shape[1])
     fallback = np.where(deviations[largest] > 0, deviations[largest], 1.0)
     deviations[largest] = 0.0
     means = deviations.mean(axis=0)
-    return np.where(means > 0, means, fallback)
+    return np.array([centres, np.where(means > 0, means, fallback)])
 
 
 def _runs(values: Floats) -> Ints:

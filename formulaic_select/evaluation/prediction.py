@@ -18,6 +18,7 @@ from ..formula.new_rows import encode
 from ..inference.fitted import Fitted
 from ..linalg.ridge_path import RidgePath
 from ..linalg.summary import Summary
+from ..linalg.views import Matrix, pieces, select
 from ..procedures.procedure import linear_predictor
 from ..progress import progress
 from .error_sizes import Cases, ErrorSizes
@@ -66,7 +67,7 @@ class Calibration:
         if weights is None:
             weights = _mean_weights(self.fitted, len(frame))
         weights = np.where(weights > 0, weights, np.nan)[rows.complete]
-        cases = Cases(rows.x, predictions[rows.complete], self.leverages.at(rows.x), weights)
+        cases = Cases(rows.x[:], predictions[rows.complete], self.leverages.at(rows.x), weights)
         margins = np.full(len(frame), np.nan)
         margins[rows.complete] = self._quantile(level) * self.sizes.at(cases)
         return margins
@@ -100,11 +101,14 @@ class _Leverages:
         path = RidgePath.of(summary.of_columns(columns), layout.intercept, True, penalty)
         return cls(path, penalty)
 
-    def at(self, columns: Floats) -> Floats:
-        path = self.path
+    def at(self, columns: Matrix) -> Floats:
+        path, leverages = self.path, np.empty(len(columns))
         centre = path.summary.mean[path.used] if path.intercept else 0.0
-        scores = path.spectrum.scores((columns[:, path.used] - centre) / path.scales)
-        return 1 / path.summary.weight + scores**2 @ path.kept(np.array([self.penalty]))[:, 0]
+        kept = path.kept(np.array([self.penalty]))[:, 0]
+        for rows in pieces(*columns.shape):
+            scores = path.spectrum.scores((columns[rows][:, path.used] - centre) / path.scales)
+            leverages[rows] = 1 / path.summary.weight + scores**2 @ kept
+        return leverages
 
 
 def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]:
@@ -116,7 +120,7 @@ def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]
             "fewer terms, or ridge."
         )
     predicted = linear_predictor(for_validation(procedure, procedure.fit(fold.train), fold), rows)
-    columns = rows.x[:, procedure.spec.layout.columns(fitted.terms)]
+    columns = select(rows.x, columns=procedure.spec.layout.columns(fitted.terms))
     leverages = _Leverages.of(fitted, fold.train.summary).at(columns)
     assert isinstance(fold.test, Subset)  # as it is for all rows in memory
     errors = np.abs(rows.y - predicted)

@@ -1,11 +1,13 @@
 """One model's columns, as a function of the design's."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..linalg.summary import Summary
+from ..linalg.views import Matrix, pieces, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +20,23 @@ class Coding:
 
     def apply(self, matrix: Floats) -> Floats:
         """The model's columns of anything that has the design's columns."""
-        count = len(self.columns)
-        are_first = np.array_equal(self.columns, np.arange(count))  # then a view will do
-        chosen = matrix[..., :count] if are_first else matrix[..., self.columns]
+        chosen = matrix[..., self._chosen]
         return chosen if self.recoding is None else chosen @ self.recoding
+
+    def of_rows(self, x: Matrix) -> Matrix:
+        """As `apply`, without a copy of many rows where that can be helped."""
+        chosen = select(x, columns=self._chosen)
+        if self.recoding is None:
+            return chosen
+        recoded = np.empty((len(x), len(self.owners)), order="F")
+        for rows in pieces(*chosen.shape):
+            recoded[rows] = chosen[rows] @ self.recoding
+        return recoded
+
+    @cached_property
+    def _chosen(self) -> Ints | slice:
+        count = len(self.columns)
+        return slice(count) if np.array_equal(self.columns, np.arange(count)) else self.columns
 
     def summary(self, of: Summary) -> Summary:
         if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):

@@ -12,6 +12,7 @@ import pandas as pd
 from ..arrays import Floats, Mask
 from ..errors import FormulaicSelectError
 from ..linalg.summary import ROUNDING
+from ..linalg.views import Matrix
 from .caller import borrowed, callers_names
 from .columns import Columns, as_frame, column_positions
 from .encoders import Encoder, Numeric, learn_encoder
@@ -41,7 +42,7 @@ Faults = dict[Variable, Fault]
 class Learnt(NamedTuple):
     spec: Spec
     sample: Sample
-    x: Floats
+    x: Matrix
     y: Floats
     offset: Floats | None
 

@@ -34,7 +34,7 @@ class Reading:
     @classmethod
     def of(cls, variable: Variable, expression: Expression | None, columns: Columns) -> "Reading":
         if expression is None:
-            values = columns[variable.name]
+            values = columns[variable.name].copy()  # a view would keep all the columns alive
             return cls(variable, None, values, values.isna().to_numpy())
         inputs = {name: columns[name] for name in variable.columns}
         return cls(variable, expression, *expression.evaluate(inputs))

@@ -8,6 +8,7 @@ from scipy import special
 from ..data.design import Design
 from ..families import BINOMIAL
 from ..formula.encoders import Factor
+from ..linalg.views import pieces
 from .diagnostics import row_diagnostics
 from .regression import MaximumLikelihood, Regression
 
@@ -49,13 +50,14 @@ def first_copy(design: Design) -> tuple[str, str]:
 def separating_terms(regression: MaximumLikelihood) -> dict[str, list[str]]:
     """The terms with an infinite coefficient, each with its levels that have only one outcome."""
     layout, coding = regression.design.spec.layout, regression.coding
-    is_nonzero, separated = coding.apply(regression.design.rows.x) != 0, regression.separation.rows
+    x, separated = coding.of_rows(regression.design.rows.x), regression.maximum.is_separated
+    is_nonzero = np.concatenate([x[rows] != 0 for rows in pieces(*x.shape)])
     words, found = layout.words(regression.terms), {}
     for term in np.unique(coding.owners[regression.is_infinite[int(layout.intercept) :]]):
         columns, levels = np.flatnonzero(coding.owners == term), {}
         if layout.has_factor(term) and not separated.all():
             levels = {words[column].level: is_nonzero[:, column] for column in columns}
-            levels[words[columns[0]].reference] = ~is_nonzero[:, columns].any(axis=1)
+            levels[words[columns[0]].reference] = np.count_nonzero(is_nonzero[:, columns], 1) == 0
         pure = [name for name, own in levels.items() if name and own.any() and separated[own].all()]
         found[layout.names[term]] = pure
     return found
@@ -151,6 +153,6 @@ def _odd_column(regression: Regression, row: int) -> str | None:
     candidates = np.flatnonzero(is_number & (own > ODD_VALUE**2 * others))
     oddest_first = candidates[np.argsort(others[candidates] / own[candidates])]
     for column in oddest_first[:MOST_SUSPECTS]:
-        if len(np.unique(coding.apply(design.rows.x)[:, column])) > 2:  # a flag is a level too
+        if len(np.unique(coding.of_rows(design.rows.x)[:, column])) > 2:  # a flag is a level too
             return coding.names[column + design.spec.layout.intercept]
     return None

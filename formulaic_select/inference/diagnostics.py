@@ -58,7 +58,7 @@ def _likelihood_measures(
     regression: MaximumLikelihood, pearson: Floats, slack: Floats
 ) -> dict[str, Floats]:
     """Pearson's residuals have a mean of zero, and the deviance's are nearer to normal."""
-    rows, family, eta = regression.design.rows, regression.design.family, regression.optimum.eta
+    rows, family, eta = regression.design.rows, regression.design.family, regression.maximum.eta
     fitted = family.mean(eta)
     deviances = np.maximum(rows.weights_or_ones * family.deviances(rows.y, eta), 0)
     signs = np.sign(rows.y - fitted)

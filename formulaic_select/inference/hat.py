@@ -17,6 +17,7 @@ from ..data.rows import Rows
 from ..data.source import Sums
 from ..formula.coding import Coding
 from ..linalg.solution import Solution
+from ..linalg.views import Matrix, pieces
 
 # Where the leverage is this close to one, the fit passes through the row.
 NO_SLACK = 1e-7
@@ -76,23 +77,26 @@ class Hat:
         level = summary.weight**-0.5 if solution.intercept else None
         return cls(coding, span.basis, origin, span.inverse, span.effects[:, 0], level)
 
-    def places(self, columns: Floats) -> Floats:
+    def places(self, columns: Matrix) -> Floats:
         """Of rows of the model's own columns, at a weight of one."""
         in_order = np.array_equal(self.basis, np.arange(columns.shape[1]))
-        independent = columns if in_order else columns[:, self.basis]
         first = 0 if self.level is None else 1
-        places = np.full((len(columns), first + len(self.basis)), self.level or 0.0)
-        np.matmul(independent - self.origin[:-1], self.inverse, out=places[:, first:])
+        places = np.empty((len(columns), first + len(self.basis)))
+        places[:, :first] = self.level
+        for rows in pieces(*columns.shape):
+            independent = columns[rows] if in_order else columns[rows][:, self.basis]
+            np.matmul(independent - self.origin[:-1], self.inverse, out=places[rows, first:])
         return places
 
     def rows(self, block: Rows) -> tuple[Floats, Floats]:
         """The places and the residuals."""
-        places = self.places(self.coding.apply(block.x))
+        places = self.places(self.coding.of_rows(block.x))
         slopes = places if self.level is None else places[:, 1:]
         residuals = block.y - self.origin[-1] - slopes @ self.effects
         if block.weights is not None:
             roots = np.sqrt(block.weights)
-            places, residuals = places * roots[:, None], residuals * roots
+            places *= roots[:, None]
+            residuals *= roots
         return places, residuals
 
     def units(self, block: Rows) -> list[Units]:
@@ -105,8 +109,10 @@ class Hat:
     def _units(self, block: Rows) -> Iterator[Units]:
         places, residuals = self.rows(block)
         are_groups = block.groups is not None
-        if block.unit_count == block.count:
-            yield Units(1, are_groups, *_turned(places[:, None], residuals[:, None]))
+        if block.unit_count in (1, block.count):  # the units need no gathering
+            size = block.count // block.unit_count
+            stacked = places.reshape(block.unit_count, size, -1), residuals.reshape(-1, size)
+            yield Units(size, are_groups, *_turned(*stacked))
             return
         order, sizes = np.argsort(block.units, kind="stable"), np.bincount(block.units)
         starts = np.cumsum(sizes) - sizes

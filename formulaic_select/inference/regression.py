@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from ..data.design import Design
 from ..errors import check_choice
 from ..families import GAUSSIAN
 from ..formula.coding import Coding
+from ..likelihood.loss import Loss
 from ..likelihood.newton import Optimum
-from ..likelihood.separation import Separation, find_separation
+from ..likelihood.separation import find_separation
 from ..linalg.solution import Solution
 from ..linalg.span import NO_COLUMNS
 from ..procedures.procedure import likelihood_of
@@ -129,49 +131,65 @@ class LeastSquares(Regression):
         return self.solution.r2
 
 
+class Maximum(NamedTuple):
+    """What is kept of an `Optimum`, whose axes are the size of the rows."""
+
+    loss: Loss
+    eta: Floats
+    deviance: float
+    converged: bool
+    coefficients: Floats
+    is_infinite: Mask
+    is_separated: Mask  # for each row
+
+    @classmethod
+    def of(cls, optimum: Optimum) -> "Maximum":
+        likelihood, separation = optimum.likelihood, find_separation(optimum)
+        is_infinite = np.zeros(len(likelihood.centre), dtype=bool)
+        is_infinite[optimum.basis] = separation.slopes
+        if likelihood.intercept:
+            is_infinite = np.append(separation.intercept, is_infinite)
+        is_regular = optimum.converged and optimum.deviance > 0 and not is_infinite.any()
+        coefficients = likelihood_coefficients(optimum, is_regular)
+        fit = optimum.eta, optimum.deviance, optimum.converged
+        return cls(likelihood.loss, *fit, coefficients, is_infinite, separation.rows)
+
+
 class MaximumLikelihood(Regression):
     @cached_property
-    def optimum(self) -> Optimum:
+    def maximum(self) -> Maximum:
         rows, intercept = self.design.rows.coded(self.coding), self.design.spec.layout.intercept
         likelihood = likelihood_of(rows, self.design.family, intercept)
-        return likelihood.fit(np.arange(len(self.coding.owners)))
+        return Maximum.of(likelihood.fit(np.arange(len(self.coding.owners))))
 
     @cached_property
     def working(self) -> Design:
         rows = self.design.rows
-        response, weights = self.optimum.likelihood.loss.working(self.optimum.eta)
+        response, weights = self.maximum.loss.working(self.maximum.eta)
         source = replace(
             rows, y=response, weights=weights, has_classes=False, known_copies=rows.copies
         )
         return replace(self.design, family=GAUSSIAN, source=source)
 
-    @cached_property
+    @property
     def coefficients(self) -> Floats:
-        is_regular = self.converged and self.deviance > 0 and not self.is_infinite.any()
-        return likelihood_coefficients(self.optimum, is_regular)
+        return self.maximum.coefficients
 
     @property
     def deviance(self) -> float:
-        return self.optimum.deviance
+        return self.maximum.deviance
 
     @cached_property
     def r2(self) -> float:
         return 1 - self.deviance / null_deviance(self.design)
 
-    @cached_property
+    @property
     def is_infinite(self) -> Mask:
-        slopes = np.zeros(len(self.coding.owners), dtype=bool)
-        slopes[self.optimum.basis] = self.separation.slopes
-        intercept = self.design.spec.layout.intercept
-        return np.append(self.separation.intercept, slopes) if intercept else slopes
-
-    @cached_property
-    def separation(self) -> Separation:
-        return find_separation(self.optimum)
+        return self.maximum.is_infinite
 
     @property
     def converged(self) -> bool:
-        return self.optimum.converged
+        return self.maximum.converged
 
 
 def null_deviance(design: Design) -> float:

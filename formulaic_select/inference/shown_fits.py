@@ -14,8 +14,8 @@ from ..likelihood.newton import Optimum
 from ..linalg.solution import Solution
 
 STATSMODELS_FAMILIES = {"binomial": families.Binomial, "poisson": families.Poisson}
-# Past this, statsmodels' SVD takes longer, and more memory, than all the rest of a fit.
-MOST_COLUMNS = 300
+# Past these, statsmodels' SVD takes longer, and more memory, than all the rest of a fit.
+MOST_COLUMNS, MOST_CELLS = 300, 2**19
 # Past this η a mean rounds to 0 or 1, and statsmodels warns.
 LARGEST_ETA = 36
 
@@ -36,7 +36,8 @@ def least_squares_coefficients(solution: Solution) -> Floats:
 def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
     """statsmodels starts from our optimum. Where there is no true one, it would only warn."""
     likelihood, coordinates = optimum.likelihood, optimum.coordinates
-    if is_regular and optimum.rank and np.abs(optimum.eta).max() < LARGEST_ETA:
+    is_small = 0 < optimum.axes.size <= MOST_CELLS
+    if is_regular and is_small and np.abs(optimum.eta).max() < LARGEST_ETA:
         loss = likelihood.loss
         family = STATSMODELS_FAMILIES[loss.family.name]()
         model = GLM(

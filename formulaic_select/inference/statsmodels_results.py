@@ -38,7 +38,7 @@ class _FrameReader:
         frame = _as_rows(new)
         rows, coding = encode(self.spec, frame, self.terms), self.hat.coding
         own = np.full((len(frame), len(coding.owners)), np.nan)
-        own[rows.complete] = rows.x if coding.recoding is None else rows.x @ coding.recoding
+        own[rows.complete] = rows.x[:] if coding.recoding is None else rows.x @ coding.recoding
         offset = np.full(len(frame), np.nan)
         offset[rows.complete] = rows.offset
         return self.columns(own, frame.index), offset, np.sum(self.hat.places(own) ** 2, axis=1)
@@ -65,7 +65,7 @@ def statsmodels_results(regression: Regression) -> Any:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     hat = Hat.of(solution, regression.coding)
     reader = _FrameReader(design.spec, regression.terms, hat, design.sample.weights_column)
-    x = reader.columns(regression.coding.apply(rows.x), design.sample.index)
+    x = reader.columns(regression.coding.of_rows(rows.x)[:], design.sample.index)
     y = pd.Series(rows.y, x.index, name=design.spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()
     if not design.family.is_gaussian:

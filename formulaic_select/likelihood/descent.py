@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..linalg.views import pieces
 from .bounds import greatest_fall
 from .loss import Loss, are_uneven, hessian, inverse_root, max_norm, modest_share, newton_shift
 
@@ -39,7 +40,7 @@ def descend(
     loss: Loss, axes: Floats, guesses: Floats, fallback: Floats, referee: Referee | None = None
 ) -> Descent:
     """Each model starts from its guess, or from `fallback`, an η of them all, if that is better."""
-    count = len(axes)
+    count, given = len(axes), axes
     found = Descent(np.empty_like(guesses), np.full(count, np.inf), np.zeros(count, dtype=bool))
     active, deviance, ceiling = np.arange(count), loss.deviance(guesses), loss.deviance(fallback)
     eta = np.where((deviance < ceiling)[:, None], guesses, fallback)
@@ -48,7 +49,10 @@ def descend(
         scores, curvatures = loss.derivatives(eta)
         curvatures += loss.least_curvatures(eta, deviance)
         if steps % STEPS_PER_TURN == 0 and are_uneven(curvatures, loss.weights):
-            axes = inverse_root(hessian(axes, curvatures)) @ axes
+            turn = inverse_root(hessian(axes, curvatures))
+            axes = axes.copy() if axes is given else axes
+            for rows in pieces(axes.shape[2], axes.shape[1]):
+                axes[..., rows] = turn @ axes[..., rows]
         shift = newton_shift(axes, curvatures, scores)
         promise, length = np.einsum("ij,ij->i", scores, shift), max_norm(shift)
         # A short step keeps its promise to within promise × length, so the last needs no checking.
@@ -66,7 +70,8 @@ def descend(
         if (wild := modest_share(eta, length) < 1).any():
             # A row far on the wrong side has a slope and no curvature, and the steps would zigzag.
             lent = np.maximum(curvatures, LENT * np.abs(scores) / (1 + np.abs(eta)))
-            shift[wild] = newton_shift(axes[wild], lent[wild], scores[wild])
+            own = slice(None) if wild.all() else wild  # a mask would copy the axes
+            shift[own] = newton_shift(axes[own], lent[own], scores[own])
             length = max_norm(shift)
         if not going.all():
             active, axes, eta = active[going], axes[going], eta[going]

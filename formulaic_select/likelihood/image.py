@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..linalg.views import pieces
 from .loss import are_uneven, hessian, inverse_root, max_norm
 from .newton import Optimum
 
@@ -40,18 +41,22 @@ class Image:
         self.floors = loss.least_curvatures(optimum.eta, optimum.deviance)
         self.scores = scores * self.counted
         self.curvatures = curvatures * self.counted + self.floors
-        self.axes = optimum.axes
-        self.turn: Floats = np.eye(optimum.rank)
+        self.axes, turn = optimum.axes, None
         if are_uneven(self.curvatures, loss.weights):
-            self.turn = inverse_root(hessian(self.axes, self.curvatures))
-            self.axes = self.turn @ self.axes
-        self.root = inverse_root(hessian(self.axes, self.curvatures))
+            turn = inverse_root(hessian(self.axes, self.curvatures))
+        root = inverse_root(hessian(self.axes, self.curvatures, turn))
+        self.root = root if turn is None else root @ turn  # root @ axes has the identity as Hessian
 
     def outside(self, rows: Floats) -> Floats:
         """What the model leaves of each of these rows, at length one under the prior weights."""
         axes = self.axes
-        outside = rows - (rows * self.curvatures) @ axes.T @ self.root.T @ self.root @ axes
-        outside /= np.sqrt(outside**2 @ self.optimum.loss.weights)[:, None]
+        products = sum(
+            (rows[:, own] * self.curvatures[own]) @ axes[:, own].T for own in pieces(*rows.T.shape)
+        )
+        outside = products @ self.root.T @ self.root @ axes
+        np.subtract(rows, outside, out=outside)
+        squares = np.einsum("ij,ij,j->i", outside, outside, self.optimum.loss.weights)
+        outside /= np.sqrt(squares)[:, None]
         return outside
 
     def adding_each(self, outside: Floats) -> Steps:
@@ -68,14 +73,14 @@ class Image:
         """`positions` are places in the basis."""
         normals = self.optimum.readings[1 + positions]
         normals = normals / max_norm(normals)[:, None]  # the columns' units could overflow
-        directions = normals @ self.turn.T @ self.root.T
+        directions = normals @ self.root.T
         lengths = np.linalg.norm(directions, axis=1)
         effects = normals @ self.optimum.coordinates / lengths
         return self._retreat(directions * (effects / lengths)[:, None], effects**2)
 
     def dropping_all(self, positions: Ints) -> Steps:
         normals, _ = np.linalg.qr(self.optimum.readings[1 + positions].T)
-        directions, triangle = np.linalg.qr(self.root @ (self.turn @ normals))
+        directions, triangle = np.linalg.qr(self.root @ normals)
         effects = np.linalg.solve(triangle.T, self.optimum.coordinates @ normals)
         return self._retreat(effects[None] @ directions.T, effects[None] @ effects)
 

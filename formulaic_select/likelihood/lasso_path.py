@@ -17,6 +17,7 @@ from ..linalg.elastic_net import LOOSE, TIGHT, newcomers, solve
 from ..linalg.lasso_path import penalty_grid
 from ..linalg.ridge_path import scaled_columns
 from ..linalg.summary import summarize
+from ..linalg.views import Matrix, pieces, select
 
 MOST_STEPS, MOST_HALVINGS = 200, 40
 # A fit ends with a step that promises less than this share of the objective. Tuned.
@@ -57,7 +58,7 @@ class GlmLassoPath:
     @classmethod
     def of(
         cls,
-        x: Floats,
+        x: Matrix,
         y: Floats,
         weights: Floats | None,
         offset: Floats | None,
@@ -69,7 +70,9 @@ class GlmLassoPath:
         summary = summarize(x, y, weights)
         used, scales = scaled_columns(summary, intercept, standardize)
         centre = summary.mean[:-1] * intercept
-        columns = np.asfortranarray((x[:, used] - centre[used]) / scales)
+        columns = np.empty((len(y), len(used)), order="F")
+        for rows in pieces(*x.shape):
+            columns[rows] = (x[rows, used] - centre[used]) / scales
         shares = (np.ones(len(y)) if weights is None else weights) / summary.weight
         offset = np.zeros(len(y)) if offset is None else offset
         return cls(columns, y, shares, offset, intercept, family, l1_ratio, centre, used, scales)
@@ -124,7 +127,7 @@ class GlmLassoPath:
         variances = np.maximum(self.family.variance(mean), np.abs(residuals) / LONGEST_MOVE)
         variances = np.maximum(variances, NEGLIGIBLE**2)
         response, weights = point.eta - self.offset + residuals / variances, self.shares * variances
-        summary = summarize(self.columns[:, chosen], response, weights)
+        summary = summarize(select(self.columns, columns=chosen), response, weights)
         rows, slopes = summary.rows(self.intercept), np.zeros(len(self.used))
         precision, guess = TIGHT if tight else LOOSE, point.slopes[chosen]
         slopes[chosen] = solve(rows[:, :-1], rows[:, -1], penalty, self.l1_ratio, precision, guess)
@@ -141,7 +144,7 @@ class GlmLassoPath:
 
     def _point(self, intercept: float, slopes: Floats) -> _Point:
         active = slopes.nonzero()[0]
-        eta = self.offset + intercept + self.columns[:, active] @ slopes[active]
+        eta = self.offset + intercept + select(self.columns, columns=active) @ slopes[active]
         loss = float(self.shares @ self.family.deviances(self.y, eta)) / 2
         return _Point(intercept, slopes, eta, loss)
 

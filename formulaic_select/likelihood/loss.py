@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..families import Family
+from ..linalg.views import pieces
 
 # A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
 # ROUNDING of its size if the columns are far from collinear.
@@ -83,10 +84,16 @@ class Loss:
         return self.offset + (self.family.link(mean) - shares @ self.offset)
 
 
-def hessian(axes: Floats, curvatures: Floats) -> Floats:
-    """Half the deviance's second derivatives along the axes, which are rows. It is damped."""
-    scaled = axes * np.sqrt(curvatures)[..., None, :]
-    products = scaled @ scaled.swapaxes(-1, -2)
+def hessian(axes: Floats, curvatures: Floats, turn: Floats | None = None) -> Floats:
+    """Half the deviance's second derivatives along the axes, which are rows, or turn @ axes.
+
+    It is damped.
+    """
+    *stack, rank, count = axes.shape
+    roots, products = np.sqrt(curvatures)[..., None, :], np.zeros((*stack, rank, rank))
+    for rows in pieces(count, rank):
+        scaled = (axes[..., rows] if turn is None else turn @ axes[..., rows]) * roots[..., rows]
+        products += scaled @ scaled.swapaxes(-1, -2)
     diagonal = np.einsum("...ii->...i", products)  # a view
     diagonal += DAMPING * diagonal + TINY
     return products

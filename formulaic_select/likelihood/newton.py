@@ -15,6 +15,7 @@ from ..families import Family
 from ..linalg.problem import Problem
 from ..linalg.span import Span
 from ..linalg.summary import ROUNDING, summarize
+from ..linalg.views import ALL, Matrix, pieces, select
 from .descent import descend
 from .loss import Loss, newton_shift
 
@@ -24,7 +25,7 @@ class Likelihood:
 
     def __init__(
         self,
-        x: Floats,
+        x: Matrix,
         y: Floats,
         weights: Floats | None,
         offset: Floats | None,
@@ -33,10 +34,9 @@ class Likelihood:
         rounding: Floats | float = ROUNDING,
     ) -> None:
         summary = summarize(x, y, weights, rounding=rounding)
-        self.loss, self.intercept = Loss.of(y, weights, offset, family), intercept
+        self.x, self.loss, self.intercept = x, Loss.of(y, weights, offset, family), intercept
         self.problem = Problem.of(summary, intercept)
         self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
-        self.centred = np.ascontiguousarray(x.T - self.centre[:, None])  # one column a row
         self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
         self.level = self.loss.level(intercept)
 
@@ -59,8 +59,15 @@ class Likelihood:
         first = int(self.intercept)
         axes = np.empty((first + len(span.basis), len(self.loss.y)))
         axes[:first] = self.constant
-        np.matmul(span.inverse.T, self.centred[span.basis], out=axes[first:])
+        for rows in pieces(axes.shape[1], len(span.basis)):
+            np.matmul(span.inverse.T, self.centred(span.basis, rows), out=axes[first:, rows])
         return axes
+
+    def centred(self, columns: Ints, rows: slice = ALL) -> Floats:
+        """One column a row."""
+        block = np.ascontiguousarray(self.x[rows, columns].T)
+        block -= self.centre[columns, None]
+        return block
 
     def loss_on(self, span: Span) -> Loss:
         """The loss, with a tolerance that allows for the rounding error in this model's axes."""
@@ -127,9 +134,9 @@ class Optimum:
         """On the basis, in the data's units."""
         return self.readings[1:] @ self.coordinates
 
-    def predict(self, x: Floats, offset: Floats | None) -> Floats:
+    def predict(self, x: Matrix, offset: Floats | None) -> Floats:
         """η for other rows, which have all the likelihood's columns."""
-        eta = self.intercept + x[:, self.basis] @ self.slopes
+        eta = self.intercept + select(x, columns=self.basis) @ self.slopes
         return eta if offset is None else eta + offset
 
     def add(self, columns: Ints) -> "Optimum":

@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..linalg.changes import gains, losses
 from ..linalg.span import NO_COLUMNS, Span
+from ..linalg.views import Matrix
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
 from .image import Image, Steps
@@ -84,7 +85,7 @@ class Refits:
         return Optimum(self.likelihood, span, axes, *self._fits[move])
 
     @np.errstate(under="ignore")
-    def held_out_deviances(self, x: Floats, test: Loss) -> Floats:
+    def held_out_deviances(self, x: Matrix, test: Loss) -> Floats:
         """The deviance of other rows after each move, summed with their weights."""
         waiting: Ints = np.flatnonzero(self._change)
         while len(waiting):
@@ -118,6 +119,7 @@ class Refits:
         """The span after a move, and its axes."""
         if move in self._models:
             return self._models[move]
+        self._models.clear()  # only the latest axes are worth their memory
         span, columns = self.optimum.span, np.arange(self.starts[move], self.stops[move])
         span = span.drop(columns) if move < self.drop_count else span.add(columns)
         return span, self.likelihood.axes(span)
@@ -125,7 +127,7 @@ class Refits:
     def _adding(self, moves: Ints) -> tuple[Floats, Steps]:
         """The new axes and the first steps, of single columns or of one block."""
         if self._single[moves[0]]:
-            outside = self._image.outside(self.likelihood.centred[self.starts[moves]])
+            outside = self._image.outside(self.likelihood.centred(self.starts[moves]))
             return outside[:, None], self._image.adding_each(outside)
         outside = self._image.outside(self._model(moves[0])[1][self.optimum.rank :])
         return outside[None], self._image.adding_all(outside)
@@ -171,16 +173,17 @@ class Refits:
         guesses: Floats
         if moves[0] < self.drop_count:
             span, own = self._model(moves[0])
-            if not self._models:  # only the favourite's axes are worth their memory
-                self._models[moves[0]] = span, own
+            self._models[moves[0]] = span, own
             # The projection makes sure that the guess lies in the smaller model.
             place = likelihood.coordinates(own, self._guesses(self._dropping(moves))[0])
             axes, guesses = own[None], likelihood.loss.offset + place[None] @ own
             fallback = likelihood.level
         else:
+            self._models.clear()
             new, steps = self._adding(moves)
             shared = np.broadcast_to(optimum.axes, (len(moves), *optimum.axes.shape))
             axes, guesses = np.concatenate([shared, new], axis=1), self._guesses(steps)
+            del new
             fallback = optimum.eta
         found = descend(optimum.loss, axes, guesses, fallback, referee)
         for move, eta, deviance, converged in zip(moves.tolist(), *found, strict=True):

@@ -15,6 +15,7 @@ from ..linalg.ridge_path import scaled_columns
 from ..linalg.scaled import Scaled
 from ..linalg.spectrum import Spectrum
 from ..linalg.summary import ROUNDING, summarize
+from ..linalg.views import Matrix, pieces
 from .descent import MOST_STEPS
 from .loss import Loss, hessian, max_norm, modest_share
 
@@ -36,11 +37,6 @@ class Coefficients(NamedTuple):
     slopes: Floats
     converged: Mask
 
-    def predict(self, x: Floats, offset: Floats | None) -> Floats:
-        """η, with one row for each penalty, as `Loss.deviance` takes it."""
-        eta = self.intercepts[:, None] + self.slopes.T @ x.T
-        return eta if offset is None else eta + offset
-
 
 class Point(NamedTuple):
     """A place on the axes, with what is known there whatever the penalty."""
@@ -59,7 +55,7 @@ class LikelihoodPath:
     @np.errstate(under="ignore")
     def __init__(
         self,
-        x: Floats,
+        x: Matrix,
         y: Floats,
         weights: Floats | None,
         offset: Floats | None,
@@ -74,11 +70,12 @@ class LikelihoodPath:
         self.spectrum = Spectrum.of(Scaled(summary.rows(intercept), self.used, self.scales))
         self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
         self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
-        scaled = x[:, self.used] - self.centre[self.used]
-        scaled /= self.scales
         first = int(intercept)
         self.axes = np.empty((first + len(self.spectrum.values), len(y)))
-        self.axes[:first], self.axes[first:] = self.constant, self.spectrum.scores(scaled).T
+        self.axes[:first] = self.constant
+        for rows in pieces(*x.shape):
+            scaled = (x[rows, self.used] - self.centre[self.used]) / self.scales
+            self.axes[first:, rows] = self.spectrum.scores(scaled).T
 
     def grid(self) -> Floats:
         """Rising penalties, from as good as none to as good as infinite."""
@@ -110,8 +107,9 @@ class LikelihoodPath:
     def degrees_of_freedom(self, penalties: Floats, coefficients: Coefficients) -> Floats:
         """The trace of the hat matrix at each penalty's fit, less one for an intercept."""
         traces = []
-        etas = coefficients.predict(self.x, self.loss.offset)
-        for penalty, eta in zip(penalties, etas, strict=True):
+        fits = zip(penalties, coefficients.intercepts, coefficients.slopes.T, strict=True)
+        for penalty, intercept, slopes in fits:
+            eta = self.loss.offset + intercept + self.x @ slopes
             products = hessian(self.axes, self.loss.derivatives(eta)[1])
             kept = np.linalg.solve(products + np.diag(self._stiffness(penalty)), products)
             traces.append(kept.diagonal()[int(self.intercept) :].sum())

@@ -11,8 +11,9 @@ import numpy as np
 from scipy.optimize import linprog
 
 from ..arrays import Floats, Mask
-from ..linalg.roots import triangular_factor
+from ..linalg.roots import column_squares, stacked_factor
 from ..linalg.summary import ALIASED
+from ..linalg.views import pieces, select
 from .loss import newton_shift
 from .newton import Optimum
 
@@ -41,11 +42,12 @@ def find_separation(optimum: Optimum) -> Separation:
     infinite = np.zeros(len(optimum.readings), dtype=bool)
     suspects = np.flatnonzero(~(cleared := _cleared(optimum)))
     if len(suspects) and (free := _unseen_directions(optimum, cleared)).size:
-        points = optimum.axes[:, suspects].T * loss.family.open_sides(loss.y)[suspects, None]
-        moving = _has_part_along(points, free)
-        normals = points[moving] @ free
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        separated[suspects[moving]] = _separable(normals, optimum.coordinates @ free)
+        points = (optimum.axes[:, suspects[own]].T for own in pieces(len(suspects), optimum.rank))
+        moving = suspects[np.concatenate([_has_part_along(own, free) for own in points])]
+        normals = select(optimum.axes.T, moving) @ free
+        lengths, sides = np.sqrt(column_squares(normals.T)), loss.family.open_sides(loss.y[moving])
+        normals *= (sides / lengths)[:, None]
+        separated[moving] = _separable(normals, optimum.coordinates @ free)
     if separated.any():
         infinite = _has_part_along(optimum.readings, _unseen_directions(optimum, ~separated))
     return Separation(separated, bool(infinite[0]), infinite[1:])
@@ -73,8 +75,10 @@ def _unseen_directions(optimum: Optimum, rows: Mask) -> Floats:
     """Orthonormal columns that span the coordinates which leave these rows' η alone."""
     if not rows.any() or not optimum.rank:
         return np.eye(optimum.rank)
-    points = optimum.axes[:, rows] * np.sqrt(optimum.loss.weights[rows])
-    _, lengths, directions = np.linalg.svd(triangular_factor(points.T))
+    positions, roots = np.flatnonzero(rows), np.sqrt(optimum.loss.weights)
+    stretches = (positions[own] for own in pieces(len(positions), optimum.rank))
+    blocks = ((optimum.axes[:, own] * roots[own]).T for own in stretches)
+    _, lengths, directions = np.linalg.svd(stacked_factor(blocks, optimum.rank))
     return directions[np.count_nonzero(lengths > ALIASED) :].T
 
 

@@ -18,6 +18,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .centring import centre
 from .roots import column_squares, cross_products, harmless_cholesky, stacked_factor
+from .views import Matrix, View, pieces
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
@@ -85,7 +86,7 @@ class Summary:
 
 
 def summarize(
-    x: Floats,
+    x: Matrix,
     y: Floats,
     weights: Floats | None,
     rows: Ints | None = None,
@@ -121,7 +122,7 @@ def summarize(
 
 
 def reflected(
-    x: Floats, y: Floats, weights: Floats | None, rows: Ints | None, rounding: Floats | float
+    x: Matrix, y: Floats, weights: Floats | None, rows: Ints | None, rounding: Floats | float
 ) -> Summary:
     """As `summarize`, with the rows themselves as the root, however many they are."""
     part, origin = slice(None) if rows is None else rows, _origin(x, y, rows)
@@ -171,7 +172,7 @@ def without(whole: Summary, part: Summary, read: Callable[[Ints], Floats]) -> Su
     return Summary(whole.count - part.count, weight, mean, root, whole.rounding)
 
 
-def _origin(x: Floats, y: Floats, rows: Ints | None) -> Floats:
+def _origin(x: Matrix, y: Floats, rows: Ints | None) -> Floats:
     """Any place near the mean avoids cancellation. This one leaves a constant exactly zero."""
     step = max(1, len(y if rows is None else rows) // 16)
     few = slice(None, None, step) if rows is None else rows[::step]
@@ -180,10 +181,14 @@ def _origin(x: Floats, y: Floats, rows: Ints | None) -> Floats:
 
 
 def _write_deviations(
-    x: Floats, y: Floats, rows: Ints | slice, origin: Floats, out: Floats
+    x: Matrix, y: Floats, rows: Ints | slice, origin: Floats, out: Floats
 ) -> None:
     """One column of the data to a row of `out`."""
-    if isinstance(rows, slice):
+    if isinstance(x, View):
+        own = View(x.stored, x.rows[rows], x.columns)
+        for piece in pieces(*own.shape):
+            np.subtract(own[piece].T, origin[:-1, None], out=out[:-1, piece])
+    elif isinstance(rows, slice):
         np.subtract(x.T[:, rows], origin[:-1, None], out=out[:-1])
     else:
         x.T.take(rows, axis=1, out=out[:-1], mode="clip")  # the default mode would make a copy

@@ -13,6 +13,7 @@ from ..formula.spec import Spec
 from ..likelihood.loss import Loss
 from ..likelihood.newton import Likelihood, Optimum
 from ..likelihood.refits import Refits
+from ..linalg.views import Matrix
 from .criteria import Criterion, FullModel
 from .procedure import likelihood_of
 from .scoring import STAY, Moves, Options, Scorer
@@ -22,7 +23,7 @@ from .step_tests import likelihood_ratio_log_p
 @dataclass(frozen=True, eq=False)
 class DevianceScorer(Scorer[Optimum]):
     likelihoods: Sequence[Likelihood]
-    held_out: Sequence[tuple[Floats, Loss]]
+    held_out: Sequence[tuple[Matrix, Loss]]
     # The refits behind the latest options, with their terms. The winner's is the next state's.
     _latest: list[tuple[Refits, list[int]]] = field(default_factory=list)
 
@@ -96,6 +97,9 @@ class DevianceScorer(Scorer[Optimum]):
             if refits.optimum is fits[0] and term in terms:
                 return [refits.after(terms.index(term)), *super().moved(fits[1:], term, enters)]
         return super().moved(fits, term, enters)
+
+    def forget(self) -> None:
+        self._latest.clear()
 
     def _costs(self, fit: Optimum, deviance: Floats, rank: Ints) -> Floats:
         return self.criterion.deviance_costs(deviance, rank, (fit.deviance, fit.rank), self.full)

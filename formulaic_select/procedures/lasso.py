@@ -1,7 +1,6 @@
 """The lasso and the elastic net, with the objective of scikit-learn's ElasticNet."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -40,8 +39,8 @@ class Lasso(Penalized):
 class _LassoPath(Path):
     l1_ratio: float
 
-    @cached_property
     def engine(self) -> LassoPath | GlmLassoPath:
+        """Made anew each time, as it can be the size of the rows."""
         spec, family = self.procedure.spec, self.procedure.family
         intercept, standardize = spec.layout.intercept, self.procedure.standardize
         if family.is_gaussian:
@@ -53,14 +52,15 @@ class _LassoPath(Path):
         )
 
     def grid(self) -> Floats:
-        return on_lattice(self.engine.grid(), PENALTIES_PER_DECADE)
+        return on_lattice(self.engine().grid(), PENALTIES_PER_DECADE)
 
     def solve(self, penalties: Floats, precise: bool) -> Solved:
-        if isinstance(self.engine, GlmLassoPath):
-            return Solved(*self.engine.fits(penalties, tight=precise))
-        return Solved.through_means(self.engine.slopes(penalties, tight=precise), self.engine)
+        engine = self.engine()
+        if isinstance(engine, GlmLassoPath):
+            return Solved(*engine.fits(penalties, tight=precise))
+        return Solved.through_means(engine.slopes(penalties, tight=precise), engine)
 
     def effective_df(self, penalties: Floats) -> Floats:
         """The coefficients that are not zero, as glmnet counts them, and the intercept."""
         slopes = self.solve(penalties, precise=True).slopes
-        return np.count_nonzero(slopes, axis=0) + float(self.engine.intercept)
+        return np.count_nonzero(slopes, axis=0) + float(self.procedure.spec.layout.intercept)

@@ -25,6 +25,7 @@ def visits(model: Searched) -> Iterator[Visit]:
         yield Visit(arrived_by, start._replace(terms=tuple(terms)))
         terms.remove(leaving)
         arrived_by = leaving
+    del start  # its fit can be the size of the rows
     for turn, (state, choice) in enumerate(search.replay(model.choices)):
         if turn == 0 or arrived_by != STAY:
             yield Visit(arrived_by, state)

@@ -14,6 +14,7 @@ from ..families import Family
 from ..formula.spec import Spec
 from ..likelihood.newton import Likelihood
 from ..linalg.solution import Solution
+from ..linalg.views import pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +93,14 @@ def mean_deviances(family: Family, intercepts: Floats, slopes: Floats, data: Dat
         about_mean = summary.root[:, -1:] - summary.root[:, :-1] @ slopes
         at_mean = summary.mean[-1] - intercepts - summary.mean[:-1] @ slopes
         return np.sum(about_mean**2, axis=0) / summary.weight + at_mean**2
-    rows = data.rows
-    eta = intercepts + rows.x @ slopes
-    if rows.offset is not None:
-        eta += rows.offset[:, None]
-    return np.average(family.deviances(rows.y[:, None], eta), axis=0, weights=rows.weights)
+    rows, total = data.rows, np.zeros(len(intercepts))
+    for own in pieces(rows.count, sum(slopes.shape)):
+        eta = intercepts + rows.x[own] @ slopes
+        if rows.offset is not None:
+            eta += rows.offset[own, None]
+        deviances = family.deviances(rows.y[own, None], eta)
+        total += deviances.sum(axis=0) if rows.weights is None else rows.weights[own] @ deviances
+    return total / rows.weights_or_ones.sum()
 
 
 def total_deviance(family: Family, model: Model, data: Data) -> float:

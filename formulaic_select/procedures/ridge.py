@@ -124,7 +124,7 @@ class _LeastSquaresPath(Path):
         unit = engine.summary.total(engine.intercept) / engine.summary.weight or 1.0
         means, mean_squares = np.zeros((2, len(penalties)))
         for block in self.data.rows.stretches(extra_columns=len(penalties)):
-            x = coding.apply(block.x)
+            x = coding.apply(block.x[:])
             errors = engine.own_errors(x, block.y, block.weights, penalties, generalized)
             errors /= unit  # or their squares may overflow
             means += errors.sum(axis=0) / count
@@ -134,8 +134,8 @@ class _LeastSquaresPath(Path):
 
 
 class _LikelihoodPath(Path):
-    @cached_property
     def engine(self) -> LikelihoodPath:
+        """Made anew each time, as it is the size of the rows."""
         ridge = self.procedure
         rows = self.data.rows.coded(ridge.spec.coding)
         return LikelihoodPath(
@@ -150,12 +150,13 @@ class _LikelihoodPath(Path):
         )
 
     def grid(self) -> Floats:
-        return on_lattice(self.engine.grid(), LIKELIHOOD_PENALTIES_PER_DECADE)
+        return on_lattice(self.engine().grid(), LIKELIHOOD_PENALTIES_PER_DECADE)
 
     def solve(self, penalties: Floats, precise: bool) -> Solved:
-        found = self.engine.coefficients(penalties, rough=not precise)
+        found = self.engine().coefficients(penalties, rough=not precise)
         return Solved(found.intercepts, found.slopes, bool(found.converged.all()))
 
     def effective_df(self, penalties: Floats) -> Floats:
-        found = self.engine.coefficients(penalties, rough=len(penalties) > 1)
-        return self.engine.degrees_of_freedom(penalties, found) + self.engine.intercept
+        engine = self.engine()
+        found = engine.coefficients(penalties, rough=len(penalties) > 1)
+        return engine.degrees_of_freedom(penalties, found) + engine.intercept

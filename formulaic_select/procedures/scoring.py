@@ -79,6 +79,10 @@ class Scorer(ABC, Generic[Fitted]):
         columns = np.arange(self.layout.bounds[term], self.layout.bounds[term + 1])
         return [fit.add(columns) if enters else fit.drop(columns) for fit in fits]
 
+    def forget(self) -> None:
+        """Let go of whatever was kept for the next move."""
+        return
+
     def rank(self, fit: Fitted) -> int:
         return len(fit.basis) + self.layout.intercept
 

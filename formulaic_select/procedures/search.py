@@ -50,6 +50,7 @@ class Search:
                 break
             state = following
             seen.add(state.key)
+        self.scorer.forget()
         return choices, state
 
     def run_on(self) -> Iterator[State]:

@@ -137,12 +137,12 @@ def _separation(shown: Sequence[Regression], style: Style) -> str:
     if not separated:
         return ""
     # The smallest model that separates the most rows names the cause best.
-    regression = max(separated, key=lambda own: (own.separation.rows.sum(), -len(own.terms)))
+    regression = max(separated, key=lambda own: (own.maximum.is_separated.sum(), -len(own.terms)))
     causes = [
         f"{style.name(term)} ({listed(levels, 2)})" if levels else style.name(term)
         for term, levels in checks.separating_terms(regression).items()
     ]
-    rows = counted(int(regression.separation.rows.sum()), "row")
+    rows = counted(int(regression.maximum.is_separated.sum()), "row")
     return (
         f"Separation: {rows} can be predicted perfectly from {listed(causes, MOST_NAMED)}, so "
         "some coefficients have no finite estimate: merge levels, drop terms, or use ridge."

@@ -10,6 +10,10 @@ from tests.likelihood.driver import draw
 both_families = pytest.mark.parametrize("family", [BINOMIAL, POISSON], ids=lambda f: f.name)
 
 
+def etas(found, x, offset):
+    return found.intercepts[:, None] + found.slopes.T @ x.T + (0 if offset is None else offset)
+
+
 def deviations(x, weights):
     return np.sqrt(np.average((x - np.average(x, 0, weights)) ** 2, 0, weights))
 
@@ -41,7 +45,7 @@ def test_with_an_offset_the_score_is_zero_and_the_freedom_is_the_hat_trace(famil
     x, penalties = np.c_[x, x[:, 0], np.ones(len(y))], np.array([20.0])
     path = LikelihoodPath(x, y, weights, offset, True, family, standardize=False)
     found = path.coefficients(penalties)
-    mean, design = family.mean(found.predict(x, offset)[0]), np.c_[np.ones(len(y)), x]
+    mean, design = family.mean(etas(found, x, offset)[0]), np.c_[np.ones(len(y)), x]
     scores = design.T @ (weights * (y - mean))
     np.testing.assert_allclose(scores, [0, *20 * found.slopes[:, 0]], atol=1e-8)
     products = design.T * (weights * family.variance(mean)) @ design
@@ -56,7 +60,7 @@ def test_grid_brackets_the_best_penalty_and_a_rough_path_finds_it(family, column
     path = LikelihoodPath(x[:100], y[:100], None, None, True, family, standardize=True)
     grid, test = path.grid(), Loss.of(y[100:], None, None, family)
     exact, rough = path.coefficients(grid), path.coefficients(grid, rough=True)
-    errors = [test.deviance(found.predict(x[100:], None)) for found in (exact, rough)]
+    errors = [test.deviance(etas(found, x[100:], None)) for found in (exact, rough)]
     np.testing.assert_allclose(*errors, rtol=1e-3)
     assert 0 < errors[0].argmin() < len(grid) - 1
     freedom = path.degrees_of_freedom(grid, exact)

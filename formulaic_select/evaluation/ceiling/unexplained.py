@@ -130,7 +130,7 @@ class JackknifeMeasure:
     y_scale: float
 
     def __call__(self, block: Rows) -> Sums:
-        x = block.x if self.coding is None else self.coding.apply(block.x)
+        x = block.x if self.coding is None else self.coding.of_rows(block.x)
         weights = block.weights_or_ones
         roots = np.sqrt(weights)
         y = (block.y - self.mean[-1]) * roots * self.y_scale

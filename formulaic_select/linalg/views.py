@@ -1,0 +1,101 @@
+"""Large matrices that are read a piece at a time, so that no whole copy of them is made."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats, Ints
+
+PIECE_CELLS, FEWEST_IN_PIECE = 2**18, 128  # tuned for speed
+MOST_COPIED_CELLS = 2**21  # up to 16 MB, copies do no harm, and are quicker to read than views
+MOST_SPARSE_SHARE = 0.25  # a cell that is not zero then takes 12 bytes, in place of 8
+SAMPLED_ROWS = 100
+ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Some rows and columns of an array or a sparse matrix. Indexing gives a new array.
+
+    Two arrays of positions pick a rectangle, as they do in NumPy only through `np.ix_`.
+    """
+
+    stored: Any
+    rows: Ints
+    columns: Ints
+
+    @classmethod
+    def of(cls, matrix: Any) -> "View":
+        if isinstance(matrix, View):
+            return matrix
+        return cls(matrix, np.arange(matrix.shape[0]), np.arange(matrix.shape[1]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, key: Any) -> Floats:
+        row_key, column_key = key if isinstance(key, tuple) else (key, ALL)
+        rows, columns = self.rows[row_key], self.columns[column_key]
+        block = self._read(rows.ravel(), columns.ravel())
+        return block[ALL if rows.ndim else 0, ALL if columns.ndim else 0]
+
+    def __matmul__(self, block: Floats) -> Floats:
+        return np.concatenate([self[rows] @ block for rows in pieces(*self.shape)])
+
+    def _read(self, rows: Ints, columns: Ints) -> Floats:
+        row_run, column_run = _as_slice(rows), _as_slice(columns)
+        if sparse.issparse(self.stored):
+            own = self.stored[row_run or rows]
+            has_all = column_run == slice(0, own.shape[1])
+            return (own if has_all else own[:, columns]).toarray(order="F")
+        by_column = self.stored.T
+        if row_run:
+            return by_column[columns, row_run].T
+        if column_run:
+            return by_column[column_run].take(rows, axis=1).T
+        return by_column[np.ix_(columns, rows)].T
+
+
+Matrix: TypeAlias = Floats | View
+
+
+def select(matrix: Matrix, rows: Ints | slice = ALL, columns: Ints | slice = ALL) -> Matrix:
+    """A view if the matrix is large and NumPy has none to give, and else an array."""
+    if isinstance(matrix, View) or not (isinstance(rows, slice) and isinstance(columns, slice)):
+        whole = View.of(matrix)
+        chosen = View(whole.stored, whole.rows[rows], whole.columns[columns])
+        return chosen if math.prod(whole.stored.shape) > MOST_COPIED_CELLS else chosen[:]
+    return matrix[rows, columns]
+
+
+def pieces(count: int, width: int) -> Iterator[slice]:
+    """Stretches of `count` rows of this width, or of columns of this height. At least one."""
+    step = max(FEWEST_IN_PIECE, PIECE_CELLS // max(width, 1))
+    return (slice(start, start + step) for start in range(0, max(count, 1), step))
+
+
+def compact(read: Callable[[slice], Floats], count: int, width: int) -> Matrix:
+    """All the rows that `read` gives: held sparse if they are many and mostly zeros."""
+    if count * width <= MOST_COPIED_CELLS:
+        return read(ALL)
+    sample = read(slice(None, None, max(1, count // SAMPLED_ROWS)))
+    if np.count_nonzero(sample) > MOST_SPARSE_SHARE * sample.size:
+        return read(ALL)
+    step = max(1, MOST_COPIED_CELLS // width)
+    blocks = [sparse.csr_matrix(read(slice(row, row + step))) for row in range(0, count, step)]
+    return View.of(sparse.vstack(blocks, format="csr"))
+
+
+def _as_slice(positions: Ints) -> slice | None:
+    """Neighbours are far quicker to read."""
+    if not len(positions) or (np.diff(positions) != 1).any():
+        return None
+    return slice(int(positions[0]), int(positions[-1]) + 1)
