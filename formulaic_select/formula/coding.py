@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Floats, Ints
 from ..linalg.summary import Summary
@@ -16,7 +17,7 @@ class Coding:
     owners: Ints  # the term of each column
     firsts: Ints  # where the design's columns of that term start
     columns: Ints
-    recoding: Floats | None  # from those columns of the design to the model's, where they differ
+    recoding: sparse.csr_matrix | None  # from those columns to the model's, where they differ
 
     def apply(self, matrix: Floats) -> Floats:
         """The model's columns of anything that has the design's columns."""

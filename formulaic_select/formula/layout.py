@@ -130,7 +130,7 @@ class Layout:
                 self._recoding(t, subterms[t]) if t in recoded else sparse.identity(len(own))
                 for t, own in zip(terms, names, strict=True)
             ]
-            recoding = sparse.block_diag(blocks).toarray()
+            recoding = sparse.block_diag(blocks, format="csr")
         owners = np.repeat(np.asarray(terms, dtype=np.intp), [len(own) for own in names])
         flat = ["Intercept"] if self.intercept else []
         flat += chain.from_iterable(names)

@@ -112,9 +112,7 @@ def make_spec(
     offsets = tuple(Numeric(v, encoders[v].expression, 1) for v in formula.offsets)
     of_terms = {v: encoder for v, encoder in encoders.items() if v not in formula.offsets}
     layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
-    width = int(layout.bounds[-1])
-    is_recoded = layout.held_subterms != layout.full_subterms
-    check_size(rows, width, extra_cells=width**2 if is_recoded else 0)
+    check_size(rows, int(layout.bounds[-1]))
     reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
     rounding = _rounding(layout, formula.response, columns)
     return Spec(layout, response, offsets, columns.places, reasons, rounding)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.design import Design
-from ..procedures.path import visits
+from ..procedures.path import states
 from ..procedures.search import Search, State
 from ..procedures.stepwise import Searched
 from .bias import Shift
@@ -12,13 +12,13 @@ from .regression import Regression
 
 
 def coefficient_path(design: Design, model: Searched) -> pd.DataFrame:
-    fits = [_coefficients(design, model.search, visit.state) for visit in visits(model)]
+    fits = [_coefficients(design, model.search, state) for state in states(model)]
     return pd.DataFrame(fits).rename_axis("step")
 
 
 def shift_path(design: Design, model: Searched) -> pd.DataFrame:
     full = Regression.of(design, design.spec.all_terms, "ordinary")
-    shorts = (Regression.of(design, visit.state.terms, "ordinary") for visit in visits(model))
+    shorts = (Regression.of(design, state.terms, "ordinary") for state in states(model))
     return pd.DataFrame([Shift(short, full).total for short in shorts]).rename_axis("step")
 
 

@@ -33,7 +33,7 @@ class _OnWorkingRows(Criterion):
 
 def image_of_search(
     regression: Regression, search: Search, choices: Sequence[int]
-) -> tuple[Search, tuple[int, ...]]:
+) -> tuple[Search, list[int]]:
     rules, spec = search.rules, regression.design.spec
     # The rows that a term separates have no weight in the image, which could not see its worth.
     is_infinite = regression.is_infinite[int(spec.layout.intercept) :]
@@ -44,7 +44,7 @@ def image_of_search(
         start=tuple(sorted({*rules.start, *separating})),
     )
     scorer = RssScorer.of(spec, _OnWorkingRows(rules.criterion), regression.working.summary)
-    return Search(rules, scorer), tuple(term for term in choices if term not in separating)
+    return Search(rules, scorer), [term for term in choices if term not in separating]
 
 
 def around_estimate(intervals: Floats) -> Floats:

@@ -71,7 +71,8 @@ def _sums_of_rows(units: Units, contrasts: Floats) -> SandwichSums:
     """For many lone rows with residuals, where the time would go to making arrays."""
     inflation = units.inflation[:, 0] ** 2
     factors = np.array([inflation * units.residuals[:, 0] ** 2, np.ones(len(inflation))])
-    buffer, sums = np.empty((PIECE_ROWS, contrasts.shape[1])), np.zeros((3, contrasts.shape[1]))
+    buffer = np.empty((min(PIECE_ROWS, len(inflation)), contrasts.shape[1]))
+    sums = np.zeros((3, contrasts.shape[1]))
     for start in range(0, len(inflation), PIECE_ROWS):
         piece = slice(start, start + PIECE_ROWS)
         eta = np.matmul(units.places[piece, 0], contrasts, out=buffer[: len(inflation) - start])

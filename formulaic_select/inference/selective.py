@@ -137,7 +137,7 @@ class Conditional(Simultaneous):
         """How far each estimate that has an error could move, and leave the selection as it is."""
         regression, scales = self.regression, self._scales(USUAL_LEVEL)
         solution, testable = regression.solution, np.flatnonzero(~np.isnan(scales))
-        search, choices = self.model.search, self.model.choices
+        search, choices = self.model.search, self.model.run.choices
         if not regression.design.family.is_gaussian:
             search, choices = image_of_search(regression, search, choices)
         selected, sets = term_mask(search.rules.layout, regression.terms), []

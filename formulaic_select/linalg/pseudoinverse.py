@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .roots import column_squares
+from .views import pieces
 
 # Below this share of its first value, a running difference has too few digits left.
 DELICATE = 1e-4
@@ -38,7 +39,8 @@ class Pseudoinverse(NamedTuple):
     def rows(self, positions: Ints | slice) -> Floats:
         own = self.live[positions]
         rows = self.stored.take(own, axis=0)
-        rows -= self.loadings.take(own, axis=1).T @ self.directions
+        for piece in pieces(*rows.shape):
+            rows[piece] -= self.loadings.take(own[piece], axis=1).T @ self.directions
         return rows
 
     def times(self, block: Floats) -> Floats:

@@ -82,7 +82,9 @@ class Summary:
 
     def held_out_from(self, train: "Summary", intercept: bool) -> Floats:
         """Rows whose squared residuals, under slopes fitted to `train`, sum to the mean error."""
-        return self.about(train.mean if intercept else 0.0) / np.sqrt(self.weight)
+        rows = self.about(train.mean if intercept else 0.0)
+        rows /= np.sqrt(self.weight)
+        return rows
 
 
 def summarize(

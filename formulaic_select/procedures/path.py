@@ -1,7 +1,6 @@
-"""A search's path. It is replayed on request, so that a search keeps only its choices."""
+"""A search's path, step by step."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,35 +8,34 @@ import pandas as pd
 from ..data.design import Design
 from .criteria import Criterion, FullModel, Step
 from .scoring import STAY
-from .search import Search, State
+from .search import Search, Standing, State
 from .stepwise import Searched
 
 
-class Visit(NamedTuple):
-    term: int  # whose move led here; STAY at the start
-    state: State
-
-
-def visits(model: Searched) -> Iterator[Visit]:
-    search, arrived_by = model.search, STAY
-    terms, (start, redundant) = list(search.rules.start), search.opening()
-    for leaving in redundant:  # the fit is the same with them and without
-        yield Visit(arrived_by, start._replace(terms=tuple(terms)))
-        terms.remove(leaving)
-        arrived_by = leaving
-    del start  # its fit can be the size of the rows
-    for turn, (state, choice) in enumerate(search.replay(model.choices)):
-        if turn == 0 or arrived_by != STAY:
-            yield Visit(arrived_by, state)
+def states(model: Searched) -> Iterator[State]:
+    """The models of `path_frame`'s rows. They are fitted again, since a search keeps none."""
+    search, run = model.search, model.run
+    terms, arrived_by = list(search.rules.start), None
+    for state, choice in search.replay(run.choices):
+        for leaving in run.redundant if arrived_by is None else []:
+            yield state._replace(terms=tuple(terms))  # the fit is the same with them and without
+            terms.remove(leaving)
+        if arrived_by != STAY:
+            yield state
         arrived_by = choice
 
 
 def path_frame(design: Design, model: Searched) -> pd.DataFrame:
-    search, names = model.search, design.spec.layout.names
-    rows, before = [], None
-    for term, state in visits(model):
-        step = _step(design, search, state, before)
-        action = "add" if state.inside[term] else "drop"
+    search, run, names = model.search, model.run, design.spec.layout.names
+    arrivals = [
+        *((term, run.standings[0]) for term in [STAY, *run.redundant]),
+        *(pair for pair in zip(run.choices, run.standings[1:], strict=False) if pair[0] != STAY),
+    ]
+    rows, before, inside = [], None, set(search.rules.start)
+    for term, standing in arrivals:
+        step = _step(design, search, standing, before)
+        inside ^= {term}
+        action = "add" if term in inside else "drop"
         rows.append(
             {
                 "action": None if term == STAY else action,
@@ -56,21 +54,18 @@ def criterion_value(design: Design, criterion: Criterion, terms: tuple[int, ...]
     solution = design.solve(design.spec.coding_of(terms))
     variance = design.full.variance if criterion.needs_full_model else np.nan
     full = FullModel(design.count, design.spec.width, variance)
-    return criterion.value(_standing(design, solution.rank, solution.span.rss), full)
+    return criterion.value(_measured(design, solution.rank, solution.span.rss), full)
 
 
-def _step(design: Design, search: Search, state: State, before: Step | None) -> Step:
-    scorer, fit = search.scorer, state.fits[0]
-    step = _standing(design, scorer.rank(fit), scorer.deviance(fit))
+def _step(design: Design, search: Search, standing: Standing, before: Step | None) -> Step:
+    step = _measured(design, standing.rank, standing.deviance)
     if before and before.rank != step.rank:
-        log_p = scorer.log_p((before.deviance, before.rank), (step.deviance, step.rank))
+        log_p = search.scorer.log_p((before.deviance, before.rank), (step.deviance, step.rank))
         step = step._replace(p_value=float(np.exp(log_p)))
-    if search.rules.criterion.needs_folds:
-        step = step._replace(held_out_error=scorer.held_out_error(state.fits))
-    return step
+    return step._replace(held_out_error=standing.held_out_error)
 
 
-def _standing(design: Design, rank: int, deviance: float) -> Step:
+def _measured(design: Design, rank: int, deviance: float) -> Step:
     adjusted_r2 = np.nan
     if design.family.is_gaussian:
         variance = design.summary.total(design.has_constant) / (design.count - design.has_constant)

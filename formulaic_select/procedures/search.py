@@ -33,25 +33,41 @@ class State(NamedTuple):
         return self.inside.tobytes(), self.round
 
 
+class Standing(NamedTuple):
+    rank: int
+    deviance: float
+    held_out_error: float  # NaN unless the criterion has folds
+
+
+class Run(NamedTuple):
+    """All that is kept of a search. It holds no fits."""
+
+    redundant: list[int]  # the terms that left before the first choice
+    choices: list[int]  # the term of each, with STAY for no move
+    standings: list[Standing]  # of the model at which each choice was made
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     rules: Rules
     scorer: Scorer[Any]
 
-    def run(self) -> tuple[list[int], State]:
-        """The term of every choice made, with STAY for no move, and the state at the end."""
-        state, choices = self.start(), []
-        seen = {state.key}
+    def run(self) -> tuple[Run, State]:
+        """What happened, and the state at the end."""
+        state, redundant = self.opening()
+        run, seen = Run(redundant, [], []), {state.key}
         for _ in progress(count(), f"{self.rules.direction} selection"):
-            choices.append(self.choose(state, self.options(state)))
-            following = self.after(state, choices[-1])
+            run.standings.append(self._standing(state))
+            choice = self.choose(state, self.options(state))
+            following = self.after(state, choice)
             if following is None or following.key in seen:  # p-values of factors can go in circles
-                choices[-1] = STAY
+                run.choices.append(STAY)
                 break
+            run.choices.append(choice)
             state = following
             seen.add(state.key)
         self.scorer.forget()
-        return choices, state
+        return run, state
 
     def run_on(self) -> Iterator[State]:
         """Each state of a search that makes the best move for as long as there is one."""
@@ -117,6 +133,11 @@ class Search:
             position = state.terms.index(term)
             terms = state.terms[:position] + state.terms[position + 1 :]
         return State(terms, inside, self.scorer.moved(state.fits, term, enters), 0)
+
+    def _standing(self, state: State) -> Standing:
+        scorer, fit = self.scorer, state.fits[0]
+        error = scorer.held_out_error(state.fits) if scorer.criterion.needs_folds else np.nan
+        return Standing(scorer.rank(fit), scorer.deviance(fit), error)
 
     def _redundant(self, aliased: Ints) -> list[int]:
         """From the last term back, those that earlier terms span, until one needs a closer look."""

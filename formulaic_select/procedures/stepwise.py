@@ -16,7 +16,7 @@ from .procedure import Model, Procedure, no_full_model
 from .rss_scoring import RssScorer
 from .rules import Rules, TermNames, make_rules
 from .scoring import Scorer
-from .search import Search, State
+from .search import Run, Search, State
 
 MOST_SIZES_FORWARD = 100
 
@@ -24,7 +24,7 @@ MOST_SIZES_FORWARD = 100
 @dataclass(frozen=True, eq=False)
 class Searched(Model):
     search: Search
-    choices: tuple[int, ...]
+    run: Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +56,14 @@ class Stepwise(Procedure):
 
     def fit(self, data: Data) -> Searched:
         search = self._search(data)
-        choices, last = search.run()
+        run, last = search.run()
         model = self._model(data, search, last)
         return Searched(
             model.terms,
             model.intercept,
             model.slopes,
             search,
-            tuple(choices),
+            run,
             null_space=model.null_space,
         )
 

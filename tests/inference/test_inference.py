@@ -31,7 +31,11 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
     formula, options = CASES[case]
     found = getattr(fs, direction)(formula, shop, **options)
     design, fitted = found._design, found._fitted
-    model, search, choices = fitted.regression.solution, fitted.model.search, fitted.model.choices
+    model, search, choices = (
+        fitted.regression.solution,
+        fitted.model.search,
+        fitted.model.run.choices,
+    )
     selected, extents = np.isin(design.spec.all_terms, fitted.terms), np.full(model.rank, 12.0)
     directions = 2.0 * model.from_axes(model.readings).T / np.linalg.norm(model.readings, axis=1)
     sets = selective.truncation_sets(search, choices, selected, model, directions, extents)
@@ -44,7 +48,7 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
             y = design.rows.y + distance * 2.0 * estimator / np.linalg.norm(estimator) / roots
             again = fitted.procedure.fit(replace(design, source=replace(design.rows, y=y)))
             same = (
-                again.choices == choices
+                again.run.choices == choices
                 if method == "order"
                 else set(again.terms) == set(fitted.terms)
             )
