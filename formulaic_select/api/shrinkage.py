@@ -113,7 +113,7 @@ def lasso(
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
-    design.check_room(resamples=True)
+    design.check_room(procedure.footprint(design))
     design.expect_folds()
     return PenalizedFit(Fitted(design, procedure))
 

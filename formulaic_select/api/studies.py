@@ -12,6 +12,7 @@ from ..errors import FormulaicSelectError, check_count
 from ..evaluation.studies.coefficients import simulate_selection
 from ..evaluation.studies.penalties import simulate_regrets, training_size
 from ..evaluation.studies.truth import Truth, generated_frame
+from ..formula.limits import SEARCH, VALIDATION
 from ..formula.tokens import quote
 from ..procedures.criteria import Criterion
 from ..procedures.rules import TermNames
@@ -135,4 +136,5 @@ def _least_squares(design: Design) -> Design:
             "The studies are for least squares only. Give a numeric response, or compare "
             "classifiers with cross_validate."
         )
+    design.check_room(SEARCH + VALIDATION)
     return design

@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..errors import FormulaicSelectError
 from ..formula.partitioned.encoding import Block, Encoding
-from ..linalg.summary import Summary, merge, summarize
+from ..linalg.merging import merge
+from ..linalg.summary import Summary, summarize
 from .dealing import Dealer
 from .passes import added
 from .rows import Rows

@@ -14,20 +14,20 @@ from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
 from ..formula.coding import Coding
 from ..formula.columns import as_frame, is_dask_frame
 from ..formula.learning import learn_spec
-from ..formula.limits import RESAMPLING_WIDE, SELECTING_FROM_TALL, check_size
+from ..formula.limits import LIKELIHOOD, Footprint, check_size
 from ..formula.new_rows import encode_labelled
 from ..formula.response import Response
 from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
-from ..linalg.views import select
+from ..linalg.views import cells_held, select
 from .dask_frames import held_out_source, learn_source
 from .other_columns import MOST_ROWS, other_measurements
 from .partitioned_rows import refuse
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
-from .schemes import Scheme
+from .schemes import FOLDS, Scheme
 from .signatures import first_rows, matching, signatures
 from .source import Data, Folds, Source
 
@@ -126,14 +126,15 @@ class Design(Data):
         scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
         return replace(self, scheme=scheme, seed=seed)
 
-    def check_room(self, resamples: bool) -> None:
-        """Refuse a search or a tuning that would run out of memory, although one fit would not."""
+    def check_room(self, work: Footprint) -> None:
+        """Refuse work that could run out of memory."""
         columns = int(self.spec.layout.bounds[-1])
-        rows = self.count if self.is_in_memory else columns
-        if rows >= columns:
-            check_size(rows, columns, work=SELECTING_FROM_TALL)
-        elif resamples:
-            check_size(rows, columns, work=RESAMPLING_WIDE)
+        if not self.is_in_memory:  # the partitions stay where they are, and their summaries come
+            check_size(columns, columns, work + Footprint(squares=FOLDS))
+        elif self.family.is_gaussian:
+            check_size(self.count, columns, work, cells_held(self.rows.x))
+        else:
+            check_size(self.count, columns, work + LIKELIHOOD, cells_held(self.rows.x))
 
     def expect_folds(self) -> None:
         """Rows in partitions then give their summary from the same pass as the folds'."""

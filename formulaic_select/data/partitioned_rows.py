@@ -8,7 +8,8 @@ from typing import Any, NoReturn
 from ..errors import FormulaicSelectError
 from ..formula.partitioned.census import MOST_COUNTED_GROUPS
 from ..formula.partitioned.level_counts import Hashes
-from ..linalg.summary import Summary, merge
+from ..linalg.merging import merge
+from ..linalg.summary import Summary
 from .blocks import GROUP, Blocks, FoldSummaries, count_units, merge_by_fold
 from .dealing import Dealer
 from .folds import folds_of_parts

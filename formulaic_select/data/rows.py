@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..formula.coding import Coding
-from ..linalg.summary import ROUNDING, Summary, merge, summarize
+from ..linalg.merging import merge
+from ..linalg.summary import ROUNDING, Summary, summarize
 from ..linalg.views import Matrix, select
 from .copies import find_copies, surely_more_distinct_than
 from .folds import folds_of_rows

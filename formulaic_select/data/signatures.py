@@ -70,7 +70,8 @@ def sampled(rows: Any, about: int = SAMPLED_ROWS) -> Any:
 def _centres_and_spreads(sample: Floats) -> Floats:
     """A spread is the mean deviation without the largest, which may be a wild value."""
     centres = np.median(sample[:3], axis=0)
-    deviations = np.abs(sample - centres)
+    deviations = sample - centres
+    np.abs(deviations, out=deviations)
     largest = deviations.argmax(axis=0), np.arange(deviations.shape[1])
     fallback = np.where(deviations[largest] > 0, deviations[largest], 1.0)
     deviations[largest] = 0.0

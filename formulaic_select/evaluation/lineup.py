@@ -11,6 +11,7 @@ from ..data.design import Design
 from ..data.source import Fold
 from ..errors import FormulaicSelectError, listed
 from ..families import BINOMIAL, POISSON
+from ..formula.limits import SEARCH, VALIDATION
 from ..inference.bias import Shift, stand_ins
 from ..inference.exposure import Exposure
 from ..inference.fitted import Fitted
@@ -51,11 +52,12 @@ class Lineup:
         vcov: str = "robust",
     ) -> "Lineup":
         """A default model that the rows cannot support is left out. One asked for is refused."""
-        design.check_room(resamples=True)
+        design.check_room(SEARCH + VALIDATION)
         kinds, rules = read_models(models), make_rules(design, "forward", criterion, keep)
         procedures = {}
         for name, kind in kinds.items():
             procedure = make_procedure(kind, design, rules.criterion, keep)
+            design.check_room(procedure.footprint(design) + VALIDATION)
             if not (reason := procedure.obstacle(design)):
                 procedures[name] = procedure
             elif models is not None:

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..data.folds import Subset
 from ..data.source import Fold
+from ..data.subsets import Subset
 from ..errors import FormulaicSelectError
+from ..formula.limits import VALIDATION
 from ..formula.new_rows import encode
 from ..inference.fitted import Fitted
 from ..linalg.ridge_path import RidgePath
@@ -26,6 +27,8 @@ from .scores import for_validation
 
 SIZE_FOLDS = 5
 MOST_ERRORS = 50_000  # more would hardly move a quantile
+# Their rows are copied several times, so with many columns fewer are kept, down to this number.
+MOST_CELLS, ENOUGH_ERRORS = 2**21, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +46,15 @@ class Calibration:
         if design.factors_within_groups(fitted.terms):  # it can only predict in the known groups
             design = design.without_groups()
         rows = design.source.in_memory("predict_interval")
+        design.check_room(fitted.procedure.footprint(design) + VALIDATION)
         by_fold = [_held_out(fitted, fold) for fold in progress(design.folds, "calibrating")]
         every = [np.concatenate(values) for values in zip(*by_fold, strict=True)]
-        step = math.ceil(len(every[0]) / MOST_ERRORS)
+        own = design.spec.layout.columns(fitted.terms)
+        most = np.clip(MOST_CELLS // max(len(own), 1), ENOUGH_ERRORS, MOST_ERRORS)
+        step = math.ceil(len(every[0]) / most)
         positions, predictions, leverages, errors = (values[::step] for values in every)
 
-        columns = rows.x[np.ix_(positions, design.spec.layout.columns(fitted.terms))]
+        columns = rows.x[np.ix_(positions, own)]
         weights = (
             rows.weights_or_ones[positions] if weighted else _mean_weights(fitted, len(errors))
         )

@@ -4,6 +4,7 @@ The columns are screened, the expressions are computed on all rows, the sample i
 encoders learn from it. A variable at fault is noted and set aside, so that one refusal has all.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from .encoders import Encoder, Numeric, learn_encoder
 from .expanded import Formula
 from .faults import Fault, noting, refusal, too_few_rows
 from .layout import Layout
-from .limits import check_size
+from .levels import undeclared
+from .limits import COMPUTING, ONE_FIT, READING, check_size
 from .matrix import assemble
 from .parser import parse
 from .response import Response, learn_response
@@ -112,7 +114,8 @@ def make_spec(
     offsets = tuple(Numeric(v, encoders[v].expression, 1) for v in formula.offsets)
     of_terms = {v: encoder for v, encoder in encoders.items() if v not in formula.offsets}
     layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
-    check_size(rows, int(layout.bounds[-1]))
+    for work in READING, ONE_FIT:  # one follows the other
+        check_size(rows, int(layout.bounds[-1]), work)
     reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
     rounding = _rounding(layout, formula.response, columns)
     return Spec(layout, response, offsets, columns.places, reasons, rounding)
@@ -127,7 +130,7 @@ def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula,
             f"A fit needs at least 2 complete rows, and the data has {len(frame)}."
         )
     names = formula.columns()
-    check_size(len(frame), len(names))
+    check_size(len(frame), len(names), READING)
     return formula, Columns.read(frame, names, positions)
 
 
@@ -138,12 +141,14 @@ def _compute(
     caller, response = callers_names(), formula.response
     names = borrowed(response, caller, frame) if response.code else {}
     outcome, readings = Reading.learn(response, columns, names), []
-    computed = set(formula.computed)
+    computed, width = set(formula.computed), 0
     for variable in formula.expressions:
         with noting(faults, variable):
             names = borrowed(variable, caller, frame)  # finds a misspelling in a removed term too
             if variable in computed:
                 readings.append(Reading.learn(variable, columns, names))
+                width += math.prod(np.shape(undeclared(readings[-1].values))[1:])
+        check_size(len(frame), width, COMPUTING, columns.numbers.size)
     return outcome, readings
 
 

@@ -1,6 +1,7 @@
 """The sizes past which a design is refused, before the memory is spent."""
 
-from typing import NamedTuple
+import operator
+from dataclasses import astuple, dataclass
 
 from ..errors import FormulaicSelectError
 
@@ -12,24 +13,51 @@ MOST_LEVELS = 10_000
 LARGEST, SMALLEST = 1e140, 1e-140
 
 
-class Footprint(NamedTuple):
-    """The peak memory of some work: copies of the design, and squares of its shorter side."""
+@dataclass(frozen=True)
+class Footprint:
+    """The peak memory of some work, as a count of arrays of each size."""
 
-    copies: int
-    squares: int
+    designs: float = 0
+    roots: float = 0  # a summary's: a square if the design is tall, and its own size if it is wide
+    squares: float = 0  # of the design's shorter side
+    vectors: float = 0  # of one number a row
+
+    def __add__(self, other: "Footprint") -> "Footprint":
+        return Footprint(*map(operator.add, astuple(self), astuple(other)))
+
+    def __mul__(self, times: int) -> "Footprint":
+        return Footprint(*(times * count for count in astuple(self)))
+
+    def cells(self, rows: int, columns: int) -> float:
+        side = min(rows, columns)
+        sizes = rows * columns, side * columns, side**2, rows
+        return sum(map(operator.mul, astuple(self), sizes))
 
 
-# These were measured, with printing. Work on tall data needs the squares, and on wide the copies.
-ONE_FIT = Footprint(2, 10)
-SELECTING_FROM_TALL, RESAMPLING_WIDE = Footprint(2, 33), Footprint(6, 10)
+# Each covers the most that tests/benchmarks/memory.py finds.
+READING, COMPUTING = Footprint(designs=2), Footprint(designs=3)
+# These are beside the design as it is held,
+ONE_FIT = Footprint(roots=3, squares=7, vectors=25)
+SEARCH = ONE_FIT + Footprint(squares=8)
+TUNING = ONE_FIT + Footprint(roots=2, squares=2)
+STATSMODELS = ONE_FIT + Footprint(designs=6)
+# and these come on top of those.
+VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=7), Footprint(designs=3, vectors=20)
+LEAST_SQUARES_FOLD = Footprint(roots=1.3, squares=4)
+LIKELIHOOD_FOLD = LEAST_SQUARES_FOLD + Footprint(designs=2, vectors=10)
+CELLS_A_NAME = 150  # for each column's place in tables
 
 
-def check_size(rows: int, columns: int, extra_cells: int = 0, work: Footprint = ONE_FIT) -> None:
-    cells = work.copies * rows * columns + work.squares * min(rows, columns) ** 2 + extra_cells
-    if 8 * cells > MOST_BYTES or columns > MOST_COLUMNS:
+def bytes_needed(rows: int, columns: int, work: Footprint, held_cells: float) -> float:
+    return 8 * (held_cells + work.cells(rows, columns) + CELLS_A_NAME * columns)
+
+
+def check_size(rows: int, columns: int, work: Footprint, held_cells: float = 0) -> None:
+    needed = bytes_needed(rows, columns, work, held_cells)
+    if needed > MOST_BYTES or columns > MOST_COLUMNS:
         raise FormulaicSelectError(
-            f"A design of {rows:,} rows and {columns:,} columns would need "
-            f"{8 * cells / 1e9:,.1f} GB here. The limits are {MOST_BYTES / 1e9:g} GB and "
+            f"A design of {rows:,} rows and {columns:,} columns could need "
+            f"{needed / 1e9:,.1f} GB here. The limits are {MOST_BYTES / 1e9:g} GB and "
             f"{MOST_COLUMNS:,} columns. Use fewer terms, merge rare levels, fit a sample of the "
             "rows or, for many rows, pass a Dask DataFrame."
         )
@@ -41,5 +69,4 @@ def check_basis(rows: int, columns: float) -> None:
             f"a spline or polynomial may have from 1 to {MOST_BASIS_COLUMNS:,} columns, "
             f"not {columns:,g}"
         )
-    # Computing a basis takes about two more copies of it.
-    check_size(rows, int(columns), extra_cells=2 * rows * int(columns))
+    check_size(rows, int(columns), COMPUTING)

@@ -14,6 +14,7 @@ from statsmodels.regression import linear_model
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
 from ..formula.columns import as_frame
+from ..formula.limits import STATSMODELS
 from ..formula.new_rows import encode
 from ..formula.sample import weights_if_present
 from ..formula.spec import Spec
@@ -61,6 +62,7 @@ def _as_rows(new: Any) -> pd.DataFrame:
 def statsmodels_results(regression: Regression) -> Any:
     design, solution = regression.design, regression.solution
     rows = design.source.in_memory("The statsmodels fit in `results`")
+    design.check_room(STATSMODELS)
     if not solution.rank:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     hat = Hat.of(solution, regression.coding)

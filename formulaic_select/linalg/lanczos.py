@@ -2,10 +2,11 @@
 
 For every penalty at once, (G + penalty)⁻¹v lies in the space of v, Gv, G²v and so on. Where the
 eigenvalues are bunched, as those of a factor's dummies are, a few dozen steps span it to rounding
-error. Each costs one pass over G.
+error. Each costs one product with G, which is never formed.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,14 +18,16 @@ TOLERANCE = 1e-13  # of what G⁻¹v leaves of v, as a share of v
 MOST_STEPS, MOST_LAG = 0.25, 1e4
 
 
-def needed_eigenpairs(matrix: Floats, vector: Floats) -> tuple[Floats, Floats] | None:
+def needed_eigenpairs(
+    times: Callable[[Floats], Floats], vector: Floats
+) -> tuple[Floats, Floats] | None:
     """Rising values, and vectors in columns, of G within that space. None if it is not small."""
-    most_steps, length = int(MOST_STEPS * len(matrix)), math.sqrt(vector @ vector)
-    axes, within = np.empty((most_steps, len(matrix))), np.zeros((most_steps, most_steps))
+    most_steps, length = int(MOST_STEPS * len(vector)), math.sqrt(vector @ vector)
+    axes, within = np.empty((most_steps, len(vector))), np.zeros((most_steps, most_steps))
     left, pivot, link = 1.0, math.inf, 0.0
     for step in range(most_steps if length else 0):
         axes[step] = vector / length
-        known, vector = axes[: step + 1], matrix @ axes[step]
+        known, vector = axes[: step + 1], times(axes[step])
         within[step, : step + 1] = known @ vector
         vector -= within[step, : step + 1] @ known
         vector -= known @ vector @ known  # Gram-Schmidt, done twice

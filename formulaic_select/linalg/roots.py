@@ -18,7 +18,7 @@ HARMLESS_CONDITION = 1e6
 # themselves this share of its length.
 NOTHING_LEFT = 1e-10
 LARGE_SQUARE = 600  # past this side, a copy of a square is worth avoiding
-PANEL = 64  # tuned for speed
+PANEL, QR_PANEL = 64, 32  # tuned for speed
 
 
 def column_squares(matrix: Floats) -> Floats:
@@ -47,7 +47,7 @@ def stacked_factor(blocks: Iterable[Floats], width: int) -> Floats:
         return triangle
     triangle = np.zeros((width, width), order="F")
     for block in filter(len, blocks):
-        triangle = lapack.dtpqrt(0, PANEL // 2, triangle, block, overwrite_a=True)[0]
+        triangle = lapack.dtpqrt(0, min(QR_PANEL, width), triangle, block, overwrite_a=True)[0]
     return triangle
 
 

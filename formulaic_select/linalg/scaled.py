@@ -7,8 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .roots import column_squares, cross_products
-
-PANEL_CELLS = 2**18  # tuned for speed
+from .views import ALL, pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +23,10 @@ class Scaled:
     @property
     def wide(self) -> bool:
         return len(self.source) <= len(self.used)
+
+    @property
+    def shorter_side(self) -> int:
+        return min(len(self.source), len(self.used))
 
     @cached_property
     def lengths(self) -> Floats:
@@ -42,13 +45,17 @@ class Scaled:
     def products(self) -> Floats:
         """AAᵀ or AᵀA, whichever is smaller."""
         if self.wide:
-            step = max(PANEL_CELLS // len(self.source), len(self.source) // 2)
-            starts = range(0, len(self.used), step)
-            return cross_products(self.dense(slice(start, start + step)).T for start in starts)
+            panels = pieces(len(self.used), len(self.source), len(self.source) // 2)
+            return cross_products(self.dense(own).T for own in panels)
         columns = self.dense()
         return columns.T @ columns
 
-    def dense(self, part: slice = slice(None)) -> Floats:
+    def products_times(self, vector: Floats) -> Floats:
+        if self.wide:
+            return self.times(self.transposed_times(vector))
+        return self.transposed_times(self.times(vector))
+
+    def dense(self, part: slice = ALL) -> Floats:
         columns = self.source[:, self.used[part]]
         columns /= self.scales[part]
         return columns

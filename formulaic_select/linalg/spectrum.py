@@ -36,7 +36,7 @@ class Spectrum:
         With a `target`, it may hold only the directions that ridge needs to fit that.
         """
         if not len(matrix.source) or not matrix.lengths.any():
-            return cls(matrix, np.empty(0), np.empty((min(matrix.dense().shape), 0)))
+            return cls(matrix, np.empty(0), np.empty((matrix.shorter_side, 0)))
         values, vectors = _eigenpairs(matrix, target)
         doubtful = np.count_nonzero(values <= TRUSTED * values[-1])
         if values[0] + cushion > TRUSTED * values[-1]:
@@ -72,12 +72,12 @@ class Spectrum:
 
 def _eigenpairs(matrix: Scaled, target: Floats | None) -> tuple[Floats, Floats]:
     """Of the cross-products on the shorter side, with the values rising."""
-    products = matrix.products()
     are_even = matrix.wide or matrix.lengths.max() <= UNEVEN * matrix.lengths.min()
-    if target is not None and are_even and len(products) >= FEWEST_FOR_LANCZOS:
+    if target is not None and are_even and matrix.shorter_side >= FEWEST_FOR_LANCZOS:
         start = target if matrix.wide else matrix.transposed_times(target)
-        if found := needed_eigenpairs(products, start):
+        if found := needed_eigenpairs(matrix.products_times, start):
             return found
+    products = matrix.products()
     if len(products) <= LARGE_SQUARE:
         return np.linalg.eigh(products)
     return linalg.eigh(products.T, overwrite_a=True, check_finite=False, driver="evd")

@@ -4,12 +4,11 @@ With the response as the last column, a summary holds the weighted means and a *
 R with RᵀR equal to the centred cross-products. A regression on the rows of R has the slopes and
 the RSS of the regression on the data, so later work costs the same whatever the number of rows.
 
-With more rows than columns, R is triangular: a Cholesky factor where that loses few digits, and
-the R of a QR otherwise. With fewer, R is the rows themselves, reflected so that the mean drops
-out, and no square matrix of the columns is ever formed.
+With more rows than columns, R is triangular. With fewer, R is the rows themselves, reflected so
+that the mean drops out, and no square matrix of the columns is ever formed.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,15 +17,12 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .centring import centre
 from .roots import column_squares, cross_products, harmless_cholesky, stacked_factor
-from .views import Matrix, View, pieces
+from .views import Matrix, View, pieces, select
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
 ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 4 * float(np.finfo(float).eps)
 CHEAP_QR_FLOPS, BLOCK_CELLS, FEWEST_BLOCK_ROWS = 100_000, 2**15, 400  # tuned for speed
-WIDEST_CHEAP_SQUARE = 256
-# A subtraction that leaves less than this share of a column's squares has lost too many digits.
-LEAST_REMAINDER = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +49,7 @@ class Summary:
 
     @cached_property
     def products(self) -> Floats:
-        """The centred cross-products, kept because a fold is merged many times."""
+        """The centred cross-products, kept because a fold is merged or cut many times."""
         return self.root.T @ self.root
 
     def about(self, origin: Floats | float) -> Floats:
@@ -136,44 +132,6 @@ def reflected(
     return Summary(count, weights.sum(), origin + mean, root, rounding)
 
 
-def merge(parts: Sequence[Summary]) -> Summary:
-    """The summary of all the parts' rows together."""
-    if len(parts) == 1:
-        return parts[0]
-    origin, weights = parts[0].mean, np.array([part.weight for part in parts])
-    mean, between = centre(np.array([part.mean - origin for part in parts]), weights)
-    count = sum(part.count for part in parts)
-    return Summary(
-        count, weights.sum(), origin + mean, _merged_root(between, parts), parts[0].rounding
-    )
-
-
-def without(whole: Summary, part: Summary, read: Callable[[Ints], Floats]) -> Summary | None:
-    """The summary of the rows outside a part, by subtraction, or None if that would lose digits.
-
-    `read` gives those rows' predictors in some columns, to tell which are constant there.
-    """
-    weight = whole.weight - part.weight
-    if weight < LEAST_REMAINDER * whole.weight:
-        return None
-    gap = whole.mean - part.mean
-    between = gap * np.sqrt(whole.weight * part.weight / weight)
-    left = whole.squares - part.squares - between**2
-    is_emptied = left <= LEAST_REMAINDER * whole.squares
-    emptied = np.flatnonzero(is_emptied[:-1])
-    values = read(emptied)
-    if is_emptied[-1] or (values != values[0]).any():
-        return None
-    products, taken = whole.root.T @ whole.root, np.vstack([between, part.root])
-    products -= taken.T @ taken
-    products[emptied] = products[:, emptied] = 0.0
-    if (root := harmless_cholesky(products, [whole.root])) is None:
-        return None
-    mean = whole.mean + gap * (part.weight / weight)
-    mean[emptied] = values[0]
-    return Summary(whole.count - part.count, weight, mean, root, whole.rounding)
-
-
 def _origin(x: Matrix, y: Floats, rows: Ints | None) -> Floats:
     """Any place near the mean avoids cancellation. This one leaves a constant exactly zero."""
     step = max(1, len(y if rows is None else rows) // 16)
@@ -187,33 +145,12 @@ def _write_deviations(
 ) -> None:
     """One column of the data to a row of `out`."""
     if isinstance(x, View):
-        own = View(x.stored, x.rows[rows], x.columns)
-        for piece in pieces(*own.shape):
-            np.subtract(own[piece].T, origin[:-1, None], out=out[:-1, piece])
+        chosen = select(x, rows)
+        for own in pieces(*chosen.shape):
+            np.subtract(chosen[own].T, origin[:-1, None], out=out[:-1, own])
     elif isinstance(rows, slice):
         np.subtract(x.T[:, rows], origin[:-1, None], out=out[:-1])
     else:
-        x.T.take(rows, axis=1, out=out[:-1], mode="clip")  # the default mode would make a copy
-        out[:-1] -= origin[:-1, None]
+        for own in pieces(x.shape[1], len(rows)):
+            np.subtract(x.T[own].take(rows, axis=1), origin[:-1, None][own], out=out[:-1][own])
     out[-1] = y[rows] - origin[-1]
-
-
-def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
-    roots = [between, *(part.root for part in parts)]
-    height, width = sum(map(len, roots)), between.shape[1]
-    if height <= width:
-        return np.concatenate(roots)
-    if height * width**2 > CHEAP_QR_FLOPS:
-        factor = harmless_cholesky(_merged_products(between, parts), roots)
-        if factor is not None:
-            return factor
-    return stacked_factor(roots if width > WIDEST_CHEAP_SQUARE else [np.concatenate(roots)], width)
-
-
-def _merged_products(between: Floats, parts: Sequence[Summary]) -> Floats:
-    width = between.shape[1]
-    if width > WIDEST_CHEAP_SQUARE:
-        return cross_products(iter([between, *(part.root for part in parts)]))
-    short = [part for part in parts if 8 * len(part.root) < width]  # far smaller than their squares
-    stacked = np.concatenate([between, *(part.root for part in short)])
-    return sum((part.products for part in parts if part not in short), stacked.T @ stacked)

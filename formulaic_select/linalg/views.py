@@ -76,9 +76,9 @@ def select(matrix: Matrix, rows: Ints | slice = ALL, columns: Ints | slice = ALL
     return matrix[rows, columns]
 
 
-def pieces(count: int, width: int) -> Iterator[slice]:
+def pieces(count: int, width: int, fewest: int = FEWEST_IN_PIECE) -> Iterator[slice]:
     """Stretches of `count` rows of this width, or of columns of this height. At least one."""
-    step = max(FEWEST_IN_PIECE, PIECE_CELLS // max(width, 1))
+    step = max(fewest, PIECE_CELLS // max(width, 1))
     return (slice(start, start + step) for start in range(0, max(count, 1), step))
 
 
@@ -92,6 +92,12 @@ def compact(read: Callable[[slice], Floats], count: int, width: int) -> Matrix:
     step = max(1, MOST_COPIED_CELLS // width)
     blocks = [sparse.csr_matrix(read(slice(row, row + step))) for row in range(0, count, step)]
     return View.of(sparse.vstack(blocks, format="csr"))
+
+
+def cells_held(matrix: Matrix) -> float:
+    """Its memory, in numbers of 8 bytes."""
+    stored: Any = matrix.stored if isinstance(matrix, View) else matrix
+    return 1.5 * stored.nnz if sparse.issparse(stored) else stored.size
 
 
 def _as_slice(positions: Ints) -> slice | None:

@@ -11,6 +11,7 @@ from ..data.rows import Rows
 from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..families import Family
+from ..formula.limits import ONE_FIT, SEARCH, Footprint
 from ..formula.spec import Spec
 from ..likelihood.newton import Likelihood
 from ..linalg.solution import Solution
@@ -44,6 +45,10 @@ class Procedure(ABC):
     def obstacle(self, data: Data) -> str:
         """Why it cannot run on these rows, or nothing if it can."""
         return ""
+
+    def footprint(self, data: Data) -> Footprint:
+        """The memory that it may take to fit these rows, and to print the fit."""
+        return SEARCH if self.selects else ONE_FIT
 
     def by_size(self, data: Data) -> dict[int, Model]:
         """Its model of each number of terms."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.error_bars import share_of_spread, standard_error
-from ..data.folds import Remainder
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
+from ..data.subsets import Remainder
 from ..likelihood.ridge_path import LikelihoodPath
 from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
 from ..linalg.roots import column_squares

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..data.design import Design
 from ..data.plans import DefaultScheme
-from ..data.source import Data, Fold
+from ..data.source import Data
+from ..formula.limits import LEAST_SQUARES_FOLD, LIKELIHOOD_FOLD, SEARCH, Footprint
 from .criteria import Criterion
 from .deviance_scoring import DevianceScorer
 from .fixed import fit_terms
@@ -54,6 +55,12 @@ class Stepwise(Procedure):
             return f"it needs the full model, but {reason}"
         return ""
 
+    def footprint(self, data: Data) -> Footprint:
+        if not self.rules.criterion.needs_folds:
+            return SEARCH
+        a_fold = LEAST_SQUARES_FOLD if self.family.is_gaussian else LIKELIHOOD_FOLD
+        return SEARCH + a_fold * _fold_count(data)
+
     def fit(self, data: Data) -> Searched:
         search = self._search(data)
         run, last = search.run()
@@ -78,7 +85,7 @@ class Stepwise(Procedure):
 
     def _search(self, data: Data) -> Search:
         criterion = self.rules.criterion
-        folds = _criterions_folds(data) if criterion.needs_folds else []
+        folds = list(islice(data.folds, _fold_count(data))) if criterion.needs_folds else []
         scorer: Scorer[Any]
         if self.family.is_gaussian:
             scorer = RssScorer.of(self.spec, criterion, data.summary, folds)
@@ -95,7 +102,7 @@ class Stepwise(Procedure):
         return Model(state.terms, intercept, slopes)
 
 
-def _criterions_folds(data: Data) -> list[Fold]:
+def _fold_count(data: Data) -> int:
     """A search keeps a fit for every fold, so by default it takes a single repeat."""
     scheme = data.folds.scheme
-    return list(islice(data.folds, scheme.k if isinstance(scheme, DefaultScheme) else None))
+    return scheme.k if isinstance(scheme, DefaultScheme) else len(data.folds)

@@ -139,12 +139,13 @@ class PenalizedFit(Fit):
 
     def _tuning_section(self, style: Style) -> Section | None:
         procedure, measure, penalties = self._procedure, self._measure, self._model.penalties
-        if len(penalties) == 1:
+        if (curve := self._model.curve) is None:
             return None
-        curve = self.curve
-        best = {} if procedure.rule == "min" else {"Best": curve[measure.column].idxmin()}
+        best = {} if procedure.rule == "min" else {"Best": penalties[curve.error.argmin()]}
         marks = {"Least": penalties[0], **best, "Chosen": self.penalty, "Greatest": penalties[-1]}
-        shown = curve.loc[list(marks.values())].assign(mark=list(marks))
+        own = np.searchsorted(penalties, list(marks.values()))  # the others' df would need refits
+        shown = self._curve_at(penalties[own], Curve(curve.error[own], curve.se[own]))
+        shown["mark"] = list(marks)
         columns: list[Column] = [
             ("", "mark", str),
             ("Penalty", "penalty", style.number),
@@ -156,7 +157,7 @@ class PenalizedFit(Fit):
         if procedure.scales_once(self._design):
             scaled += " once, on all rows"
         note = (
-            f"{len(curve)} penalties on {scaled}. Resampling: "
+            f"{len(penalties)} penalties on {scaled}. Resampling: "
             f"{procedure.describe_resampling(self._design)}. Rule: {RULES[procedure.rule]}."
         )
         return Section("Tuning", tabulated(shown, columns), notes=[note])

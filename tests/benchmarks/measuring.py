@@ -15,6 +15,13 @@ def simulated(rows, columns):
     return pd.DataFrame(np.column_stack([x, y]), columns=[*(f"x{j}" for j in range(columns)), "y"])
 
 
+def with_factor(rows, levels):
+    data, random = simulated(rows, 10), np.random.default_rng(1)
+    level = random.integers(levels, size=rows)
+    names = pd.Categorical([f"g{number}" for number in level])
+    return data.assign(g=names, y=data["y"] + random.normal(size=levels)[level])
+
+
 def arrays(data):
     return data.drop(columns="y").to_numpy(), data["y"].to_numpy()
 

@@ -97,7 +97,7 @@ def test_a_large_factor_is_built_in_a_fraction_of_its_dense_size():
 
 
 def test_a_design_that_would_not_fit_in_memory_is_refused():
-    data = simulated(0, 30_000, [1]).assign(g=np.arange(30_000) % 9000)
+    data = simulated(0, 30_000, [1]).assign(g=np.arange(30_000) % 9900)
     with pytest.raises(fs.FormulaicSelectError, match=r"\d GB.*merge rare levels"):
         learn_spec("y ~ factor(g)", data)
 

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 import formulaic_select as fs
 from formulaic_select.linalg.centring import centre, reflect_back
 from formulaic_select.linalg.changes import gains, losses, moments
+from formulaic_select.linalg.merging import merge
 from formulaic_select.linalg.problem import Problem
 from formulaic_select.linalg.scaled import Scaled
 from formulaic_select.linalg.span import Span
 from formulaic_select.linalg.spectrum import Spectrum
-from formulaic_select.linalg.summary import merge, summarize
+from formulaic_select.linalg.summary import summarize
 from tests.helpers import simulated
 
 seeds = st.integers(0, 10_000)

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import formulaic_select as fs
 from formulaic_select import progress
 from formulaic_select.data.design import build_design
-from formulaic_select.formula import limits
 from formulaic_select.procedures import catalogue, ridge
 from formulaic_select.procedures.fixed import fit_terms
 from formulaic_select.procedures.procedure import Procedure
@@ -127,12 +126,3 @@ def test_a_new_model_needs_one_class_and_one_line(mtcars, monkeypatch):
         > one_term.inference(method="naive").p_value["wt"]
     )
     report.plot().draw_without_rendering()
-
-
-def test_work_that_would_not_fit_in_memory_is_refused_though_one_fit_would(monkeypatch):
-    tall, wide = simulated(0, 120, np.ones(100)), simulated(0, 20, np.ones(2000))
-    monkeypatch.setattr(limits, "MOST_BYTES", 1.5e6)
-    assert fs.ols("y ~ .", tall).df_resid == 19 and fs.forward("y ~ .", wide).nobs == 20
-    for work, data in (fs.backward, tall), (fs.compare, tall), (fs.ridge, wide), (fs.compare, wide):
-        with pytest.raises(fs.FormulaicSelectError, match=r"would need .* GB.*merge rare levels"):
-            work("y ~ .", data)

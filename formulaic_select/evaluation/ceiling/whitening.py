@@ -10,8 +10,9 @@ from scipy import linalg
 from ...arrays import Floats
 from ...data.rows import Rows
 from ...errors import FormulaicSelectError, as_numbers, listed
+from ...linalg.merging import merge
 from ...linalg.ridge_path import RidgePath
-from ...linalg.summary import ROUNDING, merge, summarize
+from ...linalg.summary import ROUNDING, summarize
 
 
 def by_known_covariance(rows: Rows, covariance: ArrayLike, names: list[str]) -> Rows:

@@ -1,0 +1,142 @@
+"""What saves memory on large designs changes no answer, and what could not fit is refused."""
+
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import formulaic_select as fs
+from formulaic_select.data import folds
+from formulaic_select.formula import limits
+from formulaic_select.inference import selective, truncation
+from formulaic_select.linalg import roots, spectrum, views
+from formulaic_select.procedures import ridge
+from tests.helpers import arrays, ridge_by_least_squares, simulated
+
+
+def treat_as_large(patch):
+    patch.setattr(views, "MOST_COPIED_CELLS", 300)
+    patch.setattr(views, "MOST_SPARSE_SHARE", 0.6)
+    patch.setattr(views, "PIECE_CELLS", 0)
+    patch.setattr(folds, "WIDEST_CHEAP_SQUARE", 0)
+    patch.setattr(folds, "KEPT_SHARE", 0)
+    patch.setattr(folds, "KEPT_CELLS", 0)
+    patch.setattr(roots, "LARGE_SQUARE", 0)
+    patch.setattr(spectrum, "LARGE_SQUARE", 0)
+    patch.setattr(selective, "BATCH_CELLS", 0)
+    patch.setattr(truncation, "MOST_HOLES", 0)
+
+
+@pytest.fixture
+def plots():
+    """Sites within regions, some with one plot, a copied row, a gap and a wild value."""
+    random = np.random.default_rng(3)
+    data, site = simulated(3, 300, [1, 0.3, 0.1, 0]), np.r_[0:14, random.integers(2, 14, 286)]
+    data = data.assign(site=[f"s{s:02}" for s in site], region=np.where(site < 7, "north", "south"))
+    data["y"] += site % 3
+    data.loc[20, "x2"], data.loc[30, "x3"] = np.nan, 1e4
+    return pd.concat([data, data[40:50]], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("y ~ .", {"cv": 10}),
+        ("y ~ 0 + .", {"cv": 3, "weights": 1 + np.arange(310) % 4}),
+        ("y ~ . + x0:site", {"cv": fs.Bootstrap(3), "groups": np.arange(310) // 3}),
+        ("y ~ .", {"cv": 5, "criterion": "cv", "models": ["stepwise", "lasso"]}),
+        ("I(y > 1) ~ .", {"cv": 5, "family": "binomial", "models": ["backward", "ridge"]}),
+    ],
+)
+def test_a_report_is_the_same_by_the_routes_for_large_designs(monkeypatch, plots, formula, options):
+    expected = fs.compare(formula, plots, test=plots[50:], **options)
+    text = str(expected)
+    treat_as_large(monkeypatch)
+    found = fs.compare(formula, plots, test=plots[50:], **options)
+    assert isinstance(found._design.rows.x, views.View)
+    pd.testing.assert_frame_equal(found.cv.errors, expected.cv.errors, rtol=1e-6)
+    assert str(pickle.loads(pickle.dumps(found))) == text
+
+
+def test_what_follows_a_fit_is_the_same_on_a_sparse_design(monkeypatch, plots):
+    def tables():
+        fit = fs.ols("y ~ .", plots)
+        return fit.predict_interval(plots), fit.diagnostics, fit.anova(), fit.results.conf_int()
+
+    expected = tables()
+    treat_as_large(monkeypatch)
+    for found, own in zip(tables(), expected, strict=True):
+        pd.testing.assert_frame_equal(found, own, rtol=1e-6, atol=1e-9)
+
+
+def test_nested_tuning_on_many_columns_equals_refitting():
+    data, cv = simulated(0, 1500, np.full(260, 0.05)), fs.KFold(5)
+    (x, y), tests = arrays(data), [test for _, test in cv.split(data)]
+    errors = fs.cross_validate("y ~ .", data, models=["ridge", "full"], cv=cv).errors.iloc[0]
+
+    def error(left_out, test, penalty):
+        train = np.setdiff1d(np.arange(1500), np.concatenate([*left_out, test]))
+        intercept, *slopes = ridge_by_least_squares(x[train], y[train], penalty)
+        return np.mean((y[test] - intercept - x[test] @ slopes) ** 2)
+
+    penalties = 10 ** (np.arange(24, 29) / ridge.PENALTIES_PER_DECADE)
+    inner = [sum(error(tests[:1], test, own) for test in tests[1:]) for own in penalties]
+    assert 0 < np.argmin(inner) < 4
+    assert errors["ridge"] == pytest.approx(error([], tests[0], penalties[np.argmin(inner)]))
+    assert errors["full"] == pytest.approx(error([], tests[0], 0.0))
+
+
+@pytest.mark.parametrize(
+    ("work", "most"),
+    [
+        (lambda data: fs.compare("y ~ .", data, cv=fs.Bootstrap(2)), 1.6),
+        (lambda data: fs.ridge("y ~ .", data, cv="gcv"), 1.6),
+        (lambda data: fs.ols("y ~ .", data, groups=np.arange(len(data)) % 2), 1.9),
+        (lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial"), 2.5),
+        (lambda data: fs.ols("y ~ factor(round(20 * x0))", data), 0.8),
+    ],
+)
+def test_no_work_holds_many_copies_of_a_tall_design(work, most):
+    data = simulated(0, 60_000, np.full(80, 0.1))
+    tracemalloc.start()
+    str(work(data))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < most * data.memory_usage().sum()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda data: fs.compare("y ~ .", data),
+        lambda data: fs.forward("y ~ .", data, criterion="cv"),
+        lambda data: fs.backward("I(y > 0) ~ .", data, family="binomial"),
+        lambda data: fs.ols("y ~ .", data).results,
+        lambda data: fs.ols("y ~ .", data).predict_interval(data),
+        lambda data: fs.learnability("y ~ .", data, method="kong_valiant"),
+        lambda data: fs.resampling_study("y ~ .", data),
+        lambda data: fs.ols("y ~ te(cr(x0, df=30), cr(x1, df=30))", data),
+        lambda data: fs.ols(f"y ~ cr(x0, knots={np.linspace(-1, 1, 900).tolist()})", data),
+    ],
+)
+def test_work_that_could_run_out_of_memory_is_refused_though_one_fit_is_not(monkeypatch, work):
+    data = simulated(0, 300, np.ones(100))
+    monkeypatch.setattr(limits, "MOST_BYTES", 1.7e6)
+    assert fs.ols("y ~ .", data).df_resid == 199
+    with pytest.raises(fs.FormulaicSelectError, match=r"could need .* GB.*merge rare levels"):
+        work(data)
+
+
+def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
+    data, calls = simulated(0, 1000, np.ones(20)), []
+
+    def noted(x):
+        calls.append(1)
+        return x
+
+    monkeypatch.setattr(limits, "MOST_BYTES", 3e6)
+    with pytest.raises(fs.FormulaicSelectError, match="could need"):
+        fs.ols("y ~ " + " + ".join(f"bs(noted(x{j}), df=50)" for j in range(20)), data)
+    assert len(calls) == 3
