@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError, check_choice, check_count, listed
 from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
 from ..formula.coding import Coding
@@ -20,7 +20,7 @@ from ..formula.response import Response
 from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
-from ..linalg.summary import Summary
+from ..linalg.summary import Summary, summarize
 from ..linalg.views import cells_held, select
 from .dask_frames import held_out_source, learn_source
 from .other_columns import MOST_ROWS, other_measurements
@@ -102,6 +102,14 @@ class Design(Data):
 
     def has_more_rows_than(self, count: int) -> bool:
         return self.source.has_more_rows_than(count)
+
+    def summary_of_few(self, columns: Ints) -> Summary:
+        """From the rows, so that a wide summary need not be held beside each fold's."""
+        if not self.is_in_memory:
+            return super().summary_of_few(columns)
+        rows = self.rows
+        rounding = np.broadcast_to(rows.rounding, rows.x.shape[1] + 1)[np.append(columns, -1)]
+        return summarize(select(rows.x, columns=columns), rows.y, rows.weights, None, rounding)
 
     def solve(self, coding: Coding) -> Solution:
         if coding is self.spec.coding:

@@ -17,7 +17,7 @@ from ..linalg.merging import WIDEST_CHEAP_SQUARE, merge
 from ..linalg.summary import Summary
 from .schemes import FOLDS, Partitioning, Scheme
 from .source import Data, Fold, Folds
-from .subsets import Remainder, Subset, Union, Unkept, others, remaining_summary
+from .subsets import OuterFold, Remainder, Subset, Union, Unkept, others, remaining_summary
 
 if TYPE_CHECKING:
     from .rows import Rows
@@ -71,14 +71,15 @@ class _Partitions:
         are_kept = cells <= max(KEPT_SHARE * rows.count * width, KEPT_CELLS)
         kind = Unkept if self._has_many_columns and not are_kept else Subset
         parts = [kind(rows, own, self.scheme, self.seed) for own in partition]
-        if are_kept:
+        if are_kept or kind is Unkept:
             self.kept[repeat] = parts
         return parts
 
     def _remainders(self, parts: Sequence[Subset]) -> Iterator[Fold]:
         rows, scheme, twin_scores = self.rows, self.scheme, dict[Hashable, Any]()
         for part in parts:
-            yield Fold(Remainder(others(parts, part), scheme, part, twin_scores, rows, rows), part)
+            train = Remainder(others(parts, part), scheme, part, twin_scores, rows, rows)
+            yield OuterFold(train, part)
 
     def _folds_to_split_again(self, parts: Sequence[Subset]) -> Iterator[Fold]:
         rows = self.rows

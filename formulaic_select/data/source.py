@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..arrays import Ints
 from ..linalg.summary import Summary
 from .schemes import Scheme
 
@@ -44,6 +45,10 @@ class Data(ABC):
 
     def has_more_rows_than(self, count: int) -> bool:
         return self.distinct > count
+
+    def summary_of_few(self, columns: Ints) -> Summary:
+        """Of the response and a small share of the columns."""
+        return self.summary.of_columns(columns)
 
 
 class Source(ABC):

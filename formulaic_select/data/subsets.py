@@ -47,6 +47,11 @@ class Subset(Data):
         return self.source.take(self.positions)
 
     @cached_property
+    def scores(self) -> dict[Hashable, Any]:
+        """Of models that were fitted to all the other rows, until tuning asks for them."""
+        return {}
+
+    @cached_property
     def folds(self) -> Folds:
         if self.rows.unit_count < 2:
             raise FormulaicSelectError(
@@ -114,6 +119,7 @@ class Remainder(Union):
     """A union in memory, whose summary comes from that of the `whole` that it is cut from."""
 
     parts: Sequence[Subset]
+    left_out: Subset
     source: "Rows"
     whole: "Rows | Remainder"
 
@@ -122,7 +128,20 @@ class Remainder(Union):
         return remaining_summary(self.source, self.positions, self.whole, self.left_out)
 
     def _without(self, part: Data) -> "Remainder":
+        assert isinstance(part, Subset)
         return Remainder(others(self.parts, part), self.scheme, part, {}, self.source, self)
+
+
+@dataclass(frozen=True, eq=False)
+class OuterFold(Fold):
+    """Cross-validating a tuned model and tuning it on all the rows both fit its training set."""
+
+    test: Subset
+
+    def scored(
+        self, model: Hashable, score: Callable[[Data, Sequence[Data]], Sequence[Score]]
+    ) -> Score:
+        return self.test.scores.pop(model, None) or super().scored(model, score)
 
 
 @dataclass(frozen=True, eq=False)

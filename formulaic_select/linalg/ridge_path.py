@@ -102,8 +102,8 @@ class RidgePath:
 
     def held_out(self, test: Summary) -> HeldOut:
         rows = test.held_out_from(self.summary, self.intercept)
-        scores = self.spectrum.scores(rows[:, self.used] / self.scales)
-        return HeldOut(rows[:, -1:].copy(), scores * self.effects, self.spectrum.values)
+        response, rows = rows[:, -1:].copy(), Scaled(rows, self.used, self.scales).dense()
+        return HeldOut(response, self.spectrum.scores(rows) * self.effects, self.spectrum.values)
 
     def on_directions(self, weights: Floats) -> Floats:
         """The rows of a wide summary, which have these weights, on its principal directions.

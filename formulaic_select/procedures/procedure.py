@@ -15,6 +15,7 @@ from ..formula.limits import ONE_FIT, SEARCH, Footprint
 from ..formula.spec import Spec
 from ..likelihood.newton import Likelihood
 from ..linalg.solution import Solution
+from ..linalg.summary import Summary
 from ..linalg.views import pieces
 
 
@@ -73,13 +74,15 @@ def passes_through_rows(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
     columns = layout.columns(terms)
     if data.has_more_rows_than(len(columns) + layout.intercept):
         return False
+
+    def spans_rows(summary: Summary) -> bool:
+        return Solution(summary, layout.intercept).rank >= data.distinct
+
     # Where the columns far outnumber the rows, the first of them nearly always settle it.
-    for some in columns[: 2 * data.count], columns:
-        if Solution(data.summary.of_columns(some), layout.intercept).rank >= data.distinct:
-            return True
-        if len(some) == len(columns):
-            break
-    return False
+    first = columns[: 2 * data.count]
+    if len(first) < len(columns) and spans_rows(data.summary_of_few(first)):
+        return True
+    return spans_rows(data.summary.of_columns(columns))
 
 
 def likelihood_of(rows: Rows, family: Family, intercept: bool) -> Likelihood:

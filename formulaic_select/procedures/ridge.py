@@ -42,6 +42,7 @@ class Ridge(Penalized):
                 return path.closed_form_curve(penalties, self.generalized)
             fewest_columns = max(VERY_WIDE, 4 * data.count)
             if isinstance(data, Remainder) and len(path.engine.used) > fewest_columns:
+                data.left_out.scores[self] = path.error_functions([data.left_out], penalties)[0]
                 return path.inner_curve(data, penalties)
         return super().curve(path, penalties)
 

@@ -88,6 +88,14 @@ def test_nested_tuning_on_many_columns_equals_refitting():
     assert errors["full"] == pytest.approx(error([], tests[0], 0.0))
 
 
+@pytest.mark.parametrize("cv", [10, fs.KFold(5, repeats=2)])
+def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(monkeypatch, cv):
+    monkeypatch.setattr(folds, "KEPT_CELLS", 0)
+    data = simulated(0, 30, np.full(2100, 0.05), shared=0.3)
+    found, expected = fs.compare("y ~ .", data, cv=cv).ridge, fs.ridge("y ~ .", data, cv=cv)
+    pd.testing.assert_frame_equal(found.curve, expected.curve, rtol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("work", "most"),
     [
