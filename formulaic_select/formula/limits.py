@@ -34,22 +34,23 @@ class Footprint:
         return sum(map(operator.mul, astuple(self), sizes))
 
 
-# Each covers the most that tests/benchmarks/memory.py finds.
-READING, COMPUTING = Footprint(designs=2), Footprint(designs=3)
-# These are beside the design as it is held,
-ONE_FIT = Footprint(roots=3, squares=7, vectors=25)
-SEARCH = ONE_FIT + Footprint(squares=8)
-TUNING = ONE_FIT + Footprint(roots=2, squares=2)
+# Each covers the most that tests/benchmarks/memory.py finds. These two are for making the design,
+READING, COMPUTING = Footprint(designs=2, vectors=10), Footprint(designs=3, vectors=10)
+# these are beside the design as it is held,
+ONE_FIT = Footprint(roots=3, squares=7, vectors=30)
+SEARCH = ONE_FIT + Footprint(squares=9)
+TUNING = ONE_FIT + Footprint(roots=2, squares=3)
 STATSMODELS = ONE_FIT + Footprint(designs=6)
 # and these come on top of those.
-VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=7), Footprint(designs=3, vectors=20)
+VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=6), Footprint(designs=3, vectors=25)
 LEAST_SQUARES_FOLD = Footprint(roots=1.3, squares=4)
 LIKELIHOOD_FOLD = LEAST_SQUARES_FOLD + Footprint(designs=2, vectors=10)
 CELLS_A_NAME = 150  # for each column's place in tables
+BLOCK_BYTES = 1e8  # for the pieces in which rows are read
 
 
 def bytes_needed(rows: int, columns: int, work: Footprint, held_cells: float) -> float:
-    return 8 * (held_cells + work.cells(rows, columns) + CELLS_A_NAME * columns)
+    return BLOCK_BYTES + 8 * (held_cells + work.cells(rows, columns) + CELLS_A_NAME * columns)
 
 
 def check_size(rows: int, columns: int, work: Footprint, held_cells: float = 0) -> None:

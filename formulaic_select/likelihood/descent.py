@@ -50,7 +50,7 @@ def descend(
         curvatures += loss.least_curvatures(eta, deviance)
         if steps % STEPS_PER_TURN == 0 and are_uneven(curvatures, loss.weights):
             turn = inverse_root(hessian(axes, curvatures))
-            axes = axes.copy() if axes is given else axes
+            axes = axes.copy() if axes is given else axes  # once, and then in place
             for rows in pieces(axes.shape[2], axes.shape[1]):
                 axes[..., rows] = turn @ axes[..., rows]
         shift = newton_shift(axes, curvatures, scores)

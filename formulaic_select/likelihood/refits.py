@@ -183,7 +183,7 @@ class Refits:
             new, steps = self._adding(moves)
             shared = np.broadcast_to(optimum.axes, (len(moves), *optimum.axes.shape))
             axes, guesses = np.concatenate([shared, new], axis=1), self._guesses(steps)
-            del new
+            del new  # a large factor's axes are the size of the rows
             fallback = optimum.eta
         found = descend(optimum.loss, axes, guesses, fallback, referee)
         for move, eta, deviance, converged in zip(moves.tolist(), *found, strict=True):

@@ -42,7 +42,7 @@ class Spectrum:
         if values[0] + cushion > TRUSTED * values[-1]:
             doubtful = np.count_nonzero(values <= np.finfo(float).eps * values[-1])
         elif not _are_null(matrix, vectors[:, :doubtful]):
-            del vectors
+            del vectors  # the SVD needs their room
             return cls(matrix, *_by_svd(matrix))
         order = np.arange(doubtful, len(values))[::-1]
         return cls(matrix, values[order], vectors[:, order])

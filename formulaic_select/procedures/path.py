@@ -15,22 +15,21 @@ from .stepwise import Searched
 def states(model: Searched) -> Iterator[State]:
     """The models of `path_frame`'s rows. They are fitted again, since a search keeps none."""
     search, run = model.search, model.run
-    terms, arrived_by = list(search.rules.start), None
-    for state, choice in search.replay(run.choices):
-        for leaving in run.redundant if arrived_by is None else []:
-            yield state._replace(terms=tuple(terms))  # the fit is the same with them and without
-            terms.remove(leaving)
+    terms, arrivals = list(search.rules.start), [None, *run.choices]
+    for arrived_by, (state, _) in zip(arrivals, search.replay(run.choices), strict=False):
+        if arrived_by is None:
+            for leaving in run.redundant:  # the fit is the same with them and without
+                yield state._replace(terms=tuple(terms))
+                terms.remove(leaving)
         if arrived_by != STAY:
             yield state
-        arrived_by = choice
 
 
 def path_frame(design: Design, model: Searched) -> pd.DataFrame:
     search, run, names = model.search, model.run, design.spec.layout.names
-    arrivals = [
-        *((term, run.standings[0]) for term in [STAY, *run.redundant]),
-        *(pair for pair in zip(run.choices, run.standings[1:], strict=False) if pair[0] != STAY),
-    ]
+    first, *later = run.standings
+    arrivals = [(term, first) for term in [STAY, *run.redundant]]
+    arrivals += [(term, own) for term, own in zip(run.choices, later, strict=False) if term != STAY]
     rows, before, inside = [], None, set(search.rules.start)
     for term, standing in arrivals:
         step = _step(design, search, standing, before)

@@ -131,7 +131,7 @@ def test_no_work_holds_many_copies_of_a_tall_design(work, most):
 )
 def test_work_that_could_run_out_of_memory_is_refused_though_one_fit_is_not(monkeypatch, work):
     data = simulated(0, 300, np.ones(100))
-    monkeypatch.setattr(limits, "MOST_BYTES", 1.7e6)
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 1.7e6)
     assert fs.ols("y ~ .", data).df_resid == 199
     with pytest.raises(fs.FormulaicSelectError, match=r"could need .* GB.*merge rare levels"):
         work(data)
@@ -144,7 +144,7 @@ def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
         calls.append(1)
         return x
 
-    monkeypatch.setattr(limits, "MOST_BYTES", 3e6)
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 3e6)
     with pytest.raises(fs.FormulaicSelectError, match="could need"):
         fs.ols("y ~ " + " + ".join(f"bs(noted(x{j}), df=50)" for j in range(20)), data)
     assert len(calls) == 3
