@@ -14,7 +14,7 @@ from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
 from ..formula.coding import Coding
 from ..formula.columns import as_frame, is_dask_frame
 from ..formula.learning import learn_spec
-from ..formula.limits import LIKELIHOOD, Footprint, check_size
+from ..formula.limits import LIKELIHOOD, OF_A_DESIGN, PARTITIONS, Footprint, Words, check_size
 from ..formula.new_rows import encode_labelled
 from ..formula.response import Response
 from ..formula.sample import Sample
@@ -27,7 +27,7 @@ from .other_columns import MOST_ROWS, other_measurements
 from .partitioned_rows import refuse
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
-from .schemes import FOLDS, Scheme
+from .schemes import Scheme
 from .signatures import first_rows, matching, signatures
 from .source import Data, Folds, Source
 
@@ -134,15 +134,14 @@ class Design(Data):
         scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
         return replace(self, scheme=scheme, seed=seed)
 
-    def check_room(self, work: Footprint) -> None:
+    def check_room(self, work: Footprint, words: Words = OF_A_DESIGN) -> None:
         """Refuse work that could run out of memory."""
         columns = int(self.spec.layout.bounds[-1])
-        if not self.is_in_memory:  # the partitions stay where they are, and their summaries come
-            check_size(columns, columns, work + Footprint(squares=FOLDS))
-        elif self.family.is_gaussian:
-            check_size(self.count, columns, work, cells_held(self.rows.x))
-        else:
-            check_size(self.count, columns, work + LIKELIHOOD, cells_held(self.rows.x))
+        if not self.is_in_memory:  # the rows stay where they are
+            check_size(self.count, columns, replace(work, vectors=0) + PARTITIONS)
+            return
+        work = work if self.family.is_gaussian else work + LIKELIHOOD
+        check_size(self.count, columns, work, cells_held(self.rows.x), words)
 
     def expect_folds(self) -> None:
         """Rows in partitions then give their summary from the same pass as the folds'."""

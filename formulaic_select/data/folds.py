@@ -1,8 +1,8 @@
 """The folds of a scheme.
 
-Where the validation sets partition the rows, no training set's rows are read. With few columns, its
-summary is the merge of the other folds'. With many, those would outweigh the rows, so it is the
-summary of all the rows less its own fold's. The other folds also tune a model within it.
+Where the validation sets partition the rows, no training set's rows are read. As a rule its
+summary is the merge of the other folds'. Where those would outweigh the rows, it is the summary of
+all the rows less its own fold's. The other folds also tune a model within it.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Ints
-from ..linalg.merging import WIDEST_CHEAP_SQUARE, merge
+from ..linalg.merging import merge
 from ..linalg.summary import Summary
 from .schemes import FOLDS, Partitioning, Scheme
 from .source import Data, Fold, Folds
-from .subsets import OuterFold, Remainder, Subset, Union, Unkept, others, remaining_summary
+from .subsets import OuterFold, Remainder, Subset, Union, Unkept, others
 
 if TYPE_CHECKING:
     from .rows import Rows
 
 FEWEST_INNER_FOLDS = 4
+MANY_COLUMNS = 256  # from here on, the folds' summaries can be worth doing without
 # The summaries of all repeats are kept if they have this share of the data's cells, or this many.
 KEPT_SHARE, KEPT_CELLS = 0.25, 2**22
 
@@ -54,22 +55,22 @@ class _Partitions:
             parts = self.kept.get(repeat) or self._parts(repeat, partition)
             if not FEWEST_INNER_FOLDS < len(parts) <= FOLDS:
                 yield from self._folds_to_split_again(parts)
-            elif self._has_many_columns:
+            elif self._subtracts(parts[0]):
                 yield from self._remainders(parts)
             else:
                 yield from folds_of_parts(parts, self.scheme)
                 if repeat in self.kept and parts[0].count > 2 * self.rows.x.shape[1]:
                     self.rows.fold_summaries[:] = [part.summary for part in parts]
 
-    @property
-    def _has_many_columns(self) -> bool:
-        return self.rows.x.shape[1] >= WIDEST_CHEAP_SQUARE
+    def _subtracts(self, part: Subset) -> bool:
+        width = self.rows.x.shape[1]
+        return isinstance(part, Unkept) or width >= max(MANY_COLUMNS, part.count)
 
     def _parts(self, repeat: int, partition: Sequence[Ints]) -> list[Subset]:
         rows, width = self.rows, self.rows.x.shape[1]
         cells = self.scheme.count(rows.units) * min(len(partition[0]), width) * width
         are_kept = cells <= max(KEPT_SHARE * rows.count * width, KEPT_CELLS)
-        kind = Unkept if self._has_many_columns and not are_kept else Subset
+        kind = Unkept if width >= MANY_COLUMNS and not are_kept else Subset
         parts = [kind(rows, own, self.scheme, self.seed) for own in partition]
         if are_kept or kind is Unkept:
             self.kept[repeat] = parts
@@ -82,12 +83,13 @@ class _Partitions:
             yield OuterFold(train, part)
 
     def _folds_to_split_again(self, parts: Sequence[Subset]) -> Iterator[Fold]:
-        rows = self.rows
-        merges = None if self._has_many_columns else _all_but_one([part.summary for part in parts])
-        for part in parts:
-            rest = np.delete(np.arange(rows.count), part.positions)
-            summary = next(merges) if merges else remaining_summary(rows, rest, rows, part)
-            yield Fold(Subset(rows, rest, self.scheme, self.seed, summary), part)
+        if self._subtracts(parts[0]):
+            summaries: Iterator[Summary] = (fold.train.summary for fold in self._remainders(parts))
+        else:
+            summaries = _all_but_one([part.summary for part in parts])
+        for part, summary in zip(parts, summaries, strict=True):
+            rest = np.delete(np.arange(self.rows.count), part.positions)
+            yield Fold(Subset(self.rows, rest, self.scheme, self.seed, summary), part)
 
 
 def _drawn_folds(rows: "Rows", scheme: Scheme, seed: int) -> Iterator[Fold]:

@@ -125,7 +125,16 @@ class Remainder(Union):
 
     @cached_property
     def summary(self) -> Summary:
-        return remaining_summary(self.source, self.positions, self.whole, self.left_out)
+        source, width = self.source, self.source.x.shape[1]
+        if self.count > 2 * width:  # or else a subtraction would cost as much as the rows
+            # The summary of all the rows outlives the folds, so a copy of it keeps the products.
+            whole = replace(source.summary) if self.whole is source else self.whole.summary
+            if found := without(whole, self.left_out.summary, self._columns):
+                return found
+        return source.summary_of(self.positions)
+
+    def _columns(self, columns: Ints) -> Floats:
+        return self.source.x[np.ix_(self.positions, columns)]
 
     def _without(self, part: Data) -> "Remainder":
         assert isinstance(part, Subset)
@@ -162,19 +171,6 @@ class _TwinFold(Fold):
         own, twins = score(self.train, [self.test, self.twin])
         self.twin_scores[model, self.twin, self.test] = twins
         return own
-
-
-def remaining_summary(
-    source: "Rows", positions: Ints, whole: "Rows | Remainder", left_out: Data
-) -> Summary:
-    def read(columns: Ints) -> Floats:
-        return source.x[np.ix_(positions, columns)]
-
-    if len(positions) <= 2 * source.x.shape[1]:  # a subtraction would cost as much
-        return source.summary_of(positions)
-    # The summary of all the rows outlives the folds, so a copy of it keeps the cross-products.
-    summary = replace(whole.summary) if whole is source else whole.summary
-    return without(summary, left_out.summary, read) or source.summary_of(positions)
 
 
 def others(parts: Sequence[Part], left_out: Data) -> list[Part]:

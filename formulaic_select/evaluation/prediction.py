@@ -73,9 +73,13 @@ class Calibration:
         if weights is None:
             weights = _mean_weights(self.fitted, len(frame))
         weights = np.where(weights > 0, weights, np.nan)[rows.complete]
-        cases = Cases(rows.x[:], predictions[rows.complete], self.leverages.at(rows.x), weights)
+        predictions, leverages = predictions[rows.complete], self.leverages.at(rows.x)
+        sizes = [
+            self.sizes.at(Cases(rows.x[own], predictions[own], leverages[own], weights[own]))
+            for own in pieces(*rows.x.shape)
+        ]
         margins = np.full(len(frame), np.nan)
-        margins[rows.complete] = self._quantile(level) * self.sizes.at(cases)
+        margins[rows.complete] = self._quantile(level) * np.concatenate(sizes)
         return margins
 
     def _quantile(self, level: float) -> float:

@@ -21,7 +21,7 @@ from .expanded import Formula
 from .faults import Fault, noting, refusal, too_few_rows
 from .layout import Layout
 from .levels import undeclared
-from .limits import COMPUTING, ONE_FIT, READING, check_size
+from .limits import COMPUTING, ONE_FIT, READING, Words, check_size, words_for
 from .matrix import assemble
 from .parser import parse
 from .response import Response, learn_response
@@ -109,13 +109,15 @@ def make_spec(
     left_out: dict[str, list[str]],
     rows: int,
     hierarchical: bool,
+    words: Words | None = None,
 ) -> Spec:
-    """`rows` are the most that will be encoded at once."""
+    """`rows` are the most that will be encoded at once, and `words` refuse too many."""
     offsets = tuple(Numeric(v, encoders[v].expression, 1) for v in formula.offsets)
     of_terms = {v: encoder for v, encoder in encoders.items() if v not in formula.offsets}
     layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
+    width = int(layout.bounds[-1])
     for work in READING, ONE_FIT:  # one follows the other
-        check_size(rows, int(layout.bounds[-1]), work)
+        check_size(rows, width, work, words=words or words_for(rows, width))
     reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
     rounding = _rounding(layout, formula.response, columns)
     return Spec(layout, response, offsets, columns.places, reasons, rounding)
@@ -130,7 +132,7 @@ def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula,
             f"A fit needs at least 2 complete rows, and the data has {len(frame)}."
         )
     names = formula.columns()
-    check_size(len(frame), len(names), READING)
+    check_size(len(frame), len(names), READING, words=words_for(len(frame), len(names)))
     return formula, Columns.read(frame, names, positions)
 
 

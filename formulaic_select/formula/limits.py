@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 from ..errors import FormulaicSelectError
 
@@ -45,23 +46,47 @@ STATSMODELS = ONE_FIT + Footprint(designs=6)
 VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=6), Footprint(designs=3, vectors=25)
 LEAST_SQUARES_FOLD = Footprint(roots=1.3, squares=4)
 LIKELIHOOD_FOLD = LEAST_SQUARES_FOLD + Footprint(designs=2, vectors=10)
+PARTITIONS = Footprint(squares=20)  # the roots and cross-products of a Dask frame's folds
 CELLS_A_NAME = 150  # for each column's place in tables
 BLOCK_BYTES = 1e8  # for the pieces in which rows are read
+
+
+class Words(NamedTuple):
+    subject: str
+    way_out: str
+
+
+OF_A_DESIGN = Words("A design", "Use fewer terms, merge rare levels or fit a sample of the rows.")
+OF_A_PARTITION = Words("A partition", "Use more partitions or fewer terms, or merge rare levels.")
+OF_NEW_ROWS = Words("New data", "Pass fewer rows at a time.")
+OF_STATSMODELS = Words(
+    "statsmodels' copy", "The fit's own inference(), predict() and diagnostics need far less."
+)
 
 
 def bytes_needed(rows: int, columns: int, work: Footprint, held_cells: float) -> float:
     return BLOCK_BYTES + 8 * (held_cells + work.cells(rows, columns) + CELLS_A_NAME * columns)
 
 
-def check_size(rows: int, columns: int, work: Footprint, held_cells: float = 0) -> None:
+def check_size(
+    rows: int, columns: int, work: Footprint, held_cells: float = 0, words: Words = OF_A_DESIGN
+) -> None:
     needed = bytes_needed(rows, columns, work, held_cells)
     if needed > MOST_BYTES or columns > MOST_COLUMNS:
         raise FormulaicSelectError(
-            f"A design of {rows:,} rows and {columns:,} columns could need "
+            f"{words.subject} of {rows:,} rows and {columns:,} columns could need "
             f"{needed / 1e9:,.1f} GB here. The limits are {MOST_BYTES / 1e9:g} GB and "
-            f"{MOST_COLUMNS:,} columns. Use fewer terms, merge rare levels, fit a sample of the "
-            "rows or, for many rows, pass a Dask DataFrame."
+            f"{MOST_COLUMNS:,} columns. {words.way_out}"
         )
+
+
+def words_for(rows: int, columns: int) -> Words:
+    """Dask is offered only where the rows are what is too large."""
+    squares_fit = bytes_needed(columns, columns, SEARCH + VALIDATION + PARTITIONS, 0) <= MOST_BYTES
+    if not (rows > columns and squares_fit):
+        return OF_A_DESIGN
+    dask = "For least squares, a Dask DataFrame can have any number of rows."
+    return OF_A_DESIGN._replace(way_out=f"{OF_A_DESIGN.way_out} {dask}")
 
 
 def check_basis(rows: int, columns: float) -> None:

@@ -1,47 +1,75 @@
-"""The columns of some terms, side by side."""
+"""The columns of some terms, side by side. Many rows of mostly zeros are held sparse."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
-from ..linalg.views import Matrix, compact, pieces
+from ..linalg.views import ALL, Matrix, View, is_large, pieces
 from .columns import Columns
 from .layout import Layout
+from .limits import OF_NEW_ROWS, Footprint, check_size
 from .splines import row_products
 from .translate import Variable
 
 # A matrix for a numeric variable, and level codes for a factor.
 Encoded = Mapping[Variable, np.ndarray]
 
+MOST_SPARSE_SHARE = 0.25  # a cell that is not zero then takes 12 bytes, in place of 8
+SAMPLED_ROWS = 100
+
 
 def assemble(layout: Layout, terms: Sequence[int], columns: Columns, encoded: Encoded) -> Matrix:
     compound, numbers = set(layout.compound), columns.numbers
     stored = layout.terms.stored
-    places = [None if t in compound else columns.places[str(stored[t])] for t in terms]
-    if places == list(range(len(terms))):
+    places = {t: columns.places[str(stored[t])] for t in terms if t not in compound}
+    if list(places.values()) == list(range(len(terms))):
         return numbers[:, : len(terms)]
-    widths = np.diff(layout.bounds)[list(terms)]
-    starts = np.cumsum(widths) - widths
+    builder = _Builder(layout, columns, encoded, places)
+    count, width = len(numbers), len(layout.columns(terms))
+    if is_large(count, width):
+        sample = builder.dense(terms, slice(None, None, max(1, count // SAMPLED_ROWS)))
+        if np.count_nonzero(sample) <= MOST_SPARSE_SHARE * sample.size:
+            blocks = [block for t in terms for block in builder.sparse_blocks(t)]
+            return View.of(sparse.hstack(blocks, format="csr"))
+    check_size(count, width, Footprint(designs=1), words=OF_NEW_ROWS)  # a design has passed by now
+    return builder.dense(terms, ALL)
 
-    def values_of(variable: Variable) -> np.ndarray:
-        if variable in encoded:
-            return encoded[variable]
-        return numbers[:, columns.places[variable.name], None]
 
-    def read(rows: slice) -> Floats:
-        x = np.empty((len(numbers[rows]), widths.sum()), order="F")
-        for t, place, start, width in zip(terms, places, starts, widths, strict=True):
-            if place is None:
-                values = {variable: values_of(variable)[rows] for variable in layout.terms[t]}
-                _write_term(layout, t, values, x[:, start : start + width])
+@dataclass(frozen=True, eq=False)
+class _Builder:
+    layout: Layout
+    columns: Columns
+    encoded: Encoded
+    places: Mapping[int, int]  # of the terms that are numeric columns as they stand
+
+    def dense(self, terms: Sequence[int], rows: slice) -> Floats:
+        numbers, widths = self.columns.numbers[rows], np.diff(self.layout.bounds)[list(terms)]
+        x = np.empty((len(numbers), widths.sum()), order="F")
+        for t, start, width in zip(terms, np.cumsum(widths) - widths, widths, strict=True):
+            if t in self.places:
+                x[:, start] = numbers[:, self.places[t]]
             else:
-                x[:, start] = numbers[rows, place]
+                values = {v: self._values(v)[rows] for v in self.layout.terms[t]}
+                _write_term(self.layout, t, values, x[:, start : start + width])
         return x
 
-    return compact(read, len(numbers), int(widths.sum()))
+    def sparse_blocks(self, t: int) -> Iterator[sparse.csr_matrix]:
+        first, *others = self.layout.terms[t]
+        if self.layout.has_factor(t) and not others:
+            yield from (own[first][self.encoded[first]] for own in self.layout.factor_matrices(t))
+            return
+        stretches = pieces(len(self.columns.numbers), len(self.layout.columns([t])))
+        yield sparse.vstack([sparse.csr_matrix(self.dense([t], rows)) for rows in stretches])
+
+    def _values(self, variable: Variable) -> np.ndarray:
+        if variable in self.encoded:
+            return self.encoded[variable]
+        return self.columns.numbers[:, self.columns.places[variable.name], None]
 
 
 def _write_term(layout: Layout, t: int, values: Encoded, out: Floats) -> None:

@@ -11,8 +11,9 @@ from ..errors import FormulaicSelectError, did_you_mean, listed
 from ..linalg.views import Matrix, select
 from .columns import Columns, as_frame, column_positions
 from .dtypes import least_numeric
-from .encoders import Encoder, Factor
+from .encoders import Encoder, Factor, Numeric
 from .levels import undeclared
+from .limits import COMPUTING, OF_NEW_ROWS, check_size
 from .matrix import assemble
 from .response import Response
 from .sample import complete_rows, read_weights
@@ -56,6 +57,8 @@ def encode(
     if not len(frame):
         return NewRows(nothing, np.empty(0), np.zeros(0, dtype=bool), None)
 
+    bases = sum(encoder.width for encoder in encoders if isinstance(encoder, Numeric))
+    check_size(len(frame), bases, COMPUTING, words=OF_NEW_ROWS)
     readings = {e.variable: Reading.of(e.variable, e.expression, columns) for e in learnt}
     gaps = [gap for name, gap in columns.gaps.items() if name in plain]
     complete = complete_rows(len(frame), [*gaps, *(r.missing for r in readings.values())])

@@ -14,7 +14,7 @@ from statsmodels.regression import linear_model
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
 from ..formula.columns import as_frame
-from ..formula.limits import STATSMODELS
+from ..formula.limits import OF_STATSMODELS, STATSMODELS, Footprint, check_size
 from ..formula.new_rows import encode
 from ..formula.sample import weights_if_present
 from ..formula.spec import Spec
@@ -37,7 +37,9 @@ class _FrameReader:
     def read(self, new: Any) -> tuple[pd.DataFrame, Floats, Floats]:
         """statsmodels' columns, the offset and the leverage at a weight of one. NaN for gaps."""
         frame = _as_rows(new)
-        rows, coding = encode(self.spec, frame, self.terms), self.hat.coding
+        coding, copies = self.hat.coding, Footprint(designs=STATSMODELS.designs)
+        check_size(len(frame), len(coding.columns), copies, words=OF_STATSMODELS)
+        rows = encode(self.spec, frame, self.terms)
         own = np.full((len(frame), len(coding.owners)), np.nan)
         own[rows.complete] = rows.x[:] if coding.recoding is None else rows.x @ coding.recoding
         offset = np.full(len(frame), np.nan)
@@ -62,7 +64,7 @@ def _as_rows(new: Any) -> pd.DataFrame:
 def statsmodels_results(regression: Regression) -> Any:
     design, solution = regression.design, regression.solution
     rows = design.source.in_memory("The statsmodels fit in `results`")
-    design.check_room(STATSMODELS)
+    design.check_room(STATSMODELS, OF_STATSMODELS)
     if not solution.rank:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     hat = Hat.of(solution, regression.coding)

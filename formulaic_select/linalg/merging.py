@@ -6,11 +6,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .centring import centre
-from .roots import cross_products, harmless_cholesky, stacked_factor
+from .roots import LARGE_SQUARE, harmless_cholesky, stacked_factor
 from .summary import CHEAP_QR_FLOPS, Summary
 from .views import pieces
 
-WIDEST_CHEAP_SQUARE = 256  # up to this, each fold can keep its cross-products
 # A subtraction that leaves less than this share of a column's squares has lost too many digits.
 LEAST_REMAINDER = 1e-2
 
@@ -64,13 +63,11 @@ def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
         factor = harmless_cholesky(_merged_products(between, parts), roots)
         if factor is not None:
             return factor
-    return stacked_factor(roots if width > WIDEST_CHEAP_SQUARE else [np.concatenate(roots)], width)
+    return stacked_factor(roots if width > LARGE_SQUARE else [np.concatenate(roots)], width)
 
 
 def _merged_products(between: Floats, parts: Sequence[Summary]) -> Floats:
     width = between.shape[1]
-    if width > WIDEST_CHEAP_SQUARE:
-        return cross_products(iter([between, *(part.root for part in parts)]))
     short = [part for part in parts if 8 * len(part.root) < width]  # far smaller than their squares
     stacked = np.concatenate([between, *(part.root for part in short)])
     products = stacked.T @ stacked

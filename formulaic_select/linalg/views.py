@@ -1,7 +1,6 @@
 """Large matrices that are read a piece at a time, so that no whole copy of them is made."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -12,8 +11,6 @@ from ..arrays import Floats, Ints
 
 PIECE_CELLS, FEWEST_IN_PIECE = 2**18, 128  # tuned for speed
 MOST_COPIED_CELLS = 2**21  # up to 16 MB, copies do no harm, and are quicker to read than views
-MOST_SPARSE_SHARE = 0.25  # a cell that is not zero then takes 12 bytes, in place of 8
-SAMPLED_ROWS = 100
 ALL = slice(None)
 
 
@@ -72,26 +69,18 @@ def select(matrix: Matrix, rows: Ints | slice = ALL, columns: Ints | slice = ALL
     if isinstance(matrix, View) or not (isinstance(rows, slice) and isinstance(columns, slice)):
         whole = View.of(matrix)
         chosen = View(whole.stored, whole.rows[rows], whole.columns[columns])
-        return chosen if math.prod(whole.stored.shape) > MOST_COPIED_CELLS else chosen[:]
+        return chosen if is_large(*whole.stored.shape) else chosen[:]
     return matrix[rows, columns]
+
+
+def is_large(rows: int, columns: int) -> bool:
+    return rows * columns > MOST_COPIED_CELLS
 
 
 def pieces(count: int, width: int, fewest: int = FEWEST_IN_PIECE) -> Iterator[slice]:
     """Stretches of `count` rows of this width, or of columns of this height. At least one."""
     step = max(fewest, PIECE_CELLS // max(width, 1))
     return (slice(start, start + step) for start in range(0, max(count, 1), step))
-
-
-def compact(read: Callable[[slice], Floats], count: int, width: int) -> Matrix:
-    """All the rows that `read` gives: held sparse if they are many and mostly zeros."""
-    if count * width <= MOST_COPIED_CELLS:
-        return read(ALL)
-    sample = read(slice(None, None, max(1, count // SAMPLED_ROWS)))
-    if np.count_nonzero(sample) > MOST_SPARSE_SHARE * sample.size:
-        return read(ALL)
-    step = max(1, MOST_COPIED_CELLS // width)
-    blocks = [sparse.csr_matrix(read(slice(row, row + step))) for row in range(0, count, step)]
-    return View.of(sparse.vstack(blocks, format="csr"))
 
 
 def cells_held(matrix: Matrix) -> float:

@@ -3,13 +3,14 @@
 import pickle
 import tracemalloc
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
 
 import formulaic_select as fs
 from formulaic_select.data import folds
-from formulaic_select.formula import limits
+from formulaic_select.formula import limits, matrix
 from formulaic_select.inference import selective, truncation
 from formulaic_select.linalg import roots, spectrum, views
 from formulaic_select.procedures import ridge
@@ -18,9 +19,9 @@ from tests.helpers import arrays, ridge_by_least_squares, simulated
 
 def treat_as_large(patch):
     patch.setattr(views, "MOST_COPIED_CELLS", 300)
-    patch.setattr(views, "MOST_SPARSE_SHARE", 0.6)
+    patch.setattr(matrix, "MOST_SPARSE_SHARE", 0.6)
     patch.setattr(views, "PIECE_CELLS", 0)
-    patch.setattr(folds, "WIDEST_CHEAP_SQUARE", 0)
+    patch.setattr(folds, "MANY_COLUMNS", 0)
     patch.setattr(folds, "KEPT_SHARE", 0)
     patch.setattr(folds, "KEPT_CELLS", 0)
     patch.setattr(roots, "LARGE_SQUARE", 0)
@@ -72,16 +73,16 @@ def test_what_follows_a_fit_is_the_same_on_a_sparse_design(monkeypatch, plots):
 
 
 def test_nested_tuning_on_many_columns_equals_refitting():
-    data, cv = simulated(0, 1500, np.full(260, 0.05)), fs.KFold(5)
+    data, cv = simulated(0, 1250, np.full(260, 0.05)), fs.KFold(5)
     (x, y), tests = arrays(data), [test for _, test in cv.split(data)]
     errors = fs.cross_validate("y ~ .", data, models=["ridge", "full"], cv=cv).errors.iloc[0]
 
     def error(left_out, test, penalty):
-        train = np.setdiff1d(np.arange(1500), np.concatenate([*left_out, test]))
+        train = np.setdiff1d(np.arange(1250), np.concatenate([*left_out, test]))
         intercept, *slopes = ridge_by_least_squares(x[train], y[train], penalty)
         return np.mean((y[test] - intercept - x[test] @ slopes) ** 2)
 
-    penalties = 10 ** (np.arange(24, 29) / ridge.PENALTIES_PER_DECADE)
+    penalties = 10 ** (np.arange(26, 31) / ridge.PENALTIES_PER_DECADE)
     inner = [sum(error(tests[:1], test, own) for test in tests[1:]) for own in penalties]
     assert 0 < np.argmin(inner) < 4
     assert errors["ridge"] == pytest.approx(error([], tests[0], penalties[np.argmin(inner)]))
@@ -121,7 +122,6 @@ def test_no_work_holds_many_copies_of_a_tall_design(work, most):
         lambda data: fs.compare("y ~ .", data),
         lambda data: fs.forward("y ~ .", data, criterion="cv"),
         lambda data: fs.backward("I(y > 0) ~ .", data, family="binomial"),
-        lambda data: fs.ols("y ~ .", data).results,
         lambda data: fs.ols("y ~ .", data).predict_interval(data),
         lambda data: fs.learnability("y ~ .", data, method="kong_valiant"),
         lambda data: fs.resampling_study("y ~ .", data),
@@ -148,3 +148,26 @@ def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
     with pytest.raises(fs.FormulaicSelectError, match="could need"):
         fs.ols("y ~ " + " + ".join(f"bs(noted(x{j}), df=50)" for j in range(20)), data)
     assert len(calls) == 3
+
+
+def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatch):
+    tall = simulated(0, 9000, [1, 1]).assign(g=np.arange(9000) % 20, h=np.arange(9000) % 300)
+    fit = fs.ols("y ~ factor(g):x0 + bs(x1, df=20)", tall[:1000])
+    results, plain = fit.results, fs.ols("y ~ poly(x0, 6):poly(x1, 6)", tall[:1000])
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 2e6)
+
+    def refusal(work, *arguments, **options):
+        with pytest.raises(fs.FormulaicSelectError, match="could need") as caught:
+            work(*arguments, **options)
+        return str(caught.value)
+
+    assert "For least squares, a Dask" in refusal(fs.ols, "y ~ factor(g)", tall)
+    assert "Dask" not in refusal(fs.ols, "y ~ factor(h)", tall)
+    assert "Dask" not in refusal(fs.glm, "I(y > 0) ~ factor(g)", tall[:3000], family="binomial")
+    few, many = dd.from_pandas(tall, npartitions=1), dd.from_pandas(tall, npartitions=6)
+    assert refusal(fs.ols, "y ~ factor(g)", few).startswith("A partition of 9,000 rows and 19 col")
+    assert fs.ols("y ~ factor(g)", many).nobs == 9000
+    assert refusal(results.predict, tall).startswith("statsmodels' copy of 9,000 rows and 40 col")
+    assert "own inference()" in refusal(lambda: fs.ols("y ~ factor(g)", tall[:3000]).results)
+    for own in fit, plain:
+        assert refusal(own.predict, tall).endswith("Pass fewer rows at a time.")

@@ -19,6 +19,7 @@ from ..expanded import Formula
 from ..expression import Expression
 from ..faults import noting, refusal, too_few_sentence
 from ..learning import Faults, check_offset, make_spec
+from ..limits import OF_A_PARTITION
 from ..response import Response, learn_response
 from ..sample import Sample
 from ..screening import CONSTANT, ROW_LABELS, not_numeric, screen, without_constants
@@ -69,7 +70,9 @@ def learn_from_partitions(
 
     reasons = {CONSTANT: constant + now_constant, ROW_LABELS: row_labels}
     most_rows = max(census.sizes.values())
-    spec = make_spec(formula, response, encoders, columns, reasons, most_rows, hierarchical)
+    spec = make_spec(
+        formula, response, encoders, columns, reasons, most_rows, hierarchical, OF_A_PARTITION
+    )
     required = [name for name in screened.plain if name not in formula.plain]
     return Learnt(Encoding(spec, request.weights, request.groups, required), sample, census)
 
