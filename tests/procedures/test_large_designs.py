@@ -89,6 +89,20 @@ def test_nested_tuning_on_many_columns_equals_refitting():
     assert errors["full"] == pytest.approx(error([], tests[0], 0.0))
 
 
+def test_ridge_on_many_columns_has_the_hat_matrixs_trace_and_its_gcv():
+    data, penalties = simulated(0, 1500, np.full(210, 0.05)), [10.0, 500.0]
+    (x, y), curve = arrays(data), fs.ridge("y ~ .", data, penalty=penalties, cv="gcv").curve
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    for penalty in penalties:
+        readings = np.linalg.solve(x.T @ x + penalty * np.eye(210), x.T)
+        df = 1 + np.trace(readings @ x)
+        errors = ((y - y.mean() - x @ (readings @ y)) / (1 - df / 1500)) ** 2
+        se = errors.std(ddof=1) * np.sqrt(1 / 1500 + 1 / 1499)
+        assert curve.loc[penalty].to_dict() == pytest.approx(
+            {"mse": errors.mean(), "se": se, "df": df}
+        )
+
+
 @pytest.mark.parametrize("cv", [10, fs.KFold(5, repeats=2)])
 def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(monkeypatch, cv):
     monkeypatch.setattr(folds, "KEPT_CELLS", 0)
@@ -104,7 +118,7 @@ def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(monkeypatch, cv):
         (lambda data: fs.ridge("y ~ .", data, cv="gcv"), 1.6),
         (lambda data: fs.ols("y ~ .", data, groups=np.arange(len(data)) % 2), 1.9),
         (lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial"), 2.5),
-        (lambda data: fs.ols("y ~ factor(round(20 * x0))", data), 0.8),
+        (lambda data: fs.ols("y ~ factor(round(20 * x0))", data), 1.0),  # of twice as many columns
     ],
 )
 def test_no_work_holds_many_copies_of_a_tall_design(work, most):
