@@ -97,7 +97,13 @@ def measure(name):
     work, make, shape = CASES[name]
     work(make(500, 20))  # loads the libraries
     data, allowances, count = make(*shape), [], limits.bytes_needed
-    limits.bytes_needed = lambda *size: allowances.append(count(*size)) or allowances[-1]
+
+    def noted(rows, *rest):
+        if 0.99 * len(data) < rows <= len(data):  # other counts only choose a refusal's advice
+            allowances.append(count(rows, *rest))
+        return count(rows, *rest)
+
+    limits.bytes_needed = noted
     before = resident("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # starts the peak anew
     seconds, _ = timed_once(lambda: work(data))
