@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import formulaic_select as fs
+
 ROOT = Path(__file__).parent.parent
 
 needs_latex = pytest.mark.skipif(
@@ -39,6 +41,16 @@ def ridge_by_least_squares(x, y, penalty, weights=None, standardize=True):
     prior = np.sqrt(penalty) * np.diag([0, *(deviations if standardize else np.ones(x.shape[1]))])
     target = np.concatenate([np.sqrt(weights) * y, np.zeros(len(prior))])
     return np.linalg.lstsq(np.vstack([rows, prior]), target, rcond=None)[0]
+
+
+def ridges_tuned_on_the_other_folds(data, cv):
+    """For each split: ridge fitted to its training set alone, and its mean squared error."""
+    folds = [test for _, test in cv.split(data)]
+    for train, test in cv.split(data):
+        inner = [np.isin(train, fold) for fold in folds if fold[0] != test[0]]
+        pairs = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in inner]
+        fit = fs.ridge("y ~ .", data.iloc[train], cv=pairs)
+        yield fit, np.mean((fit.predict(data.iloc[test]) - data.y[test]) ** 2)
 
 
 def pdf_text(document, folder):

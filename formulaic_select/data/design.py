@@ -20,7 +20,7 @@ from ..formula.response import Response
 from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
-from ..linalg.summary import Summary, summarize
+from ..linalg.summary import Summary, rounding_of, summarize
 from ..linalg.views import cells_held, select
 from .dask_frames import held_out_source, learn_source
 from .other_columns import MOST_ROWS, other_measurements
@@ -107,8 +107,7 @@ class Design(Data):
         """From the rows, so that a wide summary need not be held beside each fold's."""
         if not self.is_in_memory:
             return super().summary_of_few(columns)
-        rows = self.rows
-        rounding = np.broadcast_to(rows.rounding, rows.x.shape[1] + 1)[np.append(columns, -1)]
+        rows, rounding = self.rows, rounding_of(self.rows.rounding, columns)
         return summarize(select(rows.x, columns=columns), rows.y, rows.weights, None, rounding)
 
     def solve(self, coding: Coding) -> Solution:

@@ -1,8 +1,8 @@
 """The folds of a scheme.
 
-Where the validation sets partition the rows, no training set's rows are read. As a rule its
-summary is the merge of the other folds'. Where those would outweigh the rows, it is the summary of
-all the rows less its own fold's. The other folds also tune a model within it.
+Where the validation sets partition the rows, a training set's summary is as a rule the merge of
+the other folds'. Where those would outweigh the rows, it is the summary of all the rows less its
+own fold's, or else read from its rows. The other folds also tune a model within it.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -77,10 +77,9 @@ class _Partitions:
         return parts
 
     def _remainders(self, parts: Sequence[Subset]) -> Iterator[Fold]:
-        rows, scheme, twin_scores = self.rows, self.scheme, dict[Hashable, Any]()
+        twin_scores: dict[Hashable, Any] = {}
         for part in parts:
-            train = Remainder(others(parts, part), scheme, part, twin_scores, rows, rows)
-            yield OuterFold(train, part)
+            yield OuterFold(Remainder(others(parts, part), self.scheme, part, twin_scores), part)
 
     def _folds_to_split_again(self, parts: Sequence[Subset]) -> Iterator[Fold]:
         if self._subtracts(parts[0]):

@@ -17,9 +17,8 @@ class Passes:
         return total
 
     def make(self) -> None:
-        totals = [total for total in self.waiting if total.sums is None]
-        results = self.read([total.measure for total in totals if total.measure])
-        for total, sums in zip(totals, results, strict=True):
+        asked = {total: measure for total in self.waiting if (measure := total.measure)}
+        for total, sums in zip(asked, self.read(list(asked.values())), strict=True):
             total.sums, total.measure = sums, None
         self.waiting[:] = [total for total in self.waiting if total.sums is None]
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..formula.coding import Coding
 from ..linalg.merging import merge
-from ..linalg.summary import ROUNDING, Summary, summarize
+from ..linalg.summary import ROUNDING, Summary, rounding_of, summarize
 from ..linalg.views import Matrix, select
 from .copies import find_copies, surely_more_distinct_than
 from .folds import folds_of_rows
@@ -149,7 +149,7 @@ class Rows(Source):
 
     def coded(self, coding: Coding) -> "Rows":
         """With one model's own columns."""
-        rounding = np.broadcast_to(self.rounding, self.x.shape[1] + 1)[np.append(coding.firsts, -1)]
+        rounding = rounding_of(self.rounding, coding.firsts)
         return replace(self, x=coding.of_rows(self.x), rounding=rounding)
 
     def shared(self, key: Hashable, compute: Callable[["Rows"], Value]) -> Value:

@@ -120,15 +120,18 @@ class Remainder(Union):
 
     parts: Sequence[Subset]
     left_out: Subset
-    source: "Rows"
-    whole: "Rows | Remainder"
+    whole: "Remainder | None" = None  # None for all the rows
+
+    @property
+    def source(self) -> "Rows":
+        return self.left_out.source
 
     @cached_property
     def summary(self) -> Summary:
         source, width = self.source, self.source.x.shape[1]
         if self.count > 2 * width:  # or else a subtraction would cost as much as the rows
             # The summary of all the rows outlives the folds, so a copy of it keeps the products.
-            whole = replace(source.summary) if self.whole is source else self.whole.summary
+            whole = self.whole.summary if self.whole else replace(source.summary)
             if found := without(whole, self.left_out.summary, self._columns):
                 return found
         return source.summary_of(self.positions)
@@ -138,7 +141,7 @@ class Remainder(Union):
 
     def _without(self, part: Data) -> "Remainder":
         assert isinstance(part, Subset)
-        return Remainder(others(self.parts, part), self.scheme, part, {}, self.source, self)
+        return Remainder(others(self.parts, part), self.scheme, part, {}, whole=self)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Ints
-from ..linalg.summary import Summary
+from ..linalg.summary import Summary, rounding_of
 from ..linalg.views import Matrix, pieces, select
 
 
@@ -44,5 +44,4 @@ class Coding:
             return of
         mean = np.append(self.apply(of.mean), of.mean[-1])
         root = np.column_stack([self.apply(of.root), of.root[:, -1]])
-        rounding = np.broadcast_to(of.rounding, len(of.mean))[np.append(self.firsts, -1)]
-        return replace(of, mean=mean, root=root, rounding=rounding)
+        return replace(of, mean=mean, root=root, rounding=rounding_of(of.rounding, self.firsts))

@@ -23,13 +23,11 @@ LARGEST_ETA = 36
 def least_squares_coefficients(solution: Solution) -> Floats:
     """With NaN for the aliased ones."""
     problem, basis = solution.span.problem, solution.span.basis
-    slopes = np.full(len(problem.floors), np.nan)
-    if len(basis) > MOST_COLUMNS:
-        slopes[basis] = solution.span.slopes
-    elif len(basis):
-        lengths = np.sqrt(problem.squares[basis])
-        model = OLS(problem.targets, problem.columns[:, basis] / lengths, hasconst=False)
-        slopes[basis] = model.fit().params / lengths
+    if not 0 < len(basis) <= MOST_COLUMNS:
+        return solution.coefficients
+    lengths, slopes = np.sqrt(problem.squares[basis]), np.full(len(problem.floors), np.nan)
+    model = OLS(problem.targets, problem.columns[:, basis] / lengths, hasconst=False)
+    slopes[basis] = model.fit().params / lengths
     return solution.summary.with_intercept(slopes, solution.intercept)
 
 

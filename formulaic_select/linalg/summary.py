@@ -59,7 +59,7 @@ class Summary:
     def of_columns(self, columns: Ints, response: int = -1) -> "Summary":
         """For the regression of any one column on some others."""
         chosen = np.append(columns, response)
-        rounding = np.broadcast_to(self.rounding, len(self.mean))[chosen]
+        rounding = rounding_of(self.rounding, columns, response)
         return Summary(self.count, self.weight, self.mean[chosen], self.root[:, chosen], rounding)
 
     def rows(self, intercept: bool) -> Floats:
@@ -81,6 +81,11 @@ class Summary:
         rows = self.about(train.mean if intercept else 0.0)
         rows /= np.sqrt(self.weight)
         return rows
+
+
+def rounding_of(rounding: Floats | float, columns: Ints, response: int = -1) -> Floats | float:
+    """That of some columns and a response. A single number holds for them all."""
+    return rounding[np.append(columns, response)] if isinstance(rounding, np.ndarray) else rounding
 
 
 def summarize(

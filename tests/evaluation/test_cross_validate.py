@@ -8,7 +8,7 @@ import pytest
 import formulaic_select as fs
 from formulaic_select import progress
 from formulaic_select.data.rows import Rows
-from tests.helpers import simulated
+from tests.helpers import ridges_tuned_on_the_other_folds, simulated
 
 FORMULA = "sales ~ price * region + size + promo + offset(stock / 100)"
 
@@ -37,15 +37,9 @@ def test_errors_equal_redoing_the_search_on_each_training_set(shop, cv, criterio
 
 def test_ridge_is_tuned_on_the_other_folds_alone():
     data, cv = simulated(0, 40, np.full(12, 0.3), shared=0.3), fs.KFold(5)
-    folds = [test for _, test in cv.split(data)]
     errors = fs.cross_validate("y ~ .", data, models="ridge", cv=cv).errors["ridge"]
-    for split, (train, test) in enumerate(cv.split(data)):
-        inner = [np.isin(train, fold) for fold in folds if fold[0] != test[0]]
-        pairs = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in inner]
-        fit = fs.ridge("y ~ .", data.iloc[train], cv=pairs)
-        assert errors[split] == pytest.approx(
-            np.mean((fit.predict(data.iloc[test]) - data.y[test]) ** 2)
-        )
+    for split, (_, error) in enumerate(ridges_tuned_on_the_other_folds(data, cv)):
+        assert errors[split] == pytest.approx(error)
 
 
 @pytest.mark.parametrize("units", [np.arange(40), np.arange(40) // 2])

@@ -17,7 +17,7 @@ from formulaic_select.procedures import catalogue, ridge
 from formulaic_select.procedures.fixed import fit_terms
 from formulaic_select.procedures.procedure import Procedure
 from formulaic_select.procedures.search import Search
-from tests.helpers import arrays, ridge_by_least_squares, simulated
+from tests.helpers import arrays, ridge_by_least_squares, ridges_tuned_on_the_other_folds, simulated
 
 
 @given(st.integers(0, 10**6), st.sampled_from([None, "x7", "x1"]))
@@ -66,15 +66,10 @@ def test_very_wide_tuning_equals_refitting_at_the_training_sets_scale(monkeypatc
 def test_many_columns_tune_on_the_lattice_as_a_refit_would(monkeypatch):
     monkeypatch.setattr(ridge, "MANY_COLUMNS", 5)
     data, cv = simulated(0, 60, np.full(12, 0.3), shared=0.3), fs.KFold(5)
-    folds = [test for _, test in cv.split(data)]
     errors = fs.cross_validate("y ~ .", data, models="ridge", cv=cv).errors["ridge"]
-    for split, (train, test) in enumerate(cv.split(data)):
-        inner = [np.isin(train, fold) for fold in folds if fold[0] != test[0]]
-        pairs = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in inner]
-        fit = fs.ridge("y ~ .", data.iloc[train], cv=pairs)
+    for split, (fit, error) in enumerate(ridges_tuned_on_the_other_folds(data, cv)):
         assert 10 * np.log10(fit.penalty) == pytest.approx(round(10 * np.log10(fit.penalty)))
-        misses = fit.predict(data.iloc[test]) - data.y[test]
-        assert errors[split] == pytest.approx(np.mean(misses**2))
+        assert errors[split] == pytest.approx(error)
 
 
 @pytest.mark.parametrize(
