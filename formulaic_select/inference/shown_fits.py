@@ -12,6 +12,7 @@ from statsmodels.regression.linear_model import OLS
 from ..arrays import Floats
 from ..likelihood.newton import Optimum
 from ..linalg.solution import Solution
+from ..linalg.views import ALL
 
 STATSMODELS_FAMILIES = {"binomial": families.Binomial, "poisson": families.Poisson}
 # Past these, statsmodels' SVD takes longer, and more memory, than all the rest of a fit.
@@ -34,13 +35,12 @@ def least_squares_coefficients(solution: Solution) -> Floats:
 def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
     """statsmodels starts from our optimum. Where there is no true one, it would only warn."""
     likelihood, coordinates = optimum.likelihood, optimum.coordinates
-    is_small = 0 < optimum.axes.size <= MOST_CELLS
+    is_small = 0 < optimum.rank * len(optimum.eta) <= MOST_CELLS
     if is_regular and is_small and np.abs(optimum.eta).max() < LARGEST_ETA:
         loss = likelihood.loss
         family = STATSMODELS_FAMILIES[loss.family.name]()
-        model = GLM(
-            loss.y, optimum.axes.T, family, loss.offset, var_weights=loss.weights, hasconst=False
-        )
+        axes = optimum.axes.at(ALL).T
+        model = GLM(loss.y, axes, family, loss.offset, var_weights=loss.weights, hasconst=False)
         coordinates = model.fit(start_params=coordinates).params
     intercept, *slopes = optimum.readings @ coordinates
     coefficients = np.full(len(likelihood.centre), np.nan)

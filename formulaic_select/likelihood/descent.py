@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..linalg.views import pieces
+from .axes import Axes
 from .bounds import greatest_fall
-from .loss import Loss, are_uneven, hessian, inverse_root, max_norm, modest_share, newton_shift
+from .loss import Loss, are_uneven, max_norm, modest_share
 
 MOST_STEPS = 200
 # Separation flattens a direction by about e a step, so the axes need turning only this often.
@@ -37,10 +37,10 @@ class Descent(NamedTuple):
 
 
 def descend(
-    loss: Loss, axes: Floats, guesses: Floats, fallback: Floats, referee: Referee | None = None
+    loss: Loss, axes: Axes, guesses: Floats, fallback: Floats, referee: Referee | None = None
 ) -> Descent:
     """Each model starts from its guess, or from `fallback`, an η of them all, if that is better."""
-    count, given = len(axes), axes
+    count = len(guesses)
     found = Descent(np.empty_like(guesses), np.full(count, np.inf), np.zeros(count, dtype=bool))
     active, deviance, ceiling = np.arange(count), loss.deviance(guesses), loss.deviance(fallback)
     eta = np.where((deviance < ceiling)[:, None], guesses, fallback)
@@ -49,11 +49,8 @@ def descend(
         scores, curvatures = loss.derivatives(eta)
         curvatures += loss.least_curvatures(eta, deviance)
         if steps % STEPS_PER_TURN == 0 and are_uneven(curvatures, loss.weights):
-            turn = inverse_root(hessian(axes, curvatures))
-            axes = axes.copy() if axes is given else axes  # once, and then in place
-            for rows in pieces(axes.shape[2], axes.shape[1]):
-                axes[..., rows] = turn @ axes[..., rows]
-        shift = newton_shift(axes, curvatures, scores)
+            axes = axes.turned(axes.whitening(curvatures))
+        shift = axes.newton_shift(curvatures, scores)
         promise, length = np.einsum("ij,ij->i", scores, shift), max_norm(shift)
         # A short step keeps its promise to within promise × length, so the last needs no checking.
         close = length < SHORT_STEP
@@ -70,11 +67,10 @@ def descend(
         if (wild := modest_share(eta, length) < 1).any():
             # A row far on the wrong side has a slope and no curvature, and the steps would zigzag.
             lent = np.maximum(curvatures, LENT * np.abs(scores) / (1 + np.abs(eta)))
-            own = slice(None) if wild.all() else wild  # a mask would copy the axes
-            shift[own] = newton_shift(axes[own], lent[own], scores[own])
+            shift[wild] = axes.only(wild).newton_shift(lent[wild], scores[wild])
             length = max_norm(shift)
         if not going.all():
-            active, axes, eta = active[going], axes[going], eta[going]
+            active, axes, eta = active[going], axes.only(going), eta[going]
             deviance, shift, length = deviance[going], shift[going], length[going]
         eta, deviance = _downhill(loss, eta, deviance, shift, length)
     else:

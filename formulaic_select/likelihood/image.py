@@ -4,13 +4,16 @@ In the image, a move is a least-squares projection. What it promises is the scor
 addition, or the Wald statistic of a drop.
 """
 
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..linalg.views import pieces
-from .loss import are_uneven, hessian, inverse_root, max_norm
+from .axes import Axes, Reader, kept_if_small
+from .loss import are_uneven, max_norm
 from .newton import Optimum
 
 # A row whose score and curvature are below this many tolerances is as good as perfectly fitted.
@@ -20,11 +23,10 @@ FELT = 1e3
 
 
 class Steps(NamedTuple):
-    """For each move: what it adds to η, the change in deviance that it promises, and its length."""
+    """For each move: what it adds to η, and the change in deviance that it promises."""
 
-    shift: Floats
+    shift: Reader
     promise: Floats
-    length: Floats
 
 
 class Image:
@@ -38,36 +40,35 @@ class Image:
         scores, curvatures = loss.derivatives(optimum.eta)
         self.tolerance = loss.tolerance(optimum.deviance)
         self.counted = np.abs(scores) + curvatures > NEGLIGIBLE * self.tolerance
+        self.all_count = bool(self.counted.all())
         self.floors = loss.least_curvatures(optimum.eta, optimum.deviance)
         self.scores = scores * self.counted
         self.curvatures = curvatures * self.counted + self.floors
-        self.axes, turn = optimum.axes, None
-        if are_uneven(self.curvatures, loss.weights):
-            turn = inverse_root(hessian(self.axes, self.curvatures))
-        root = inverse_root(hessian(self.axes, self.curvatures, turn))
-        self.root = root if turn is None else root @ turn  # root @ axes has the identity as Hessian
+        self.axes = optimum.axes
+        self.root = self._whitening(self.axes)
 
-    def outside(self, rows: Floats) -> Floats:
-        """What the model leaves of each of these rows, at length one under the prior weights."""
-        axes = self.axes
+    def outside(self, new: Reader, width: int) -> Reader:
+        """What the model leaves of each of so many directions."""
         products = sum(
-            (rows[:, own] * self.curvatures[own]) @ axes[:, own].T for own in pieces(*rows.T.shape)
+            (new(rows) * self.curvatures[rows]) @ self.axes.at(rows).T
+            for rows in self._stretches(width)
         )
-        outside = products @ self.root.T @ self.root @ axes
-        np.subtract(rows, outside, out=outside)
-        squares = np.einsum("ij,ij,j->i", outside, outside, self.optimum.loss.weights)
-        outside /= np.sqrt(squares)[:, None]
-        return outside
+        inside = self.axes.mixes(products @ self.root.T @ self.root)
+        return kept_if_small(lambda rows: new(rows) - inside(rows), width, len(self.scores))
 
-    def adding_each(self, outside: Floats) -> Steps:
-        products = outside @ self.scores
-        slopes = products / (outside**2 @ self.curvatures)
-        return self._steps(slopes[:, None] * outside, slopes * products)
+    def adding_each(self, outside: Reader, width: int) -> Steps:
+        products, squares = np.zeros((2, width))
+        for rows in self._stretches(width):
+            own = outside(rows)
+            products += own @ self.scores[rows]
+            squares += own**2 @ self.curvatures[rows]
+        slopes = products / squares
+        return Steps(lambda rows: slopes[:, None] * outside(rows), slopes * products)
 
-    def adding_all(self, outside: Floats) -> Steps:
-        root = inverse_root(hessian(outside, self.curvatures))
-        effects = root @ (outside @ self.scores)
-        return self._steps(effects[None] @ root @ outside, effects[None] @ effects)
+    def growing_to(self, larger: Axes) -> Steps:
+        root = self._whitening(larger)
+        effects = root @ larger.along(self._scores_outside)
+        return Steps(larger.mixes(effects[None] @ root), effects[None] @ effects)
 
     def dropping_each(self, positions: Ints) -> Steps:
         """`positions` are places in the basis."""
@@ -84,11 +85,31 @@ class Image:
         effects = np.linalg.solve(triangle.T, self.optimum.coordinates @ normals)
         return self._retreat(effects[None] @ directions.T, effects[None] @ effects)
 
-    def _retreat(self, lost: Floats, promise: Floats) -> Steps:
-        return self._steps(-lost @ self.root @ self.axes, promise)
+    def lengths(self, steps: Steps) -> Floats:
+        """The farthest that each step moves any row that counts."""
+        lengths, held_back = np.zeros((2, len(steps.promise)))
+        for rows in self._stretches(len(lengths)):
+            shift = steps.shift(rows)
+            if not self.all_count:
+                held_back += shift**2 @ self.floors[rows]
+                shift *= self.counted[rows]
+            np.maximum(lengths, max_norm(shift), out=lengths)
+        return np.where(held_back > FELT * self.tolerance, np.inf, lengths)
 
-    def _steps(self, shift: Floats, promise: Floats) -> Steps:
-        if self.counted.all():
-            return Steps(shift, promise, max_norm(shift))
-        held_back = shift**2 @ self.floors > FELT * self.tolerance
-        return Steps(shift, promise, np.where(held_back, np.inf, max_norm(shift * self.counted)))
+    @cached_property
+    def _scores_outside(self) -> Floats:
+        """Without what is left of them along the model's axes, where a separated fit stopped."""
+        step = self.root @ self.axes.along(self.scores) @ self.root
+        return self.scores - self.curvatures * self.axes.times(step)
+
+    def _stretches(self, width: int) -> Iterator[slice]:
+        return pieces(len(self.scores), width + len(self.axes))
+
+    def _whitening(self, axes: Axes) -> Floats:
+        root = axes.whitening(self.curvatures)
+        if are_uneven(self.curvatures, self.optimum.loss.weights):
+            return axes.turned(root).whitening(self.curvatures) @ root
+        return root
+
+    def _retreat(self, lost: Floats, promise: Floats) -> Steps:
+        return Steps(self.axes.mixes(-lost @ self.root), promise)

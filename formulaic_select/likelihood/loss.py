@@ -1,6 +1,6 @@
 """The deviance as a function of the linear predictor η, and its quadratic approximation.
 
-Rows of data run along the last axis, so a stack of η's, or of models' axes, is handled at once.
+Rows of data run along the last axis, so a stack of η's is handled at once.
 """
 
 from dataclasses import dataclass
@@ -10,14 +10,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..families import Family
-from ..linalg.views import pieces
 
 # A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
 # ROUNDING of its size if the columns are far from collinear.
 TOLERANCE, ROUNDING = 1e-10, 1e-14
-# This share of a Hessian's diagonal outweighs its rounding error, and keeps it positive definite.
-DAMPING = 1e-12
-TINY = 1e-150
 # Curvatures that differ by more than this factor can make a direction flat enough for it to hide.
 UNEVEN = 1e8
 # No step is tried that is longer than this plus the size of η itself.
@@ -37,7 +33,7 @@ class Loss:
     @classmethod
     def of(cls, y: Floats, weights: Floats | None, offset: Floats | None, family: Family) -> "Loss":
         weights = np.ones(len(y)) if weights is None else weights
-        return cls(y, weights, np.zeros(len(y)) if offset is None else offset, family)
+        return cls(y, weights, np.broadcast_to(0.0, len(y)) if offset is None else offset, family)
 
     @cached_property
     def mean_weight(self) -> float:
@@ -84,36 +80,10 @@ class Loss:
         return self.offset + (self.family.link(mean) - shares @ self.offset)
 
 
-def hessian(axes: Floats, curvatures: Floats, turn: Floats | None = None) -> Floats:
-    """Half the deviance's second derivatives along the axes, which are rows, or turn @ axes.
-
-    It is damped.
-    """
-    *stack, rank, count = axes.shape
-    roots, products = np.sqrt(curvatures)[..., None, :], np.zeros((*stack, rank, rank))
-    for rows in pieces(count, rank):
-        scaled = (axes[..., rows] if turn is None else turn @ axes[..., rows]) * roots[..., rows]
-        products += scaled @ scaled.swapaxes(-1, -2)
-    diagonal = np.einsum("...ii->...i", products)  # a view
-    diagonal += DAMPING * diagonal + TINY
-    return products
-
-
 def are_uneven(curvatures: Floats, weights: Floats) -> bool:
-    """If so, turn the axes by the Hessian's `inverse_root`, and form it again."""
+    """If so, turn the axes by their `whitening`, and form the Hessian again."""
     variances = curvatures / weights
     return bool(variances.max() > UNEVEN * variances.min())
-
-
-def inverse_root(products: Floats) -> Floats:
-    """The matrix that turns axes with this Hessian into axes whose Hessian is the identity."""
-    return np.linalg.inv(np.linalg.cholesky(products))
-
-
-def newton_shift(axes: Floats, curvatures: Floats, scores: Floats) -> Floats:
-    """What a step of Newton's method adds to η."""
-    step = np.linalg.solve(hessian(axes, curvatures), axes @ scores[..., None])
-    return (step.swapaxes(-1, -2) @ axes)[..., 0, :]
 
 
 def max_norm(shift: Floats) -> Floats:

@@ -15,9 +15,10 @@ from ..families import Family
 from ..linalg.problem import Problem
 from ..linalg.span import Span
 from ..linalg.summary import ROUNDING, summarize
-from ..linalg.views import ALL, Matrix, pieces, select
+from ..linalg.views import Matrix, select
+from .axes import Axes, Reader, axes_of, kept_if_small
 from .descent import descend
-from .loss import Loss, newton_shift
+from .loss import Loss
 
 
 class Likelihood:
@@ -33,12 +34,15 @@ class Likelihood:
         family: Family,
         rounding: Floats | float = ROUNDING,
     ) -> None:
-        summary = summarize(x, y, weights, rounding=rounding)
+        self.summary = summary = summarize(x, y, weights, rounding=rounding)
         self.x, self.loss, self.intercept = x, Loss.of(y, weights, offset, family), intercept
         self.problem = Problem.of(summary, intercept)
         self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
         self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
-        self.level = self.loss.level(intercept)
+
+    @property
+    def level(self) -> Floats:
+        return self.loss.level(self.intercept)
 
     def fit(self, columns: Ints) -> "Optimum":
         span = Span.of(self.problem, columns, growing=True)
@@ -48,26 +52,24 @@ class Likelihood:
     def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
         """Start one step from any η, or at the model's own `fallback` if that is better."""
         axes, (response, weights) = self.axes(span), self.loss.working(eta)
-        guess = self.loss.offset + newton_shift(axes, weights, weights * response)
-        found = descend(self.loss_on(span), axes[None], guess[None], fallback)
+        guess = self.loss.offset + axes.newton_shift(weights, weights * response)
+        found = descend(self.loss_on(span), axes, guess[None], fallback)
         return Optimum(
             self, span, axes, found.eta[0], float(found.deviance[0]), bool(found.converged[0])
         )
 
-    def axes(self, span: Span) -> Floats:
-        """Rows that span the model, orthonormal under the weights. The intercept's is first."""
-        first = int(self.intercept)
-        axes = np.empty((first + len(span.basis), len(self.loss.y)))
-        axes[:first] = self.constant
-        for rows in pieces(axes.shape[1], len(span.basis)):
-            np.matmul(span.inverse.T, self.centred(span.basis, rows), out=axes[first:, rows])
-        return axes
+    def axes(self, span: Span) -> Axes:
+        """They span the model, and are orthonormal under the weights. The intercept's is first."""
+        return axes_of(self.x, self.summary, self.intercept, span.basis, span.inverse)
 
-    def centred(self, columns: Ints, rows: slice = ALL) -> Floats:
-        """One column a row."""
-        block = np.ascontiguousarray(self.x[rows, columns].T)
-        block -= self.centre[columns, None]
-        return block
+    def directions(self, columns: Ints) -> Reader:
+        """Some columns, centred and at a length of one."""
+        centre, lengths = self.centre[columns, None], np.sqrt(self.problem.squares[columns, None])
+
+        def read(rows: slice) -> Floats:
+            return (self.x[rows, columns].T - centre) / lengths
+
+        return kept_if_small(read, len(columns), len(self.x))
 
     def loss_on(self, span: Span) -> Loss:
         """The loss, with a tolerance that allows for the rounding error in this model's axes."""
@@ -75,9 +77,9 @@ class Likelihood:
         condition = (lengths * np.abs(span.inverse).max(axis=1, initial=0)).max(initial=1)
         return replace(self.loss, condition=float(condition))
 
-    def coordinates(self, axes: Floats, eta: Floats) -> Floats:
+    def coordinates(self, axes: Axes, eta: Floats) -> Floats:
         """The place on a model's axes that is nearest to η."""
-        return axes @ (self.loss.weights * (eta - self.loss.offset))
+        return axes.along(self.loss.weights * (eta - self.loss.offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ class Optimum:
 
     likelihood: Likelihood
     span: Span
-    axes: Floats
+    axes: Axes
     eta: Floats  # with the offset
     deviance: float
     converged: bool  # whether the deviance settled
@@ -113,7 +115,7 @@ class Optimum:
         """η, less the offset, on the axes."""
         rough = self.likelihood.coordinates(self.axes, self.eta)
         # The axes are orthonormal to some eight digits. A second pass gives the rest.
-        return rough + self.likelihood.coordinates(self.axes, self.eta - rough @ self.axes)
+        return rough + self.likelihood.coordinates(self.axes, self.eta - self.axes.times(rough))
 
     @cached_property
     def readings(self) -> Floats:

@@ -12,7 +12,8 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..linalg.changes import gains, losses
 from ..linalg.span import NO_COLUMNS, Span
-from ..linalg.views import Matrix
+from ..linalg.views import ALL, Matrix, is_large
+from .axes import Axes, Held, Reader, gathered
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
 from .image import Image, Steps
@@ -24,6 +25,7 @@ Costs = Callable[[Floats, Ints], Floats]  # of each deviance and rank; it rises 
 NO_BLOCKS = NO_COLUMNS, NO_COLUMNS
 # Columns are handled together up to this many cells, which is tuned to stay in the cache.
 BATCH_CELLS = 2**17
+FEWEST_FORECAST = 64  # columns that share each pass over the rows; tuned for speed
 # Bounds are lowered by this many tolerances, so that moves which tie are all fitted.
 TIE = 1e4
 
@@ -41,7 +43,7 @@ class Refits:
         self._single = self.stops - self.starts == 1
         self.rank = optimum.rank + self._change
         self._fits: dict[int, tuple[Floats, float, bool]] = {}
-        self._models: dict[int, tuple[Span, Floats]] = {}
+        self._models: dict[int, tuple[Span, Axes]] = {}
 
     @np.errstate(under="ignore")
     def deviances(self, costs: Costs, may_stay: bool = True) -> Floats:
@@ -70,6 +72,8 @@ class Refits:
             found[moves] = self._fit(moves, partial(referee, moves))
             if len(fitted := moves[np.isfinite(found[moves])]):
                 best = min(best, costs(found[fitted], self.rank[fitted]).min())
+            for move in fitted[~could_win(fitted, found[fitted])].tolist():
+                del self._fits[move]  # each has a number for every row
             size = self._batch_size
         return found
 
@@ -87,12 +91,15 @@ class Refits:
     @np.errstate(under="ignore")
     def held_out_deviances(self, x: Matrix, test: Loss) -> Floats:
         """The deviance of other rows after each move, summed with their weights."""
+        found = np.full(len(self.rank), test.deviance(self.optimum.predict(x, test.offset)))
         waiting: Ints = np.flatnonzero(self._change)
         while len(waiting):
             moves, waiting = self._next_batch(waiting, self._batch_size)
             self._fit(moves)
-        optima = map(self.after, range(len(self.rank)))
-        return np.array([test.deviance(optimum.predict(x, test.offset)) for optimum in optima])
+            for move in moves.tolist():
+                found[move] = test.deviance(self.after(move).predict(x, test.offset))
+            self._fits.clear()
+        return found
 
     @cached_property
     def _image(self) -> Image:
@@ -115,22 +122,23 @@ class Refits:
         chosen = np.flatnonzero(alike)[:size] if alike[0] else np.array([0])
         return waiting[chosen], np.delete(waiting, chosen)
 
-    def _model(self, move: int) -> tuple[Span, Floats]:
-        """The span after a move, and its axes."""
-        if move in self._models:
-            return self._models[move]
-        self._models.clear()  # only the latest axes are worth their memory
-        span, columns = self.optimum.span, np.arange(self.starts[move], self.stops[move])
-        span = span.drop(columns) if move < self.drop_count else span.add(columns)
-        return span, self.likelihood.axes(span)
+    def _model(self, move: int) -> tuple[Span, Axes]:
+        """The span after a move, and its axes. Only the latest are worth their memory."""
+        if move not in self._models:
+            self._models.clear()
+            span, columns = self.optimum.span, np.arange(self.starts[move], self.stops[move])
+            span = span.drop(columns) if move < self.drop_count else span.add(columns)
+            self._models[move] = span, self.likelihood.axes(span)
+        return self._models[move]
 
-    def _adding(self, moves: Ints) -> tuple[Floats, Steps]:
-        """The new axes and the first steps, of single columns or of one block."""
+    def _outside(self, moves: Ints) -> Reader:
+        return self._image.outside(self.likelihood.directions(self.starts[moves]), len(moves))
+
+    def _adding(self, moves: Ints) -> Steps:
+        """The first steps, of single columns or of one block."""
         if self._single[moves[0]]:
-            outside = self._image.outside(self.likelihood.centred(self.starts[moves]))
-            return outside[:, None], self._image.adding_each(outside)
-        outside = self._image.outside(self._model(moves[0])[1][self.optimum.rank :])
-        return outside[None], self._image.adding_all(outside)
+            return self._image.adding_each(self._outside(moves), len(moves))
+        return self._image.growing_to(self._model(moves[0])[1])
 
     def _dropping(self, moves: Ints) -> Steps:
         """The first steps, of single columns or of one block."""
@@ -146,7 +154,7 @@ class Refits:
     def _groups(self, wanted: Mask) -> Iterator[Ints]:
         """Single columns in batches, then each wider block alone."""
         singles = np.flatnonzero(wanted & self._single)
-        size = max(1, BATCH_CELLS // len(self.optimum.eta))
+        size = max(FEWEST_FORECAST, BATCH_CELLS // len(self.optimum.eta))
         yield from (singles[start : start + size] for start in range(0, len(singles), size))
         yield from np.flatnonzero(wanted & ~self._single)[:, None]
 
@@ -156,36 +164,40 @@ class Refits:
         for moves in self._groups(self._change < 0):
             steps = self._dropping(moves)
             estimates[moves] += steps.promise
-            least[moves] += least_rise(steps.promise, steps.length)
+            least[moves] += least_rise(steps.promise, self._image.lengths(steps))
         for moves in self._groups(self._change > 0):
-            _, steps = self._adding(moves)
+            steps = self._adding(moves)
             estimates[moves] -= steps.promise
-            least[moves] -= greatest_fall(steps.promise, steps.length)
+            least[moves] -= greatest_fall(steps.promise, self._image.lengths(steps))
         return np.maximum(estimates, 0), least if self.optimum.converged else np.zeros_like(least)
 
     def _guesses(self, steps: Steps) -> Floats:
         eta = self.optimum.eta
-        return eta + modest_share(eta, max_norm(steps.shift))[:, None] * steps.shift
+        shift = gathered(steps.shift, self.optimum.rank, len(eta))
+        return eta + modest_share(eta, max_norm(shift))[:, None] * shift
+
+    def _start_smaller(self, moves: Ints) -> tuple[Axes, Floats]:
+        """The axes after a drop, and a first guess, which a projection puts in that model."""
+        axes, likelihood = self._model(moves[0])[1], self.likelihood
+        place = likelihood.coordinates(axes, self._guesses(self._dropping(moves)))
+        return axes, likelihood.loss.offset + axes.times(place)
+
+    def _start_larger(self, moves: Ints) -> tuple[Axes, Floats]:
+        """The axes after each addition, and its first guess."""
+        is_alone = len(moves) == 1 and is_large(self.optimum.rank, len(self.optimum.eta))
+        if is_alone or not self._single[moves[0]]:
+            return self._model(moves[0])[1], self._guesses(self._adding(moves))
+        old, new = self.optimum.axes.at(ALL), self._outside(moves)
+        shared = np.broadcast_to(old, (len(moves), *old.shape))
+        stack = Held(np.concatenate([shared, new(ALL)[:, None]], axis=1))
+        return stack, self._guesses(self._image.adding_each(new, len(moves)))
 
     def _fit(self, moves: Ints, referee: Referee | None = None) -> Floats:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
-        optimum, likelihood = self.optimum, self.likelihood
-        guesses: Floats
-        if moves[0] < self.drop_count:
-            span, own = self._model(moves[0])
-            self._models[moves[0]] = span, own
-            # The projection makes sure that the guess lies in the smaller model.
-            place = likelihood.coordinates(own, self._guesses(self._dropping(moves))[0])
-            axes, guesses = own[None], likelihood.loss.offset + place[None] @ own
-            fallback = likelihood.level
-        else:
-            self._models.clear()
-            new, steps = self._adding(moves)
-            shared = np.broadcast_to(optimum.axes, (len(moves), *optimum.axes.shape))
-            axes, guesses = np.concatenate([shared, new], axis=1), self._guesses(steps)
-            del new  # a large factor's axes are the size of the rows
-            fallback = optimum.eta
-        found = descend(optimum.loss, axes, guesses, fallback, referee)
+        is_drop = moves[0] < self.drop_count
+        axes, guesses = self._start_smaller(moves) if is_drop else self._start_larger(moves)
+        fallback = self.likelihood.level if is_drop else self.optimum.eta
+        found = descend(self.optimum.loss, axes, guesses, fallback, referee)
         for move, eta, deviance, converged in zip(moves.tolist(), *found, strict=True):
             if deviance < np.inf:
                 self._fits[move] = eta.copy(), float(deviance), bool(converged)

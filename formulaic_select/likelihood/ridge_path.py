@@ -14,10 +14,11 @@ from ..families import Family
 from ..linalg.ridge_path import scaled_columns
 from ..linalg.scaled import Scaled
 from ..linalg.spectrum import Spectrum
-from ..linalg.summary import ROUNDING, summarize
+from ..linalg.summary import ROUNDING, Summary, summarize
 from ..linalg.views import Matrix, pieces
+from .axes import Axes, Held, axes_of
 from .descent import MOST_STEPS
-from .loss import Loss, hessian, max_norm, modest_share
+from .loss import Loss, max_norm, modest_share
 
 GRID_SIZE = 30
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
@@ -70,12 +71,7 @@ class LikelihoodPath:
         self.spectrum = Spectrum.of(Scaled(summary.rows(intercept), self.used, self.scales))
         self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
         self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
-        first = int(intercept)
-        self.axes = np.empty((first + len(self.spectrum.values), len(y)))
-        self.axes[:first] = self.constant
-        for rows in pieces(*x.shape):
-            scaled = (x[rows, self.used] - self.centre[self.used]) / self.scales
-            self.axes[first:, rows] = self.spectrum.scores(scaled).T
+        self.axes = self._wide_axes() if self.spectrum.wide else self._tall_axes(summary)
 
     def grid(self) -> Floats:
         """Rising penalties, from as good as none to as good as infinite."""
@@ -110,10 +106,23 @@ class LikelihoodPath:
         fits = zip(penalties, coefficients.intercepts, coefficients.slopes.T, strict=True)
         for penalty, intercept, slopes in fits:
             eta = self.loss.offset + intercept + self.x @ slopes
-            products = hessian(self.axes, self.loss.derivatives(eta)[1])
+            products = self.axes.hessian(self.loss.derivatives(eta)[1])
             kept = np.linalg.solve(products + np.diag(self._stiffness(penalty)), products)
             traces.append(kept.diagonal()[int(self.intercept) :].sum())
         return np.array(traces)
+
+    def _tall_axes(self, summary: Summary) -> Axes:
+        loadings = self.spectrum.scores(np.diag(1 / self.scales))
+        return axes_of(self.x, summary, self.intercept, self.used, loadings)
+
+    def _wide_axes(self) -> Axes:
+        """They are a square of the rows, and their loadings would be as large as the design."""
+        first = int(self.intercept)
+        axes = np.full((first + len(self.spectrum.values), len(self.x)), self.constant)
+        for rows in pieces(*self.x.shape):
+            scaled = (self.x[rows, self.used] - self.centre[self.used]) / self.scales
+            axes[first:, rows] = self.spectrum.scores(scaled).T
+        return Held(axes)
 
     def _stiffness(self, penalty: float) -> Floats:
         """The penalty on each axis."""
@@ -122,7 +131,7 @@ class LikelihoodPath:
     def _point(self, coordinates: Floats, eta: Floats) -> Point:
         scores, curvatures = self.loss.derivatives(eta)
         deviance = float(self.loss.deviance(eta))
-        return Point(coordinates, eta, deviance, self.axes @ scores, curvatures)
+        return Point(coordinates, eta, deviance, self.axes.along(scores), curvatures)
 
     def _follow(self, penalties: Floats, rough: bool) -> Iterator[tuple[Floats, bool]]:
         """The coordinates at each of falling penalties, and whether they settled."""
@@ -130,13 +139,13 @@ class LikelihoodPath:
         start = np.zeros(len(self.axes))
         start[: int(self.intercept)] = (level[0] - loss.offset[0]) / self.constant
         point = self._point(start, level)
-        products = hessian(self.axes, point.curvatures)
+        products = self.axes.hessian(point.curvatures)
         for penalty in penalties:
             stiffness, last_promise = self._stiffness(penalty), np.inf
             for _ in range(MOST_STEPS):
                 step, promise = _newton_step(point, products, stiffness)
                 if not rough or promise > BRISK * last_promise:
-                    products = hessian(self.axes, point.curvatures)
+                    products = self.axes.hessian(point.curvatures)
                     step, promise = _newton_step(point, products, stiffness)
                 objective = point.objective(stiffness)
                 enough = (ROUGH if rough else EXACT) * (objective + loss.mean_weight)
@@ -149,7 +158,7 @@ class LikelihoodPath:
 
     def _downhill(self, point: Point, step: Floats, stiffness: Floats) -> Point:
         """The point after the step, which is halved until the objective does not rise."""
-        shift, ceiling = step @ self.axes, (1 + NOISE) * point.objective(stiffness)
+        shift, ceiling = self.axes.times(step), (1 + NOISE) * point.objective(stiffness)
         share = modest_share(point.eta, max_norm(shift))
         while True:
             moved = self._point(point.coordinates + share * step, point.eta + share * shift)

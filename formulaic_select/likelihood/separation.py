@@ -5,6 +5,7 @@ row's η any other way. The fit itself proves that most rows are not. Such a dir
 of those alone, and only if one is left is there a linear program to solve.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from scipy.optimize import linprog
 from ..arrays import Floats, Mask
 from ..linalg.roots import column_squares, stacked_factor
 from ..linalg.summary import ALIASED
-from ..linalg.views import pieces, select
-from .loss import newton_shift
+from ..linalg.views import pieces
+from .axes import Axes
 from .newton import Optimum
 
 # A fit leaves separated rows with scores of about a tolerance. Below this many, a row is suspect.
@@ -40,11 +41,16 @@ def find_separation(optimum: Optimum) -> Separation:
     loss = optimum.loss
     separated = np.zeros(len(loss.y), dtype=bool)
     infinite = np.zeros(len(optimum.readings), dtype=bool)
-    suspects = np.flatnonzero(~(cleared := _cleared(optimum)))
-    if len(suspects) and (free := _unseen_directions(optimum, cleared)).size:
-        points = (optimum.axes[:, suspects[own]].T for own in pieces(len(suspects), optimum.rank))
-        moving = suspects[np.concatenate([_has_part_along(own, free) for own in points])]
-        normals = select(optimum.axes.T, moving) @ free
+    suspects = ~_cleared(optimum)
+    if suspects.any() and (free := _unseen_directions(optimum, ~suspects)).size:
+        moving = suspects.copy()
+        moving[suspects] = np.concatenate(
+            [_has_part_along(points, free) for points in _points(optimum.axes, suspects)]
+        )
+        normals, done = np.empty((np.count_nonzero(moving), free.shape[1])), 0
+        for points in _points(optimum.axes, moving):
+            normals[done : done + len(points)] = points @ free
+            done += len(points)
         lengths, sides = np.sqrt(column_squares(normals.T)), loss.family.open_sides(loss.y[moving])
         normals *= (sides / lengths)[:, None]
         separated[moving] = _separable(normals, optimum.coordinates @ free)
@@ -64,7 +70,7 @@ def _cleared(optimum: Optimum) -> Mask:
     closed = loss.family.open_sides(loss.y) == 0
     cleared = closed | (np.abs(scores) > SUSPECT * loss.tolerance(optimum.deviance))
     while True:
-        shift = newton_shift(axes, curvatures * cleared, scores * cleared)
+        shift = axes.newton_shift(curvatures * cleared, scores * cleared)
         doubtful = cleared & ~closed & (np.abs(curvatures * shift) > np.abs(scores) / 2)
         if not doubtful.any():
             return cleared
@@ -75,11 +81,15 @@ def _unseen_directions(optimum: Optimum, rows: Mask) -> Floats:
     """Orthonormal columns that span the coordinates which leave these rows' η alone."""
     if not rows.any() or not optimum.rank:
         return np.eye(optimum.rank)
-    positions, roots = np.flatnonzero(rows), np.sqrt(optimum.loss.weights)
-    stretches = (positions[own] for own in pieces(len(positions), optimum.rank))
-    blocks = ((optimum.axes[:, own] * roots[own]).T for own in stretches)
+    blocks = _points(optimum.axes, rows * np.sqrt(optimum.loss.weights))
     _, lengths, directions = np.linalg.svd(stacked_factor(blocks, optimum.rank))
     return directions[np.count_nonzero(lengths > ALIASED) :].T
+
+
+def _points(axes: Axes, factors: Floats | Mask) -> Iterator[Floats]:
+    """In blocks, each row's place on the axes times its factor, unless that is zero."""
+    for rows in pieces(len(factors), len(axes)):
+        yield (axes.at(rows) * factors[rows]).T[factors[rows] != 0]
 
 
 def _has_part_along(vectors: Floats, directions: Floats) -> Mask:

@@ -31,10 +31,11 @@ def triangular_factor(matrix: Floats) -> Floats:
 
 
 def cross_products(blocks: Iterator[Floats]) -> Floats:
+    """Of the blocks one above the other. Each may be a stack of matrices."""
     first = next(blocks)
-    products = first.T @ first
+    products = first.swapaxes(-1, -2) @ first
     for block in blocks:
-        products += block.T @ block
+        products += block.swapaxes(-1, -2) @ block
     return products
 
 
@@ -51,7 +52,9 @@ def stacked_factor(blocks: Iterable[Floats], width: int) -> Floats:
     return triangle
 
 
-def harmless_cholesky(products: Floats, rows: Iterable[Floats]) -> Floats | None:
+def harmless_cholesky(
+    products: Floats, rows: Iterable[Floats], condition: float = HARMLESS_CONDITION
+) -> Floats | None:
     """A root, with a row of zeros for each aliased column, or None if it would lose digits.
 
     The products are overwritten. The blocks of `rows` are read only to confirm an aliasing.
@@ -63,8 +66,8 @@ def harmless_cholesky(products: Floats, rows: Iterable[Floats]) -> Floats | None
     correlations *= scales[:, None]
     np.fill_diagonal(correlations, 1.0)
     norm = lapack.dlange("1", correlations)
-    factor, aliased = _cholesky(correlations)
-    if factor is None or lapack.dpocon(factor, norm)[0] * HARMLESS_CONDITION <= 1:
+    factor, aliased = _cholesky(correlations, condition)
+    if factor is None or lapack.dpocon(factor, norm)[0] * condition <= 1:
         return None
     if len(aliased):
         mixes = _vanishing_mixes(factor, aliased) * scales[:, None]
@@ -76,7 +79,7 @@ def harmless_cholesky(products: Floats, rows: Iterable[Floats]) -> Floats | None
     return factor
 
 
-def _cholesky(correlations: Floats) -> tuple[Floats | None, Ints]:
+def _cholesky(correlations: Floats, condition: float) -> tuple[Floats | None, Ints]:
     """The upper factor, and the columns that seem aliased, for which it has a pivot of one."""
     if len(correlations) <= LARGE_SQUARE:
         try:
@@ -85,10 +88,10 @@ def _cholesky(correlations: Floats) -> tuple[Floats | None, Ints]:
                 return factor, np.arange(0)
         except np.linalg.LinAlgError:
             pass
-    return _cholesky_in_place(correlations)
+    return _cholesky_in_place(correlations, condition)
 
 
-def _cholesky_in_place(matrix: Floats) -> tuple[Floats | None, Ints]:
+def _cholesky_in_place(matrix: Floats, condition: float) -> tuple[Floats | None, Ints]:
     size, aliased = len(matrix), np.zeros(len(matrix), dtype=bool)
     for start in range(0, size, PANEL):
         own, done = slice(start, start + PANEL), matrix[:start, start:]
@@ -100,7 +103,7 @@ def _cholesky_in_place(matrix: Floats) -> tuple[Floats | None, Ints]:
                 if start + j == size - 1:  # a response is held to a finer test, which needs QR
                     return None, np.arange(0)
                 row[j] = 1.0
-            if row[j] * HARMLESS_CONDITION < 1:
+            if row[j] * condition < 1:
                 return None, np.arange(0)
             row[j:] /= math.sqrt(row[j])
         matrix[own, :start], matrix[own, start:] = 0.0, np.triu(panel)

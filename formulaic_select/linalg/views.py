@@ -1,5 +1,6 @@
 """Large matrices that are read a piece at a time, so that no whole copy of them is made."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints
 
-PIECE_CELLS, FEWEST_IN_PIECE = 2**18, 128  # tuned for speed
+PIECE_CELLS, FEWEST_IN_PIECE, GATHERING_COST = 2**18, 128, 4  # tuned for speed
 MOST_COPIED_CELLS = 2**21  # up to 16 MB, copies do no harm, and are quicker to read than views
 ALL = slice(None)
 
@@ -44,20 +45,53 @@ class View:
         block = self._read(rows.ravel(), columns.ravel())
         return block[ALL if rows.ndim else 0, ALL if columns.ndim else 0]
 
+    def part(self, rows: Ints | slice = ALL, columns: Ints | slice = ALL) -> "View":
+        return View(self.stored, self.rows[rows], self.columns[columns])
+
+    @property
+    def is_sparse(self) -> bool:
+        return bool(sparse.issparse(self.stored))
+
+    @property
+    def share_filled(self) -> float:
+        """Of the stored cells, with all of an array's counted as not zero."""
+        return self.stored.nnz / math.prod(self.stored.shape) if self.is_sparse else 1.0
+
+    def sparse(self) -> Any:
+        """Its cells, if they are stored so."""
+        own = self.stored[_as_slice(self.rows) or self.rows]
+        return own if _as_slice(self.columns) == slice(0, own.shape[1]) else own[:, self.columns]
+
     def __matmul__(self, block: Floats) -> Floats:
+        if self.is_sparse and block.ndim > 1:
+            return np.asarray(self.sparse() @ block)
+        if self._is_most_of_stored and block.ndim == 1:
+            placed = np.bincount(self.columns, block, self.stored.shape[1])
+            return np.asarray(self.stored @ placed)[self.rows]
         return np.concatenate([self[rows] @ block for rows in pieces(*self.shape)])
 
+    def transposed_times(self, vector: Floats) -> Floats:
+        if self._is_most_of_stored:
+            placed = np.bincount(self.rows, vector, self.stored.shape[0])
+            return np.asarray(placed @ self.stored)[self.columns]
+        return np.sum([vector[rows] @ self[rows] for rows in pieces(*self.shape)], axis=0)
+
+    @property
+    def _is_most_of_stored(self) -> bool:
+        """If so, a product with all that is stored is quicker than to gather these cells."""
+        return cells_held(self) <= GATHERING_COST * len(self.rows) * len(self.columns)
+
     def _read(self, rows: Ints, columns: Ints) -> Floats:
-        row_run, column_run = _as_slice(rows), _as_slice(columns)
-        if sparse.issparse(self.stored):
-            own = self.stored[row_run or rows]
-            has_all = column_run == slice(0, own.shape[1])
-            return (own if has_all else own[:, columns]).toarray(order="F")
-        by_column = self.stored.T
+        if self.is_sparse:
+            return np.asarray(View(self.stored, rows, columns).sparse().toarray(order="F"))
+        by_column, row_run, column_run = self.stored.T, _as_slice(rows), _as_slice(columns)
         if row_run:
             return by_column[columns, row_run].T
         if column_run:
             return by_column[column_run].take(rows, axis=1).T
+        if len(rows) and np.ptp(rows) < 2 * len(rows):  # quicker, though it reads rows in between
+            first = rows.min()
+            return by_column[columns, first : rows.max() + 1].take(rows - first, axis=1).T
         return by_column[np.ix_(columns, rows)].T
 
 
@@ -67,9 +101,8 @@ Matrix: TypeAlias = Floats | View
 def select(matrix: Matrix, rows: Ints | slice = ALL, columns: Ints | slice = ALL) -> Matrix:
     """A view if the matrix is large and NumPy has none to give, and else an array."""
     if isinstance(matrix, View) or not (isinstance(rows, slice) and isinstance(columns, slice)):
-        whole = View.of(matrix)
-        chosen = View(whole.stored, whole.rows[rows], whole.columns[columns])
-        return chosen if is_large(*whole.stored.shape) else chosen[:]
+        chosen = View.of(matrix).part(rows, columns)
+        return chosen if is_large(*chosen.stored.shape) else chosen[:]
     return matrix[rows, columns]
 
 

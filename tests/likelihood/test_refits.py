@@ -86,9 +86,9 @@ def test_few_of_many_columns_are_fitted_and_the_winner_only_once(monkeypatch):
         [],
     )
 
-    def counted(loss, axes, *rest):
-        sizes.append(len(axes))
-        return descend(loss, axes, *rest)
+    def counted(loss, axes, guesses, *rest):
+        sizes.append(len(guesses))
+        return descend(loss, axes, guesses, *rest)
 
     monkeypatch.setattr(refits_module, "descend", counted)
     winner = bic(moves.deviances(bic), moves.rank).argmin()
