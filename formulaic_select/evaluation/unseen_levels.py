@@ -21,7 +21,7 @@ NEGLIGIBLE = 1e-8
 def at_the_average(model: Model, layout: Layout, train: Summary, test: Summary) -> Model:
     if model.null_space is None:
         return model
-    rows = np.vstack([train.root, test.about(train.mean)])[:, :-1]
+    rows = np.vstack([train.root[:], test.about(train.mean)[:]])[:, :-1]
     lengths = np.linalg.norm(rows, axis=0)
     # Rounding leaves dust in directions that are aliased in the validation rows too.
     scaled = model.null_space * lengths[:, None]

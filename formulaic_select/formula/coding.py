@@ -43,5 +43,8 @@ class Coding:
         if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
             return of
         mean = np.append(self.apply(of.mean), of.mean[-1])
-        root = np.column_stack([self.apply(of.root), of.root[:, -1]])
+        root = np.empty((len(of.root), len(mean)), order="F")
+        for rows in pieces(*of.root.shape):
+            root[rows, :-1] = self.of_rows(select(of.root, rows))[:]
+        root[:, -1] = of.root[:, -1]
         return replace(of, mean=mean, root=root, rounding=rounding_of(of.rounding, self.firsts))

@@ -9,12 +9,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from .roots import column_squares
+from .views import Matrix
 
 # Both tuned for speed: the columns in one QR, and the size at which an inverse is made directly.
 PANEL, SMALL_TRIANGLE = 32, 48
 
 
-def extend(axes: Floats, matrix: Floats, columns: Ints, floors: Floats) -> tuple[Floats, Ints]:
+def extend(axes: Floats, matrix: Matrix, columns: Ints, floors: Floats) -> tuple[Floats, Ints]:
     """The axes with those that some columns add, and the columns that add them.
 
     This is Gram-Schmidt, done twice, on a panel of columns at a time.

@@ -64,7 +64,7 @@ def remainders(span: Span, columns: Ints, wanted: Mask) -> tuple[Floats, Floats]
     problem, response = span.problem, span.problem.targets[:, 0]
     squares, products = span.partials.squares[columns], span.partials.products[columns]
     if span.rss < DELICATE**2 * (response @ response):
-        products = (problem.columns.T @ span.residuals)[columns]
+        products = (span.residuals.T @ problem.columns).T[columns]
     if (delicate := wanted & (squares <= DELICATE * problem.squares[columns])).any():
         outside = span.split(columns[delicate])[1]
         squares[delicate], products[delicate] = column_squares(outside), outside.T @ span.residuals

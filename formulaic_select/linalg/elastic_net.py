@@ -12,6 +12,7 @@ from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
 from .roots import column_squares
+from .scaled import Scaled
 
 # Descent's tolerances, as shares of the sum of squares that least squares leaves. Tuned.
 TIGHT, LOOSE = 1e-10, 3e-3
@@ -29,25 +30,25 @@ ENTRY_MARGIN = 1e-9
 
 
 def solve_path(
-    columns: Floats, target: Floats, penalties: Floats, l1_ratio: float, precision: float
+    columns: Scaled, target: Floats, penalties: Floats, l1_ratio: float, precision: float
 ) -> Floats:
     """One column of slopes for each of the penalties, which descend."""
-    rows, width = columns.shape
+    rows, width = len(target), len(columns.used)
     slopes = np.zeros(width)
     if 0 < width <= rows:
-        found = _descend(columns, target, penalties, l1_ratio, precision, slopes)
+        found = _descend(columns.dense(), target, penalties, l1_ratio, precision, slopes)
         if found is not None:
             return found
     path = np.empty((width, len(penalties)))
-    pulls = target @ columns
+    pulls = columns.transposed_times(target)
     for step, penalty in enumerate(penalties):
         # Few columns are in play at any penalty. The others need only be checked.
         chosen = slopes.nonzero()[0]
         entering = newcomers(pulls, chosen, penalty * l1_ratio)
         while len(chosen := np.union1d(chosen, entering)):
-            block = columns[:, chosen]
+            block = columns.dense(chosen)
             slopes[chosen] = solve(block, target, penalty, l1_ratio, precision, slopes[chosen])
-            pulls = (target - block @ slopes[chosen]) @ columns
+            pulls = columns.transposed_times(target - block @ slopes[chosen])
             if not len(entering := newcomers(pulls, chosen, penalty * l1_ratio)):
                 break
         path[:, step] = slopes

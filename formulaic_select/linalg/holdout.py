@@ -9,27 +9,28 @@ from ..arrays import Floats, Ints
 from .changes import remainders
 from .roots import column_squares
 from .span import Span
+from .views import Matrix
 
 
-def held_out_error(span: Span, rows: Floats) -> float:
+def held_out_error(span: Span, rows: Matrix) -> float:
     return float(np.sum(_residuals(span, rows) ** 2))
 
 
-def errors_after_adding(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
+def errors_after_adding(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> Floats:
     plain = stops - starts == 1
     unexplained, products = remainders(span, starts, plain)
     plain &= unexplained > span.problem.floors[starts] ** 2
     # A new column brings its slope times the part of it that the model cannot predict.
     slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
     predictor = rows[:, span.basis] @ span.inverse @ span.axes
-    unpredicted = rows[:, starts] - predictor @ span.problem.columns[:, starts]
+    unpredicted = rows[:, starts] - (predictor @ span.problem.columns)[:, starts]
     errors = column_squares(_residuals(span, rows)[:, None] - unpredicted * slopes)
     for block in np.flatnonzero(~plain):
         errors[block] = held_out_error(span.add(np.arange(starts[block], stops[block])), rows)
     return errors
 
 
-def errors_after_dropping(span: Span, rows: Floats, starts: Ints, stops: Ints) -> Floats:
+def errors_after_dropping(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> Floats:
     # Holding one slope at zero moves the others along its column of the inverse cross-products.
     directions = span.own_directions(np.arange(len(span.basis)))
     moves = directions @ directions.T * (span.slopes / span.unit_variances)
@@ -42,5 +43,5 @@ def errors_after_dropping(span: Span, rows: Floats, starts: Ints, stops: Ints) -
     return errors
 
 
-def _residuals(span: Span, rows: Floats) -> Floats:
+def _residuals(span: Span, rows: Matrix) -> Floats:
     return rows[:, -1] - rows[:, span.basis] @ span.slopes

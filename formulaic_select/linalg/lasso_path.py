@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .elastic_net import LOOSE, TIGHT, solve_path
 from .ridge_path import scaled_columns
-from .roots import column_squares
+from .scaled import Scaled
 from .summary import Summary
 
 # As in glmnet: how many penalties, and the least as a share of the first that zeroes every slope.
@@ -37,7 +37,7 @@ class LassoPath:
     l1_ratio: float
     used: Ints
     scales: Floats
-    columns: Floats  # scaled, and like the target divided by √W
+    columns: Scaled  # scaled, and like the target divided by √W
     target: Floats
 
     @classmethod
@@ -46,11 +46,12 @@ class LassoPath:
     ) -> "LassoPath":
         rows, root_weight = summary.rows(intercept), np.sqrt(summary.weight)
         used, scales = scaled_columns(summary, intercept, standardize)
-        columns, target = rows[:, used] / (scales * root_weight), rows[:, -1] / root_weight
+        columns, target = Scaled(rows, used, scales * root_weight), rows[:, -1] / root_weight
         return cls(summary, intercept, l1_ratio, used, scales, columns, target)
 
     def grid(self) -> Floats:
-        return penalty_grid(self.target @ self.columns, self.l1_ratio, self.summary.count)
+        pulls = self.columns.transposed_times(self.target)
+        return penalty_grid(pulls, self.l1_ratio, self.summary.count)
 
     def slopes(self, penalties: Floats, tight: bool) -> Floats:
         """One column a penalty, on the data's scale. Tuning has no need of a `tight` fit."""
@@ -59,8 +60,3 @@ class LassoPath:
         slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
         slopes[np.ix_(self.used, order)] = scaled / self.scales[:, None]
         return slopes
-
-    def errors(self, test: Summary, penalties: Floats) -> Floats:
-        """The mean squared error on other rows, at each penalty."""
-        rows = test.held_out_from(self.summary, self.intercept)
-        return column_squares(rows[:, -1:] - rows[:, :-1] @ self.slopes(penalties, tight=False))

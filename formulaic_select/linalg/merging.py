@@ -42,20 +42,21 @@ def without(whole: Summary, part: Summary, read: Callable[[Ints], Floats]) -> Su
     values = read(emptied)
     if is_emptied[-1] or (values != values[0]).any():
         return None
-    products = part.root.T @ part.root
+    root = part.root[:]
+    products = root.T @ root
     np.subtract(whole.products, products, out=products)
     for own in pieces(*products.shape):
         products[own] -= np.outer(between[own], between)
     products[emptied] = products[:, emptied] = 0.0
-    if (root := harmless_cholesky(products, [whole.root])) is None:
+    if (factor := harmless_cholesky(products, [whole.root[:]])) is None:
         return None
     mean = whole.mean + gap * (part.weight / weight)
     mean[emptied] = values[0]
-    return Summary(whole.count - part.count, weight, mean, root, whole.rounding)
+    return Summary(whole.count - part.count, weight, mean, factor, whole.rounding)
 
 
 def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
-    roots = [between, *(part.root for part in parts)]
+    roots = [between, *(part.root[:] for part in parts)]
     height, width = sum(map(len, roots)), between.shape[1]
     if height <= width:
         return np.concatenate(roots)
@@ -69,7 +70,7 @@ def _merged_root(between: Floats, parts: Sequence[Summary]) -> Floats:
 def _merged_products(between: Floats, parts: Sequence[Summary]) -> Floats:
     width = between.shape[1]
     short = [part for part in parts if 8 * len(part.root) < width]  # far smaller than their squares
-    stacked = np.concatenate([between, *(part.root for part in short)])
+    stacked = np.concatenate([between, *(part.root[:] for part in short)])
     products = stacked.T @ stacked
     for part in parts:
         if part not in short:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Floats
 from .roots import column_squares
-from .summary import Summary
+from .summary import Summary, squares_of
+from .views import Matrix, select
 
 # Without an intercept, columns keep their means, and projections err by a share of their length.
 # Both are tuned: a column's is generous, so that such error never enters a model, and the
@@ -19,7 +20,7 @@ COLUMN_ERROR, RESPONSE_ERROR = 1e-13, 2e-15
 class Problem:
     """Columns to choose from, and `targets` to regress on them. The first is the response."""
 
-    columns: Floats
+    columns: Matrix
     targets: Floats
     squares: Floats
     floors: Floats
@@ -29,10 +30,11 @@ class Problem:
     def of(cls, summary: Summary, intercept: bool) -> "Problem":
         rows, squares, floors = summary.rows(intercept), summary.squares, summary.floors
         if not intercept:
-            squares = column_squares(rows)
+            squares = squares_of(rows)
             shares = np.append(np.full(len(floors) - 1, COLUMN_ERROR), RESPONSE_ERROR)
             floors = floors + shares * np.sqrt(squares)
-        return cls(rows[:, :-1], rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
+        columns = select(rows, columns=slice(-1))
+        return cls(columns, rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
 
 
 class Partials(NamedTuple):
@@ -44,7 +46,7 @@ class Partials(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem) -> "Partials":
-        return cls(problem.squares, problem.columns.T @ problem.targets, {})
+        return cls(problem.squares, (problem.targets.T @ problem.columns).T, {})
 
     def moved(self, problem: Problem, axes: Floats, sign: int) -> "Partials":
         """After these axes join the space, or with sign −1 leave it."""

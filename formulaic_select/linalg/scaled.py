@@ -1,18 +1,20 @@
 """Some columns of a matrix, each divided by its scale, without a copy of them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .roots import column_squares, cross_products
-from .views import ALL, pieces
+from .roots import cross_products
+from .summary import squares_of
+from .views import ALL, Matrix, View, pieces
 
 
 @dataclass(frozen=True, eq=False)
 class Scaled:
-    source: Floats
+    source: Matrix
     used: Ints
     scales: Floats
 
@@ -30,10 +32,12 @@ class Scaled:
 
     @cached_property
     def lengths(self) -> Floats:
-        return np.sqrt(column_squares(self.source)[self.used]) / self.scales
+        return np.sqrt(squares_of(self.source)[self.used]) / self.scales
 
     def times(self, block: Floats) -> Floats:
         """A block, for a vector or a matrix."""
+        if isinstance(self.source, View):
+            return reduce(np.add, (self.dense(own) @ block[own] for own in self._panels()))
         placed = np.zeros((self.source.shape[1], *block.shape[1:]))
         placed[self.used] = (block.T / self.scales).T
         return self.source @ placed
@@ -45,8 +49,7 @@ class Scaled:
     def products(self) -> Floats:
         """AAᵀ or AᵀA, whichever is smaller."""
         if self.wide:
-            panels = pieces(len(self.used), len(self.source), len(self.source) // 2)
-            return cross_products(self.dense(own).T for own in panels)
+            return cross_products(self.dense(own).T for own in self._panels())
         columns = self.dense()
         return columns.T @ columns
 
@@ -55,7 +58,10 @@ class Scaled:
             return self.times(self.transposed_times(vector))
         return self.transposed_times(self.times(vector))
 
-    def dense(self, part: slice = ALL) -> Floats:
+    def dense(self, part: Ints | slice = ALL) -> Floats:
         columns = self.source[:, self.used[part]]
         columns /= self.scales[part]
         return columns
+
+    def _panels(self) -> Iterator[slice]:
+        return pieces(len(self.used), len(self.source), len(self.source) // 2 + 1)

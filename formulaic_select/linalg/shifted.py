@@ -13,17 +13,15 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints
 from .roots import cross_products
-from .summary import Summary
 from .views import View, pieces
 
-FAR = 10  # standard deviations, so a column that is not far loses a digit at most
+FAR = 100  # standard deviations, so a column that is not far loses two digits at most
 THIN = 0.05  # up to this share of cells that are not zero, sparse cross-products are the quicker
 
 
-def origin_for(summary: Summary, centre: Floats) -> Floats:
+def origin_for(centre: Floats, deviations: Floats) -> Floats:
     """The centre of each column that needs one, and zero for the others."""
-    is_far = np.sqrt(summary.weight) * np.abs(centre) > FAR * np.sqrt(summary.squares[:-1])
-    return np.where(is_far, centre, 0.0)
+    return np.where(np.abs(centre) > FAR * deviations, centre, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +37,7 @@ class Shifted:
         if not len(self._far):
             product = self.view @ block[1:]
         else:
-            product = self.view.part(columns=self._near) @ block[1 + self._near]
+            product = self._near_view @ block[1 + self._near]
             for part, far in self._far_pieces():
                 product[part] += far @ block[1 + self._far]
         product += block[0]
@@ -47,7 +45,7 @@ class Shifted:
 
     def transposed_times(self, vector: Floats) -> Floats:
         product = np.zeros(len(self.origin))
-        product[self._near] = self.view.part(columns=self._near).transposed_times(vector)
+        product[self._near] = vector @ self._near_view
         for part, far in self._far_pieces():
             product[self._far] += vector[part] @ far
         return np.append(vector.sum(), product)
@@ -78,6 +76,10 @@ class Shifted:
     @cached_property
     def _near(self) -> Ints:
         return np.flatnonzero(self.origin == 0)
+
+    @cached_property
+    def _near_view(self) -> View:
+        return self.view.part(columns=self._near)
 
     def _far_pieces(self) -> Iterator[tuple[slice, Floats]]:
         if len(self._far):

@@ -98,7 +98,7 @@ class Solution:
 
     def fitted(self, coefficients: Floats) -> Floats:
         """What any coefficients would fit, in the coordinates of `summary.about(0)`."""
-        fitted = self.summary.about(0.0)[:, :-1] @ coefficients[self.intercept :]
+        fitted = self.summary.about(0.0) @ np.append(coefficients[self.intercept :], 0.0)
         fitted[0] += np.sqrt(self.summary.weight) * coefficients[: self.intercept].sum()
         return fitted
 

@@ -17,6 +17,7 @@ from ..arrays import Floats, Ints
 from .bases import as_staircase, bordered, extend, invert_triangle, plus_outer, reflected_out
 from .problem import Partials, Problem
 from .pseudoinverse import Pseudoinverse
+from .views import View
 
 NO_COLUMNS = np.empty(0, dtype=np.intp)
 
@@ -210,7 +211,7 @@ class _TriangularSpan(Span):
     def __init__(self, problem: Problem, basis: Ints, aliased: Ints, rows: Ints) -> None:
         self.problem, self.partials, self.rows = problem, None, rows
         self.basis, self.aliased = basis, aliased
-        self.inverse = invert_triangle(problem.columns.T[np.ix_(basis, rows)].T)
+        self.inverse = invert_triangle(View.of(problem.columns)[rows, basis])
         self.effects, self.residuals = problem.targets[rows], problem.targets.copy()
         self.residuals[rows] = 0.0
         self.rss = _rss(problem, self.residuals)

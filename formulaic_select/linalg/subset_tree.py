@@ -112,7 +112,7 @@ class Tree:
         for move in costs.argsort(kind="stable"):
             if not self.records.could_beat(costs[move], sizes).any():
                 break
-            self.spend(STEP + PER_CELL * self.problem.columns.size // 4)
+            self.spend(STEP + PER_CELL * math.prod(self.problem.columns.shape) // 4)
             term, larger = terms[move], inside.copy()
             larger[term] = True
             grown = span.add(np.arange(self.bounds[term], self.bounds[term + 1]))

@@ -11,13 +11,15 @@ that the mean drops out, and no square matrix of the columns is ever formed.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .centring import centre
+from .centring import centre, place_of
+from .reflected import Reflected
 from .roots import column_squares, cross_products, harmless_cholesky, stacked_factor
-from .views import Matrix, View, pieces, select
+from .views import ALL, Matrix, View, is_large, pieces, select
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
@@ -30,13 +32,13 @@ class Summary:
     count: int
     weight: float
     mean: Floats
-    root: Floats
+    root: Matrix
     rounding: Floats | float  # the relative error with which each column was stored
 
     @cached_property
     def squares(self) -> Floats:
         """Each column's sum of squares about its mean."""
-        return column_squares(self.root)
+        return squares_of(self.root)
 
     @cached_property
     def floors(self) -> Floats:
@@ -50,11 +52,17 @@ class Summary:
     @cached_property
     def products(self) -> Floats:
         """The centred cross-products, kept because a fold is merged or cut many times."""
-        return self.root.T @ self.root
+        root = self.root[:]
+        return root.T @ root
 
-    def about(self, origin: Floats | float) -> Floats:
+    def about(self, origin: Floats | float, scale: float = 1.0) -> Matrix:
         """A root of the cross-products about `origin`. Its first row carries the means."""
-        return np.vstack([np.sqrt(self.weight) * (self.mean - origin), self.root])
+        first_row = np.sqrt(self.weight) * (self.mean - origin)
+        if isinstance(self.root, Reflected):
+            return self.root.under(first_row, scale)
+        rows = np.vstack([first_row, self.root[:]])
+        rows *= scale
+        return rows
 
     def of_columns(self, columns: Ints, response: int = -1) -> "Summary":
         """For the regression of any one column on some others."""
@@ -62,7 +70,7 @@ class Summary:
         rounding = rounding_of(self.rounding, columns, response)
         return Summary(self.count, self.weight, self.mean[chosen], self.root[:, chosen], rounding)
 
-    def rows(self, intercept: bool) -> Floats:
+    def rows(self, intercept: bool) -> Matrix:
         """The rows to regress on. An intercept takes up the means, and needs no column."""
         return self.root if intercept else self.about(0.0)
 
@@ -76,11 +84,14 @@ class Summary:
             return slopes
         return np.concatenate([[self.mean[-1] - self.mean[:-1] @ np.nan_to_num(slopes)], slopes])
 
-    def held_out_from(self, train: "Summary", intercept: bool) -> Floats:
+    def held_out_from(self, train: "Summary", intercept: bool) -> Matrix:
         """Rows whose squared residuals, under slopes fitted to `train`, sum to the mean error."""
-        rows = self.about(train.mean if intercept else 0.0)
-        rows /= np.sqrt(self.weight)
-        return rows
+        return self.about(train.mean if intercept else 0.0, scale=self.weight**-0.5)
+
+
+def squares_of(rows: Matrix) -> Floats:
+    """Of each column of a summary's rows."""
+    return rows.column_squares() if isinstance(rows, Reflected) else column_squares(rows[:])
 
 
 def rounding_of(rounding: Floats | float, columns: Ints, response: int = -1) -> Floats | float:
@@ -97,6 +108,8 @@ def summarize(
 ) -> Summary:
     """The summary of `rows`, or of all rows. They are read in blocks, fastest by columns."""
     count, width = len(y) if rows is None else len(rows), x.shape[1] + 2
+    if 2 * count <= width and is_large(*x.shape):
+        return _wide(View.of(x), y, weights, ALL if rows is None else rows, rounding)
     if count <= width:
         return reflected(x, y, weights, rows, rounding)
     origin = _origin(x, y, rows)
@@ -135,6 +148,30 @@ def reflected(
     weights = np.ones(count) if weights is None else weights[part]
     mean, root = centre(deviations.T, weights)
     return Summary(count, weights.sum(), origin + mean, root, rounding)
+
+
+def _wide(
+    x: View, y: Floats, weights: Floats | None, rows: Ints | slice, rounding: Floats | float
+) -> Summary:
+    """As `reflected`, with a root that is read from the rows whenever it is used."""
+    x, y = x.part(rows), y[rows]
+    weights = np.ones(len(y)) if weights is None else weights[rows]
+    panels = (x[:, own] for own in pieces(x.shape[1], len(y)))
+    moments = [_moments(panel, weights) for panel in chain(panels, [y[:, None].copy()])]
+    mean, squares = np.concatenate(moments, axis=1)
+    place = place_of(np.append(x[0], y[0]), mean, weights)
+    cells = np.arange(1, len(y)), np.arange(len(mean))
+    root = Reflected(x, *cells, y, np.sqrt(weights), place, squares, np.zeros(len(mean)))
+    return Summary(len(y), weights.sum(), mean, root, rounding)
+
+
+def _moments(columns: Floats, weights: Floats) -> Floats:
+    """Their means, and their squares about those. The columns are overwritten."""
+    first = columns[0].copy()
+    columns -= first  # which leaves a constant exactly zero
+    mean = weights @ columns / weights.sum()
+    columns -= mean
+    return np.array([first + mean, weights @ np.square(columns, out=columns)])
 
 
 def _origin(x: Matrix, y: Floats, rows: Ints | None) -> Floats:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,7 @@ class View:
     stored: Any
     rows: Ints
     columns: Ints
+    __array_ufunc__ = None  # so that NumPy leaves `array @ view` to the view
 
     @classmethod
     def of(cls, matrix: Any) -> "View":
@@ -46,7 +48,7 @@ class View:
         return block[ALL if rows.ndim else 0, ALL if columns.ndim else 0]
 
     def part(self, rows: Ints | slice = ALL, columns: Ints | slice = ALL) -> "View":
-        return View(self.stored, self.rows[rows], self.columns[columns])
+        return replace(self, rows=self.rows[rows], columns=self.columns[columns])
 
     @property
     def is_sparse(self) -> bool:
@@ -68,13 +70,20 @@ class View:
         if self._is_most_of_stored and block.ndim == 1:
             placed = np.bincount(self.columns, block, self.stored.shape[1])
             return np.asarray(self.stored @ placed)[self.rows]
-        return np.concatenate([self[rows] @ block for rows in pieces(*self.shape)])
+        if len(self.rows) < len(self.columns):
+            return reduce(np.add, (self[:, own] @ block[own] for own in self._panels()))
+        return np.concatenate([self[own] @ block for own in pieces(*self.shape)])
 
-    def transposed_times(self, vector: Floats) -> Floats:
-        if self._is_most_of_stored:
-            placed = np.bincount(self.rows, vector, self.stored.shape[0])
+    def __rmatmul__(self, block: Floats) -> Floats:
+        if self._is_most_of_stored and block.ndim == 1:
+            placed = np.bincount(self.rows, block, self.stored.shape[0])
             return np.asarray(placed @ self.stored)[self.columns]
-        return np.sum([vector[rows] @ self[rows] for rows in pieces(*self.shape)], axis=0)
+        if len(self.rows) < len(self.columns):
+            return np.concatenate([block @ self[:, own] for own in self._panels()], axis=-1)
+        return reduce(np.add, (block[..., own] @ self[own] for own in pieces(*self.shape)))
+
+    def _panels(self) -> Iterator[slice]:
+        return pieces(len(self.columns), len(self.rows))
 
     @property
     def _is_most_of_stored(self) -> bool:

@@ -16,7 +16,7 @@ from ..formula.spec import Spec
 from ..likelihood.newton import Likelihood
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
-from ..linalg.views import pieces
+from ..linalg.views import pieces, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def mean_deviances(family: Family, intercepts: Floats, slopes: Floats, data: Dat
     """The weighted mean deviance, which for least squares is the MSE, of each column of slopes."""
     if family.is_gaussian:
         summary = data.summary
-        about_mean = summary.root[:, -1:] - summary.root[:, :-1] @ slopes
+        about_mean = summary.root[:, -1:] - select(summary.root, columns=slice(-1)) @ slopes
         at_mean = summary.mean[-1] - intercepts - summary.mean[:-1] @ slopes
         return np.sum(about_mean**2, axis=0) / summary.weight + at_mean**2
     rows, total = data.rows, np.zeros(len(intercepts))

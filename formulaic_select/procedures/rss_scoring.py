@@ -14,6 +14,7 @@ from ..linalg.problem import Problem
 from ..linalg.solution import Solution
 from ..linalg.span import Span
 from ..linalg.summary import Summary
+from ..linalg.views import Matrix
 from .criteria import Criterion, FullModel
 from .scoring import STAY, Moves, Options, Scorer, joined
 from .step_tests import partial_f_log_p
@@ -27,7 +28,7 @@ NEARLY_PERFECT = 1e-8
 class RssScorer(Scorer[Span]):
     means: Floats
     problems: Sequence[Problem]
-    held_out: Sequence[Floats]
+    held_out: Sequence[Matrix]
 
     @classmethod
     def of(

@@ -52,14 +52,12 @@ def test_slopes_are_optimal_in_the_order_given(seed, shape, l1_ratio):
     assert (x @ (tight - loose)).std(axis=0).max() < 0.02 * y.std()
 
 
-def test_no_penalty_is_least_squares_and_errors_are_those_of_the_rows():
-    x, y = arrays(simulated(0, 80, [1, 0, -2], shared=0.5))
-    path = LassoPath.of(summarize(x[:50], y[:50], None), True, True, 1.0)
-    design = np.c_[np.ones(80), x]
-    fitted = design[50:] @ np.linalg.lstsq(design[:50], y[:50], rcond=None)[0]
-    expected = [np.mean((y[50:] - guess) ** 2) for guess in (fitted, y[:50].mean())]
-    errors = path.errors(summarize(x[50:], y[50:], None), np.array([0.0, 100.0]))
-    np.testing.assert_allclose(errors, expected)
+def test_no_penalty_is_least_squares_and_a_great_one_leaves_no_slope():
+    x, y = arrays(simulated(0, 50, [1, 0, -2], shared=0.5))
+    path = LassoPath.of(summarize(x, y, None), True, True, 1.0)
+    expected = np.linalg.lstsq(np.c_[np.ones(50), x], y, rcond=None)[0][1:]
+    slopes = path.slopes(np.array([0.0, 100.0]), tight=False)
+    np.testing.assert_allclose(slopes, np.c_[expected, np.zeros(3)])
 
 
 @pytest.mark.parametrize(

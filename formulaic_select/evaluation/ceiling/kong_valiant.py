@@ -14,6 +14,7 @@ from ...arrays import Floats
 from ...data.rows import Rows
 from ...linalg.centring import centre
 from ...linalg.ridge_path import scaled_columns
+from ...linalg.views import pieces
 from .bounds import Z95, Z_FLOOR, Estimate, floor_of
 from .classical import unless_refuted
 from .components import Components
@@ -71,7 +72,9 @@ def _uncorrelated_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
     summary, m = rows.summary, len(rows.y) - 1
     used, scales = scaled_columns(summary, True, standardize)
     block: Floats = np.empty((m + 1, len(used) + 1), order="F")
-    block[:, :-1], block[:, -1] = rows.x[:, used], rows.y
+    for own in pieces(m + 1, len(used)):
+        block[own, :-1] = rows.x[own, used]
+    block[:, -1] = rows.y
     block -= summary.mean[[*used, -1]]
     _, block = centre(block, rows.weights_or_ones)
     block[:, :-1] /= scales * np.sqrt(summary.weight / (m if standardize else m + 1))
