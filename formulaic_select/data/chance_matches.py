@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Ints, Mask
-from ..linalg.views import Matrix, pieces
-from .signatures import by_columns, first_rows, matching, sampled, signatures
+from ..linalg.views import Matrix, View, by_columns, pieces
+from .signatures import first_rows, matching, sampled, signatures
 
 # Matches are copies if chance would give this many times fewer, and so many this seldom. Tuned.
 BEYOND_CHANCE, SELDOM = 10, 0.01
@@ -24,9 +24,10 @@ def is_copied(x: Matrix, y: Floats, labels: Ints, predictors: Floats) -> Mask:
         return none
 
     def whole(rows: Ints) -> Floats:
-        both = np.empty((len(rows), x.shape[1] + 1), order="F")
-        for own in pieces(*both.shape):
-            both[own] = np.column_stack([x[rows[own]], y[rows[own]]])
+        both, view = np.empty((len(rows), x.shape[1] + 1), order="F"), View.of(x)
+        for own in pieces(x.shape[1], len(rows)):
+            both[:, :-1][:, own] = view[rows, own]
+        both[:, -1] = y[rows]
         return both
 
     originals = first_rows(labels)

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..linalg.views import Matrix, pieces, select
+from ..linalg.views import Matrix, by_columns, pieces, select
 from .chance_matches import is_copied
 from .near_copies import near_copies
 from .schemes import units_of
-from .signatures import by_columns, first_rows, matching, numbered, sampled, signatures
+from .signatures import first_rows, matching, numbered, sampled, signatures
 
 # A model can learn a near copy by heart only with few rows a column.
 FEW_ROWS_PER_COLUMN = 20

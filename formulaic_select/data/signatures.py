@@ -1,12 +1,11 @@
 """A few numbers that stand for a whole row: fixed random mixes of its scaled columns."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..linalg.views import Matrix, View, pieces, select
+from ..linalg.views import Matrix, View, by_columns, pieces, select
 from .schemes import units_of
 
 SAMPLED_ROWS = 1000
@@ -28,12 +27,6 @@ def signatures(columns: Matrix, count: int, without: int | None = None) -> Float
     for rows in pieces(*columns.shape) if is_far.any() else []:
         mixed[rows] += (columns[rows][:, is_far] - centres[is_far]) @ mixes[is_far]
     return mixed
-
-
-def by_columns(measure: Callable[[Floats], np.ndarray], matrix: Matrix) -> np.ndarray:
-    """A measure of each column, along the last axis, taken on a few columns at a time."""
-    rows, columns = matrix.shape
-    return np.concatenate([measure(matrix[:, own]) for own in pieces(columns, rows)], axis=-1)
 
 
 def matching(*parts: Floats) -> Ints:

@@ -5,17 +5,20 @@ prediction, and the model's columns. Each block has the same say, however many c
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..linalg.scaled import Scaled
 from ..linalg.spectrum import Spectrum
+from ..linalg.views import Matrix, by_columns, pieces, select
 
 # Wild errors, predictions and columns count as these quantiles.
 TAMED = 0.02, 0.98
+TRAITS = 6  # four hinges of the prediction, the leverage and the weight
 # These are tuned, on four simulations and seven real data sets that the benchmark leaves out.
 PENALTY = 10.0
 LEAST_SIZE = 0.3  # of the mean size
@@ -27,7 +30,7 @@ LEAST_PREDICTION_SPREAD, LEAST_LEVERAGE_SPREAD = 0.25, 0.5
 class Cases(NamedTuple):
     """What is known of some rows before their responses are."""
 
-    columns: Floats
+    columns: Matrix
     predictions: Floats
     leverages: Floats  # at a weight of one
     weights: Floats
@@ -37,8 +40,8 @@ class Cases(NamedTuple):
         """In units of σ, were the model right and its noise as the weights say."""
         return np.sqrt(1 / self.weights + self.leverages)
 
-    def take(self, rows: Ints | Mask) -> "Cases":
-        return Cases(*(values[rows] for values in self))
+    def take(self, rows: Ints) -> "Cases":
+        return Cases(select(self.columns, rows), *(values[rows] for values in self[1:]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,28 +76,42 @@ class _Features:
     @classmethod
     def of(cls, cases: Cases, mean_error: float) -> "_Features":
         knots = np.quantile(cases.predictions, [TAMED[0], 0.5, TAMED[1]])
-        limits = np.quantile(cases.columns, TAMED, axis=0)
-        traits, columns = _blocks(cases, knots, limits)
+        limits = by_columns(partial(np.quantile, q=TAMED, axis=0), cases.columns)
+        centres, deviations = by_columns(_moments, _unscaled(cases, knots, limits))
         least = [*[LEAST_PREDICTION_SPREAD * mean_error] * 4, LEAST_LEVERAGE_SPREAD, 0.0]
-        centres = np.append(traits.mean(axis=0), columns.mean(axis=0))
-        return cls(knots, limits, centres, np.append(_scales(traits, least), _scales(columns, 0.0)))
+        scales = _scales(deviations[:TRAITS], least), _scales(deviations[TRAITS:], 0.0)
+        return cls(knots, limits, centres, np.concatenate(scales))
 
     def scaled(self, cases: Cases) -> Floats:
-        return (np.hstack(_blocks(cases, self.knots, self.limits)) - self.centres) / self.scales
+        features = _unscaled(cases, self.knots, self.limits)
+        features -= self.centres
+        features /= self.scales
+        return features
 
 
-def _blocks(cases: Cases, knots: Floats, limits: Floats) -> tuple[Floats, Floats]:
+def _unscaled(cases: Cases, knots: Floats, limits: Floats) -> Floats:
+    """The traits, and then the columns."""
     low, middle, high = knots
     # The trend is trusted for one more range of the predictions on either side.
     predictions = np.clip(cases.predictions, 2 * low - high, 2 * high - low)
     rising = [np.maximum(predictions - knot, 0) for knot in (low, middle)]
     falling = [np.maximum(knot - predictions, 0) for knot in (middle, high)]
-    traits = [*rising, *falling, np.log(cases.leverages), np.sqrt(cases.weights)]
-    return np.column_stack(traits), np.clip(cases.columns, *limits)
+    count, width = cases.columns.shape
+    features = np.empty((TRAITS + width, count))
+    features[:TRAITS] = [*rising, *falling, np.log(cases.leverages), np.sqrt(cases.weights)]
+    for own in pieces(width, count):
+        features[TRAITS:][own] = np.clip(cases.columns[:, own], *limits[:, own]).T
+    return features.T
 
 
-def _scales(block: Floats, least: ArrayLike) -> Floats:
-    """Divisors that give a block a total variance of at most one, and silence its constants."""
+def _moments(block: Floats) -> Floats:
+    """The means and the standard deviations. A constant's is exactly zero."""
     deviations = block.std(axis=0)
     varies = deviations > 1e-10 * np.abs(block).max(axis=0)
+    return np.array([block.mean(axis=0), deviations * varies])
+
+
+def _scales(deviations: Floats, least: ArrayLike) -> Floats:
+    """Divisors that give a block a total variance of at most one, and silence its constants."""
+    varies = deviations > 0
     return np.where(varies, np.maximum(deviations, least) * np.sqrt(varies.sum()), np.inf)

@@ -27,7 +27,7 @@ from .scores import for_validation
 
 SIZE_FOLDS = 5
 MOST_ERRORS = 50_000  # more would hardly move a quantile
-# Their rows are copied several times, so with many columns fewer are kept, down to this number.
+# Their rows are copied, so with many columns fewer are kept, down to this number.
 MOST_CELLS, ENOUGH_ERRORS = 2**21, 2000
 
 
@@ -54,7 +54,7 @@ class Calibration:
         step = math.ceil(len(every[0]) / most)
         positions, predictions, leverages, errors = (values[::step] for values in every)
 
-        columns = rows.x[np.ix_(positions, own)]
+        columns = select(rows.x, positions, own)
         weights = (
             rows.weights_or_ones[positions] if weighted else _mean_weights(fitted, len(errors))
         )
@@ -108,7 +108,9 @@ class _Leverages:
         columns = layout.columns(fitted.terms)
         # A shrunken fit hardly follows the thin directions. This penalty suits an R² of a half.
         penalty = len(columns) * summary.weight / summary.count if fitted.is_penalized else 0.0
-        path = RidgePath.of(summary.of_columns(columns), layout.intercept, True, penalty)
+        if not np.array_equal(columns, np.arange(layout.bounds[-1])):  # or it would copy the root
+            summary = summary.of_columns(columns)
+        path = RidgePath.of(summary, layout.intercept, True, penalty)
         return cls(path, penalty)
 
     def at(self, columns: Matrix) -> Floats:
@@ -146,8 +148,8 @@ def _foretold_sizes(cases: Cases, errors: Floats, units: Ints, repeats: float) -
         )
     parts, sizes = units % SIZE_FOLDS, np.empty(len(errors))
     for part in np.unique(parts):
-        own = parts == part
-        sizes[own] = ErrorSizes.of(cases.take(~own), errors[~own], repeats).at(cases.take(own))
+        own, others = np.flatnonzero(parts == part), np.flatnonzero(parts != part)
+        sizes[own] = ErrorSizes.of(cases.take(others), errors[others], repeats).at(cases.take(own))
     return sizes
 
 

@@ -18,6 +18,7 @@ from ..formula.limits import OF_STATSMODELS, STATSMODELS, Footprint, check_size
 from ..formula.new_rows import encode
 from ..formula.sample import weights_if_present
 from ..formula.spec import Spec
+from ..linalg.views import Matrix, pieces
 from .hat import Hat
 from .regression import Regression
 from .shown_fits import STATSMODELS_FAMILIES
@@ -46,13 +47,14 @@ class _FrameReader:
         offset[rows.complete] = rows.offset
         return self.columns(own, frame.index), offset, np.sum(self.hat.places(own) ** 2, axis=1)
 
-    def columns(self, own: Floats, index: pd.Index) -> pd.DataFrame:
-        intercept = self.spec.layout.intercept
-        names = [self.hat.coding.names[column + intercept] for column in self.hat.basis]
-        x = pd.DataFrame(own[:, self.hat.basis], index, names)
-        if intercept:
-            x.insert(0, "Intercept", 1.0)
-        return x
+    def columns(self, own: Matrix, index: pd.Index) -> pd.DataFrame:
+        """In one array, which statsmodels then has no need to copy."""
+        first, basis = int(self.spec.layout.intercept), self.hat.basis
+        values = np.ones((len(own), first + len(basis)))
+        for rows in pieces(*own.shape):
+            values[rows, first:] = own[rows, basis]
+        names = ["Intercept"] * first + [self.hat.coding.names[first + column] for column in basis]
+        return pd.DataFrame(values, index, names, copy=False)
 
 
 def _as_rows(new: Any) -> pd.DataFrame:
@@ -69,7 +71,7 @@ def statsmodels_results(regression: Regression) -> Any:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     hat = Hat.of(solution, regression.coding)
     reader = _FrameReader(design.spec, regression.terms, hat, design.sample.weights_column)
-    x = reader.columns(regression.coding.of_rows(rows.x)[:], design.sample.index)
+    x = reader.columns(regression.coding.of_rows(rows.x), design.sample.index)
     y = pd.Series(rows.y, x.index, name=design.spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()
     if not design.family.is_gaussian:
@@ -87,7 +89,9 @@ def statsmodels_results(regression: Regression) -> Any:
     covariance = readings @ readings.T
     if design.family.is_gaussian:
         # For robust covariances and influence. Through the covariance it would lose its digits.
-        model.pinv_wexog = readings @ hat.rows(rows)[0].T
+        model.pinv_wexog = np.empty((len(params), rows.count))
+        for own in pieces(rows.count, len(params)):
+            model.pinv_wexog[:, own] = readings @ hat.rows(rows.take(own))[0].T
         model.rank, model.normalized_cov_params = len(params), covariance
         return linear_model.RegressionResultsWrapper(model.results_class(model, params, covariance))
     model.df_model, model.df_resid = len(params) - 1, solution.df_resid

@@ -1,7 +1,7 @@
 """Large matrices that are read a piece at a time, so that no whole copy of them is made."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, TypeAlias
@@ -71,7 +71,8 @@ class View:
             placed = np.bincount(self.columns, block, self.stored.shape[1])
             return np.asarray(self.stored @ placed)[self.rows]
         if len(self.rows) < len(self.columns):
-            return reduce(np.add, (self[:, own] @ block[own] for own in self._panels()))
+            panels = pieces(len(self.columns), len(self.rows))
+            return reduce(np.add, (self[:, own] @ block[own] for own in panels))
         return np.concatenate([self[own] @ block for own in pieces(*self.shape)])
 
     def __rmatmul__(self, block: Floats) -> Floats:
@@ -79,11 +80,8 @@ class View:
             placed = np.bincount(self.rows, block, self.stored.shape[0])
             return np.asarray(placed @ self.stored)[self.columns]
         if len(self.rows) < len(self.columns):
-            return np.concatenate([block @ self[:, own] for own in self._panels()], axis=-1)
+            return by_columns(lambda panel: block @ panel, self)
         return reduce(np.add, (block[..., own] @ self[own] for own in pieces(*self.shape)))
-
-    def _panels(self) -> Iterator[slice]:
-        return pieces(len(self.columns), len(self.rows))
 
     @property
     def _is_most_of_stored(self) -> bool:
@@ -123,6 +121,12 @@ def pieces(count: int, width: int, fewest: int = FEWEST_IN_PIECE) -> Iterator[sl
     """Stretches of `count` rows of this width, or of columns of this height. At least one."""
     step = max(fewest, PIECE_CELLS // max(width, 1))
     return (slice(start, start + step) for start in range(0, max(count, 1), step))
+
+
+def by_columns(measure: Callable[[Floats], np.ndarray], matrix: Matrix) -> np.ndarray:
+    """A measure of each column, along the last axis, taken on a few columns at a time."""
+    rows, columns = matrix.shape
+    return np.concatenate([measure(matrix[:, own]) for own in pieces(columns, rows)], axis=-1)
 
 
 def cells_held(matrix: Matrix) -> float:
