@@ -11,7 +11,8 @@ import pandas as pd
 from ..errors import FormulaicSelectError
 from ..formula.partitioned.encoding import Block, Encoding
 from ..linalg.merging import merge
-from ..linalg.summary import Summary, summarize
+from ..linalg.summarizing import summarize
+from ..linalg.summary import Summary
 from .dealing import Dealer
 from .passes import added
 from .rows import Rows

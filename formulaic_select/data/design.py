@@ -20,7 +20,8 @@ from ..formula.response import Response
 from ..formula.sample import Sample
 from ..formula.spec import Spec
 from ..linalg.solution import Solution
-from ..linalg.summary import Summary, rounding_of, summarize
+from ..linalg.summarizing import summarize
+from ..linalg.summary import Summary, rounding_of
 from ..linalg.views import cells_held, select
 from .dask_frames import held_out_source, learn_source
 from .other_columns import MOST_ROWS, other_measurements

@@ -11,7 +11,8 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..formula.coding import Coding
 from ..linalg.merging import merge
-from ..linalg.summary import ROUNDING, Summary, rounding_of, summarize
+from ..linalg.summarizing import summarize
+from ..linalg.summary import ROUNDING, Summary, rounding_of
 from ..linalg.views import Matrix, select
 from .copies import find_copies, surely_more_distinct_than
 from .folds import folds_of_rows

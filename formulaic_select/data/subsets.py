@@ -10,7 +10,9 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError
 from ..linalg.merging import merge, without
-from ..linalg.summary import Summary, reflected
+from ..linalg.summarizing import reflected
+from ..linalg.summary import Summary
+from ..linalg.thin import is_thin
 from .schemes import Scheme
 from .source import Data, Fold, Folds, Score
 
@@ -129,7 +131,7 @@ class Remainder(Union):
     @cached_property
     def summary(self) -> Summary:
         source, width = self.source, self.source.x.shape[1]
-        if self.count > 2 * width:  # or else a subtraction would cost as much as the rows
+        if self.count > 2 * width and not is_thin(source.x):  # or else the rows cost no more
             # The summary of all the rows outlives the folds, so a copy of it keeps the products.
             whole = self.whole.summary if self.whole else replace(source.summary)
             if found := without(whole, self.left_out.summary, self._columns):

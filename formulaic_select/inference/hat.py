@@ -17,7 +17,8 @@ from ..data.rows import Rows
 from ..data.source import Sums
 from ..formula.coding import Coding
 from ..linalg.solution import Solution
-from ..linalg.views import Matrix, pieces
+from ..linalg.thin import centred_times
+from ..linalg.views import Matrix, select
 
 # Where the leverage is this close to one, the fit passes through the row.
 NO_SLACK = 1e-7
@@ -79,13 +80,12 @@ class Hat:
 
     def places(self, columns: Matrix) -> Floats:
         """Of rows of the model's own columns, at a weight of one."""
-        in_order = np.array_equal(self.basis, np.arange(columns.shape[1]))
+        if not np.array_equal(self.basis, np.arange(columns.shape[1])):
+            columns = select(columns, columns=self.basis)
         first = 0 if self.level is None else 1
         places = np.empty((len(columns), first + len(self.basis)))
         places[:, :first] = self.level
-        for rows in pieces(*columns.shape):
-            independent = columns[rows] if in_order else columns[rows][:, self.basis]
-            np.matmul(independent - self.origin[:-1], self.inverse, out=places[rows, first:])
+        centred_times(columns, self.origin[:-1], self.inverse, out=places[:, first:])
         return places
 
     def rows(self, block: Rows) -> tuple[Floats, Floats]:

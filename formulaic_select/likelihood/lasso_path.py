@@ -16,7 +16,7 @@ from ..families import Family
 from ..linalg.elastic_net import LOOSE, TIGHT, newcomers, solve
 from ..linalg.lasso_path import penalty_grid
 from ..linalg.ridge_path import scaled_columns
-from ..linalg.summary import summarize
+from ..linalg.summarizing import summarize
 from ..linalg.views import Matrix, pieces, select
 
 MOST_STEPS, MOST_HALVINGS = 200, 40

@@ -14,7 +14,8 @@ from ..arrays import Floats, Ints
 from ..families import Family
 from ..linalg.problem import Problem
 from ..linalg.span import Span
-from ..linalg.summary import ROUNDING, summarize
+from ..linalg.summarizing import summarize
+from ..linalg.summary import ROUNDING
 from ..linalg.views import Matrix, select
 from .axes import Axes, Reader, axes_of, kept_if_small
 from .descent import descend

@@ -14,7 +14,8 @@ from ..families import Family
 from ..linalg.ridge_path import scaled_columns
 from ..linalg.scaled import Scaled
 from ..linalg.spectrum import Spectrum
-from ..linalg.summary import ROUNDING, Summary, summarize
+from ..linalg.summarizing import summarize
+from ..linalg.summary import ROUNDING, Summary
 from ..linalg.views import Matrix, pieces
 from .axes import Axes, Held, axes_of
 from .descent import MOST_STEPS

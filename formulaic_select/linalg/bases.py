@@ -7,12 +7,11 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from .roots import column_squares
 from .views import Matrix
 
-# Both tuned for speed: the columns in one QR, and the size at which an inverse is made directly.
-PANEL, SMALL_TRIANGLE = 32, 48
+PANEL = 32  # the columns in one QR; tuned for speed
 
 
 def extend(axes: Floats, matrix: Matrix, columns: Ints, floors: Floats) -> tuple[Floats, Ints]:
@@ -67,35 +66,6 @@ def plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
     total = np.dot(left[:, None], right[None])
     total += matrix
     return total
-
-
-def as_staircase(block: Floats, floors: Floats) -> tuple[Ints, Mask] | None:
-    """The rows that are not zero, and the columns that begin them, if those make a triangle.
-
-    Each other column then lies in the rows of the columns before it, and so is aliased.
-    """
-    filled = block != 0
-    rows = np.flatnonzero(filled.any(axis=1))
-    if not len(rows):
-        return None
-    depths = np.where(filled.any(axis=0), len(block) - 1 - filled[::-1].argmax(axis=0), -1)
-    begins = np.diff(np.maximum.accumulate(depths), prepend=-1) > 0
-    if np.count_nonzero(begins) != len(rows):
-        return None
-    return (rows, begins) if (np.abs(block[rows, begins]) > floors[begins]).all() else None
-
-
-def invert_triangle(triangle: Floats) -> Floats:
-    """In place, by halves: NumPy has no such routine, and SciPy's would wake its threads."""
-    if len(triangle) <= SMALL_TRIANGLE:
-        triangle[:] = np.linalg.inv(np.triu(triangle))
-        return triangle
-    half = len(triangle) // 2
-    first, second = invert_triangle(triangle[:half, :half]), invert_triangle(triangle[half:, half:])
-    border = triangle[:half, half:] @ second
-    triangle[:half, half:] = first @ np.negative(border, out=border)
-    triangle[half:, :half] = 0.0
-    return triangle
 
 
 def bordered(first: Floats, border: Floats, second: Floats) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .centring import centre
 from .roots import LARGE_SQUARE, harmless_cholesky, stacked_factor
-from .summary import CHEAP_QR_FLOPS, Summary
+from .summarizing import CHEAP_QR_FLOPS
+from .summary import Summary
 from .views import pieces
 
 # A subtraction that leaves less than this share of a column's squares has lost too many digits.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .roots import column_squares
 from .summary import Summary, squares_of
 from .views import Matrix, select
@@ -47,6 +47,15 @@ class Partials(NamedTuple):
     @classmethod
     def of(cls, problem: Problem) -> "Partials":
         return cls(problem.squares, (problem.targets.T @ problem.columns).T, {})
+
+    def given(self, problem: Problem, basis: Ints, axes: Floats) -> "Partials":
+        """Anew, for the model of these columns, which leaves nothing of them."""
+        others = np.delete(np.arange(len(self.squares)), basis)
+        columns = problem.columns[:, others]
+        columns -= axes.T @ (axes @ columns)
+        squares, products = np.zeros_like(self.squares), np.zeros_like(self.products)
+        squares[others], products[others] = column_squares(columns), columns.T @ problem.targets
+        return Partials(squares, products, self.block_axes)
 
     def moved(self, problem: Problem, axes: Floats, sign: int) -> "Partials":
         """After these axes join the space, or with sign −1 leave it."""

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from ..arrays import Floats, Ints
 from .roots import cross_products
+from .thin import is_thin, sparse_products
 from .views import View, pieces
 
 FAR = 100  # standard deviations, so a column that is not far loses two digits at most
-THIN = 0.05  # up to this share of cells that are not zero, sparse cross-products are the quicker
 
 
 def origin_for(centre: Floats, deviations: Floats) -> Floats:
@@ -51,12 +50,9 @@ class Shifted:
         return np.append(vector.sum(), product)
 
     def products(self, weights: Floats) -> Floats:
-        if self.view.share_filled > THIN:
-            return cross_products(self.blocks(weights))
-        ones = sparse.csr_matrix(np.ones((len(weights), 1)))
-        shifted = self.view.sparse() - ones @ sparse.csr_matrix(self.origin)
-        rows = sparse.diags(np.sqrt(weights)) @ sparse.hstack([ones, shifted], format="csr")
-        return np.asarray((rows.T @ rows).toarray(order="C"))
+        if is_thin(self.view):
+            return sparse_products(self.view.sparse(), self.origin, weights)
+        return cross_products(self.blocks(weights))
 
     def blocks(self, weights: Floats) -> Iterator[Floats]:
         """The rows, each times the root of its weight."""

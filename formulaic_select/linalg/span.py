@@ -14,12 +14,14 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .bases import as_staircase, bordered, extend, invert_triangle, plus_outer, reflected_out
+from .bases import bordered, extend, plus_outer, reflected_out
 from .problem import Partials, Problem
 from .pseudoinverse import Pseudoinverse
+from .triangles import as_staircase, invert_triangle, near_triangle
 from .views import View
 
 NO_COLUMNS = np.empty(0, dtype=np.intp)
+MANY_COLUMNS = 100  # from here on, a triangle is worth looking for; tuned for speed
 
 
 class Span:
@@ -101,11 +103,19 @@ class Span:
         """The space with these columns too. Of columns that alias each other, the first counts."""
         if len(columns) <= 1:
             return self._add_one(columns) if len(columns) else self
-        problem, old = self.problem, len(self.basis)
         if self.partials:
             self.partials.block_axes.pop((columns[0], columns[-1] + 1), None)
+        if len(columns) >= MANY_COLUMNS and (span := self._from_triangle(columns)):
+            return span
+        return self.extended(columns)
+
+    def extended(self, columns: Ints) -> "Span":
+        """As `add`, with this span's axes first."""
+        problem, old = self.problem, len(self.basis)
         axes, new = extend(self.axes, problem.columns, columns, problem.floors)
         aliased = np.concatenate([self.aliased, _without(columns, new)])
+        if not len(new):
+            return self._with_aliased(aliased)
         coordinates = axes @ problem.columns[:, new]
         corner = invert_triangle(coordinates[old:])
         return self._grown(new, aliased, axes, bordered(self.inverse, coordinates[:old], corner))
@@ -126,6 +136,32 @@ class Span:
         if len(aliased) and self._needs_stand_in(leaving, aliased):
             return span._with_aliased(NO_COLUMNS).add(aliased)
         return span._with_aliased(aliased)
+
+    def _from_triangle(self, columns: Ints) -> "Span | None":
+        """As `add`, by a new start, if most of the columns make a triangle."""
+        problem, ordered = self.problem, np.concatenate([self.basis, columns])
+        if not (found := near_triangle(problem.columns, ordered, problem.floors)):
+            return None
+        partials = self.partials and self.partials.given(problem, found.columns, found.axes)
+        span = Span(problem, found.columns, NO_COLUMNS, found.axes, found.inverse, partials)
+        del found
+        span = span.extended(_without(ordered, span.basis))
+        places = np.zeros(len(problem.floors), dtype=np.intp)
+        places[ordered] = np.arange(len(ordered))
+        if span._leans_on_later(places):
+            return None
+        order = np.argsort(places[span.basis])
+        aliased = np.concatenate([self.aliased, span.aliased])
+        return Span(
+            problem, span.basis[order], aliased, span.axes, span.inverse[order], span.partials, span
+        )
+
+    def _leans_on_later(self, places: Ints) -> bool:
+        """Whether an aliased column needs one with a later place, which should have given way."""
+        problem, aliased = self.problem, self.aliased
+        parts = np.abs(self.regress(problem.columns[:, aliased]))
+        is_needed = parts * np.sqrt(problem.squares[self.basis, None]) > problem.floors[aliased]
+        return bool((is_needed & (places[self.basis, None] > places[aliased])).any())
 
     def _needs_stand_in(self, leaving: Ints, aliased: Ints) -> bool:
         """Whether an aliased column has a part along a direction that these columns take away."""

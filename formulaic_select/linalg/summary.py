@@ -5,26 +5,23 @@ R with RᵀR equal to the centred cross-products. A regression on the rows of R 
 the RSS of the regression on the data, so later work costs the same whatever the number of rows.
 
 With more rows than columns, R is triangular. With fewer, R is the rows themselves, reflected so
-that the mean drops out, and no square matrix of the columns is ever formed.
+that the mean drops out, and no square matrix of the columns is ever formed. If those are large,
+R is not held either, but read from the data.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .centring import centre, place_of
 from .reflected import Reflected
-from .roots import column_squares, cross_products, harmless_cholesky, stacked_factor
-from .views import ALL, Matrix, View, is_large, pieces, select
+from .roots import column_squares
+from .views import Matrix
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
 ALIASED, PERFECT_FIT, ROUNDING = 1e-8, 1e-11, 4 * float(np.finfo(float).eps)
-CHEAP_QR_FLOPS, BLOCK_CELLS, FEWEST_BLOCK_ROWS = 100_000, 2**15, 400  # tuned for speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,102 +94,3 @@ def squares_of(rows: Matrix) -> Floats:
 def rounding_of(rounding: Floats | float, columns: Ints, response: int = -1) -> Floats | float:
     """That of some columns and a response. A single number holds for them all."""
     return rounding[np.append(columns, response)] if isinstance(rounding, np.ndarray) else rounding
-
-
-def summarize(
-    x: Matrix,
-    y: Floats,
-    weights: Floats | None,
-    rows: Ints | None = None,
-    rounding: Floats | float = ROUNDING,
-) -> Summary:
-    """The summary of `rows`, or of all rows. They are read in blocks, fastest by columns."""
-    count, width = len(y) if rows is None else len(rows), x.shape[1] + 2
-    if 2 * count <= width and is_large(*x.shape):
-        return _wide(View.of(x), y, weights, ALL if rows is None else rows, rounding)
-    if count <= width:
-        return reflected(x, y, weights, rows, rounding)
-    origin = _origin(x, y, rows)
-    step = max(BLOCK_CELLS // width, FEWEST_BLOCK_ROWS, width // 2)
-
-    def blocks() -> Iterator[Floats]:
-        buffer = np.empty((width, min(step, count)))
-        for start in range(0, count, step):
-            part = slice(start, start + step) if rows is None else rows[start : start + step]
-            block = buffer[:, : count - start]
-            block[0] = 1.0
-            _write_deviations(x, y, part, origin, out=block[1:])
-            if weights is not None:
-                block *= np.sqrt(weights[part])
-            yield block.T
-
-    root = None
-    if count * width**2 > CHEAP_QR_FLOPS:
-        root = harmless_cholesky(cross_products(blocks()), blocks())
-    if root is None:
-        root = stacked_factor(blocks(), width)
-    # Once the column of ones is reduced to its first entry, the rows below it are centred.
-    return Summary(
-        count, root[0, 0] ** 2, origin + root[0, 1:] / root[0, 0], root[1:, 1:], rounding
-    )
-
-
-def reflected(
-    x: Matrix, y: Floats, weights: Floats | None, rows: Ints | None, rounding: Floats | float
-) -> Summary:
-    """As `summarize`, with the rows themselves as the root, however many they are."""
-    part, origin = slice(None) if rows is None else rows, _origin(x, y, rows)
-    count = len(y[part])
-    deviations = np.empty((len(origin), count))
-    _write_deviations(x, y, part, origin, out=deviations)
-    weights = np.ones(count) if weights is None else weights[part]
-    mean, root = centre(deviations.T, weights)
-    return Summary(count, weights.sum(), origin + mean, root, rounding)
-
-
-def _wide(
-    x: View, y: Floats, weights: Floats | None, rows: Ints | slice, rounding: Floats | float
-) -> Summary:
-    """As `reflected`, with a root that is read from the rows whenever it is used."""
-    x, y = x.part(rows), y[rows]
-    weights = np.ones(len(y)) if weights is None else weights[rows]
-    panels = (x[:, own] for own in pieces(x.shape[1], len(y)))
-    moments = [_moments(panel, weights) for panel in chain(panels, [y[:, None].copy()])]
-    mean, squares = np.concatenate(moments, axis=1)
-    place = place_of(np.append(x[0], y[0]), mean, weights)
-    cells = np.arange(1, len(y)), np.arange(len(mean))
-    root = Reflected(x, *cells, y, np.sqrt(weights), place, squares, np.zeros(len(mean)))
-    return Summary(len(y), weights.sum(), mean, root, rounding)
-
-
-def _moments(columns: Floats, weights: Floats) -> Floats:
-    """Their means, and their squares about those. The columns are overwritten."""
-    first = columns[0].copy()
-    columns -= first  # which leaves a constant exactly zero
-    mean = weights @ columns / weights.sum()
-    columns -= mean
-    return np.array([first + mean, weights @ np.square(columns, out=columns)])
-
-
-def _origin(x: Matrix, y: Floats, rows: Ints | None) -> Floats:
-    """Any place near the mean avoids cancellation. This one leaves a constant exactly zero."""
-    step = max(1, len(y if rows is None else rows) // 16)
-    few = slice(None, None, step) if rows is None else rows[::step]
-    sample = np.column_stack([x[few], y[few]])
-    return sample[0] + (sample - sample[0]).mean(axis=0)
-
-
-def _write_deviations(
-    x: Matrix, y: Floats, rows: Ints | slice, origin: Floats, out: Floats
-) -> None:
-    """One column of the data to a row of `out`."""
-    if isinstance(x, View):
-        chosen = select(x, rows)
-        for own in pieces(*chosen.shape):
-            np.subtract(chosen[own].T, origin[:-1, None], out=out[:-1, own])
-    elif isinstance(rows, slice):
-        np.subtract(x.T[:, rows], origin[:-1, None], out=out[:-1])
-    else:
-        for own in pieces(x.shape[1], len(rows)):
-            np.subtract(x.T[own].take(rows, axis=1), origin[:-1, None][own], out=out[:-1][own])
-    out[-1] = y[rows] - origin[-1]

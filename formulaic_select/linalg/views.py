@@ -1,6 +1,5 @@
 """Large matrices that are read a piece at a time, so that no whole copy of them is made."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -53,11 +52,6 @@ class View:
     @property
     def is_sparse(self) -> bool:
         return bool(sparse.issparse(self.stored))
-
-    @property
-    def share_filled(self) -> float:
-        """Of the stored cells, with all of an array's counted as not zero."""
-        return self.stored.nnz / math.prod(self.stored.shape) if self.is_sparse else 1.0
 
     def sparse(self) -> Any:
         """Its cells, if they are stored so."""

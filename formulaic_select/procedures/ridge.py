@@ -14,7 +14,7 @@ from ..data.subsets import Remainder
 from ..likelihood.ridge_path import LikelihoodPath
 from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
 from ..linalg.roots import column_squares
-from ..linalg.summary import summarize
+from ..linalg.summarizing import summarize
 from .tuning import Curve, ErrorFunction, Path, Penalized, Solved, on_lattice
 
 # Leave-one-out redoes the scaling without each row, up to these sizes.

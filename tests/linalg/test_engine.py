@@ -14,7 +14,7 @@ from formulaic_select.linalg.problem import Problem
 from formulaic_select.linalg.scaled import Scaled
 from formulaic_select.linalg.span import Span
 from formulaic_select.linalg.spectrum import Spectrum
-from formulaic_select.linalg.summary import summarize
+from formulaic_select.linalg.summarizing import summarize
 from tests.helpers import simulated
 
 seeds = st.integers(0, 10_000)

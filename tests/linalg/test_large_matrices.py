@@ -12,7 +12,7 @@ from formulaic_select.linalg.merging import without
 from formulaic_select.linalg.ridge_path import RidgePath
 from formulaic_select.linalg.scaled import Scaled
 from formulaic_select.linalg.solution import Solution
-from formulaic_select.linalg.summary import summarize
+from formulaic_select.linalg.summarizing import summarize
 from tests.helpers import ridge_by_least_squares
 
 seeds = st.integers(0, 10_000)

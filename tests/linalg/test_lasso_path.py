@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formulaic_select.linalg.lasso_path import LassoPath
-from formulaic_select.linalg.summary import summarize
+from formulaic_select.linalg.summarizing import summarize
 from tests.helpers import ROOT, arrays, simulated
 from tests.lasso_checks import COLUMNS, assert_optimal, awkward_columns, glmnet_cases, inputs
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from formulaic_select.linalg import subsets
 from formulaic_select.linalg.subset_tree import TooMuchWork
 from formulaic_select.linalg.subsets import CHEAP_BUDGET, Subsets
-from formulaic_select.linalg.summary import summarize
+from formulaic_select.linalg.summarizing import summarize
 from tests.helpers import arrays, simulated
 
 NO_MARGINS = np.empty((2, 0), dtype=int)

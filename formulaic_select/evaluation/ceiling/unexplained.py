@@ -16,6 +16,8 @@ from ...arrays import Floats
 from ...data.rows import Rows
 from ...data.source import Sums
 from ...formula.coding import Coding
+from ...linalg.thin import centred_times
+from ...linalg.views import select
 
 # Least squares passes through a row whose leverage is this close to one.
 EXACT_FIT = 1e-7
@@ -135,12 +137,10 @@ class JackknifeMeasure:
         roots = np.sqrt(weights)
         y = (block.y - self.mean[-1]) * roots * self.y_scale
         # Reused, because a fresh array of this size costs more than the arithmetic on it.
-        centred = np.empty((x.shape[1], min(len(x), PIECE_ROWS)))
-        scores, pieces = np.empty((self.loadings.shape[1], centred.shape[1])), []
+        scores, pieces = np.empty((self.loadings.shape[1], min(len(x), PIECE_ROWS))), []
         for start in range(0, len(x), PIECE_ROWS):
             piece, left = slice(start, start + PIECE_ROWS), slice(len(x) - start)
-            np.subtract(x[piece].T, self.mean[:-1, None], out=centred[:, left])
-            np.matmul(self.loadings.T, centred[:, left], out=scores[:, left])
+            centred_times(select(x, piece), self.mean[:-1], self.loadings, out=scores.T[left])
             fits, leverages = self.jackknife.projected(scores[:, left])
             fits *= roots[piece]
             leverages *= weights[piece]

@@ -12,7 +12,8 @@ from ...data.rows import Rows
 from ...errors import FormulaicSelectError, as_numbers, listed
 from ...linalg.merging import merge
 from ...linalg.ridge_path import RidgePath
-from ...linalg.summary import ROUNDING, summarize
+from ...linalg.summarizing import summarize
+from ...linalg.summary import ROUNDING
 
 
 def by_known_covariance(rows: Rows, covariance: ArrayLike, names: list[str]) -> Rows:
