@@ -136,9 +136,12 @@ class Design(Data):
 
     def check_room(self, work: Footprint, words: Words = OF_A_DESIGN) -> None:
         """Refuse work that could run out of memory."""
-        columns = int(self.spec.layout.bounds[-1])
+        layout = self.spec.layout
+        columns, words = int(layout.bounds[-1]), layout.blamed(words)
         if not self.is_in_memory:  # the rows stay where they are
-            check_size(self.count, columns, replace(work, vectors=0) + PARTITIONS)
+            check_size(
+                self.count, columns, replace(work, designs=0, vectors=0) + PARTITIONS, 0, words
+            )
             return
         work = work if self.family.is_gaussian else work + LIKELIHOOD
         check_size(self.count, columns, work, cells_held(self.rows.x), words)

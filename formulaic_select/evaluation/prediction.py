@@ -108,9 +108,7 @@ class _Leverages:
         columns = layout.columns(fitted.terms)
         # A shrunken fit hardly follows the thin directions. This penalty suits an R² of a half.
         penalty = len(columns) * summary.weight / summary.count if fitted.is_penalized else 0.0
-        if not np.array_equal(columns, np.arange(layout.bounds[-1])):  # or it would copy the root
-            summary = summary.of_columns(columns)
-        path = RidgePath.of(summary, layout.intercept, True, penalty)
+        path = RidgePath.of(summary.of_columns(columns), layout.intercept, True, penalty)
         return cls(path, penalty)
 
     def at(self, columns: Matrix) -> Floats:

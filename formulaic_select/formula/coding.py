@@ -7,8 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Ints
+from ..linalg.reflected import Reflected
+from ..linalg.summarizing import summarize
 from ..linalg.summary import Summary, rounding_of
-from ..linalg.views import Matrix, pieces, select
+from ..linalg.views import Matrix, View, is_large, pieces, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +44,30 @@ class Coding:
     def summary(self, of: Summary) -> Summary:
         if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
             return of
-        mean = np.append(self.apply(of.mean), of.mean[-1])
-        root = np.empty((len(of.root), len(mean)), order="F")
-        for rows in pieces(*of.root.shape):
-            root[rows, :-1] = self.of_rows(select(of.root, rows))[:]
-        root[:, -1] = of.root[:, -1]
-        return replace(of, mean=mean, root=root, rounding=rounding_of(of.rounding, self.firsts))
+        rounding, root = rounding_of(of.rounding, self.firsts), of.root
+        if isinstance(root, Reflected) and is_large(len(root), len(self.owners)):
+            return summarize(self._view(root.stored), root.y, root.roots**2, None, rounding)
+        mean, chosen = np.append(self.apply(of.mean), of.mean[-1]), root[:, self._chosen]
+        chosen = chosen if self.recoding is None else chosen @ self.recoding
+        return replace(
+            of, mean=mean, root=np.column_stack([chosen, root[:, -1]]), rounding=rounding
+        )
+
+    def _view(self, x: View) -> View:
+        chosen = x.part(columns=self.columns)
+        if self.recoding is None:
+            return chosen
+        cells = np.arange(len(x)), np.arange(len(self.owners))
+        return _Recoded(chosen, *cells, self.recoding.tocsc())
+
+
+@dataclass(frozen=True, eq=False)
+class _Recoded(View):
+    """`stored` is a view of the design's columns."""
+
+    recoding: sparse.csc_matrix
+
+    def _read(self, rows: Ints, columns: Ints) -> Floats:
+        own = self.recoding[:, columns]
+        used = np.unique(own.indices)
+        return np.asarray(self.stored[rows, used] @ own[used])

@@ -19,6 +19,7 @@ from scipy import sparse
 
 from ..arrays import Ints
 from ..errors import FormulaicSelectError
+from . import limits
 from .coding import Coding
 from .contrasts import Contrast, identity
 from .encoders import Encoder, Factor
@@ -88,6 +89,15 @@ class Layout:
             width = sum(prod(self._width(v, sub) for v in self.terms[t]) for sub in subterms)
             widths[t] = min(width, 2**31)  # refused in any case, and must not overflow first
         return np.concatenate([[0], np.cumsum(widths)])
+
+    def blamed(self, words: limits.Words) -> limits.Words:
+        """A refusal's words, with the term that makes most of the columns, if one does."""
+        widths = np.diff(self.bounds)
+        if widths.max(initial=0) <= max(widths.sum() / 2, 1):
+            return words
+        name = term_name(self.terms[int(widths.argmax())])  # `names` would spell out every column
+        cause = f"The term {name} makes {widths.max():,} of the columns."
+        return words._replace(way_out=f"{cause} {words.way_out}")
 
     def columns(self, terms: Sequence[int]) -> Ints:
         chosen = np.asarray(terms, dtype=np.intp)

@@ -116,8 +116,9 @@ def make_spec(
     of_terms = {v: encoder for v, encoder in encoders.items() if v not in formula.offsets}
     layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
     width = int(layout.bounds[-1])
+    words = layout.blamed(words or words_for(rows, width))
     for work in READING, ONE_FIT:  # one follows the other
-        check_size(rows, width, work, words=words or words_for(rows, width))
+        check_size(rows, width, work, words=words)
     reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
     rounding = _rounding(layout, formula.response, columns)
     return Spec(layout, response, offsets, columns.places, reasons, rounding)

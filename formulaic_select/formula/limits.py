@@ -38,14 +38,14 @@ class Footprint:
 # Each covers the most that tests/benchmarks/memory.py finds. These two are for making the design,
 READING, COMPUTING = Footprint(designs=2, vectors=10), Footprint(designs=3, vectors=10)
 # these are beside the design as it is held,
-ONE_FIT = Footprint(roots=3, squares=7, vectors=30)
+ONE_FIT = Footprint(roots=2, squares=8, vectors=30)
 SEARCH = ONE_FIT + Footprint(squares=9)
-TUNING = ONE_FIT + Footprint(roots=2, squares=3)
-STATSMODELS = ONE_FIT + Footprint(designs=6)
+TUNING = ONE_FIT + Footprint(squares=5)
+STATSMODELS = ONE_FIT + Footprint(designs=4)
 # and these come on top of those.
-VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=6), Footprint(designs=3, vectors=25)
-LEAST_SQUARES_FOLD = Footprint(roots=1.3, squares=4)
-LIKELIHOOD_FOLD = LEAST_SQUARES_FOLD + Footprint(designs=2, vectors=10)
+VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=6), Footprint(designs=1, squares=6, vectors=25)
+LEAST_SQUARES_FOLD = Footprint(roots=0.3, squares=5)
+LIKELIHOOD_FOLD = LEAST_SQUARES_FOLD + Footprint(vectors=15)
 PARTITIONS = Footprint(squares=20)  # the roots and cross-products of a Dask frame's folds
 CELLS_A_NAME = 150  # for each column's place in tables
 BLOCK_BYTES = 1e8  # for the pieces in which rows are read

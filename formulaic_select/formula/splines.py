@@ -9,6 +9,7 @@ import numpy as np
 from scipy.interpolate import BSpline, CubicSpline
 
 from ..arrays import Floats
+from ..linalg.views import pieces
 from .limits import check_basis
 from .operators import floats, observed
 
@@ -136,8 +137,12 @@ class TensorProduct:
 
     def __call__(self, *bases: Any) -> Floats:
         matrices = [floats(basis).reshape(len(basis), -1) for basis in bases]
-        products = reduce(row_products, reversed(matrices))
-        return products if self.directions is None else products @ self.directions
+        if self.directions is None:
+            return reduce(row_products, reversed(matrices))
+        columns = np.empty((len(matrices[0]), self.directions.shape[1]))
+        for rows in pieces(*columns.shape):
+            columns[rows] = TensorProduct()(*(own[rows] for own in matrices)) @ self.directions
+        return columns
 
 
 def te(*bases: Any, constraints: Any = None) -> TensorProduct:
@@ -167,7 +172,7 @@ def _straight_beyond(spline: BSpline | CubicSpline, knots: Floats, x: Floats) ->
 
 def _free_directions(columns: Floats, constraints: Any) -> Floats:
     if isinstance(constraints, str) and constraints == "center":
-        constraints = columns[~np.isnan(columns).any(axis=1)].mean(axis=0)
+        constraints = columns.mean(axis=0, where=~np.isnan(columns).any(axis=1, keepdims=True))
     return _null_space(np.atleast_2d(np.asarray(constraints, dtype=float)))
 
 

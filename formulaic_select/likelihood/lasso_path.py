@@ -111,7 +111,7 @@ class GlmLassoPath:
     def _fit(self, point: _Point, penalty: float, tight: bool) -> tuple[_Point, bool]:
         chosen, gain = point.slopes.nonzero()[0], np.inf
         for _ in range(MOST_STEPS):
-            entering = newcomers(self._pulls(point), chosen, penalty * self.l1_ratio)
+            entering = newcomers(self._pulls(point), chosen, penalty * self.l1_ratio, len(self.y))
             if not len(entering) and gain <= (TIGHT_GAIN if tight else LOOSE_GAIN):
                 return point, True
             chosen = np.union1d(chosen, entering)

@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from .roots import column_squares
 from .views import Matrix
 
-PANEL = 32  # the columns in one QR; tuned for speed
+PANEL, WIDEST_PANEL = 32, 512  # the columns in one QR, and in one pass; tuned for speed
 
 
 def extend(axes: Floats, matrix: Matrix, columns: Ints, floors: Floats) -> tuple[Floats, Ints]:
@@ -28,7 +28,7 @@ def extend(axes: Floats, matrix: Matrix, columns: Ints, floors: Floats) -> tuple
         outside = _outside(grown[:size], matrix[:, panel])
         fresh = np.flatnonzero(column_squares(outside) > floors[panel] ** 2)
         if not len(fresh):
-            width *= 2  # a long run of aliased columns goes by in few passes
+            width = min(2 * width, WIDEST_PANEL)  # a long run of aliased columns takes few passes
             continue
         tried = fresh[: min(PANEL, dimension - size)]
         new = _leading_axes(outside[:, tried], floors[panel[tried]])

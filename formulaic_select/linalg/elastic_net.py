@@ -4,6 +4,8 @@ Coordinate descent is quick on columns that are far from collinear. On others it
 of sweeps, and scikit-learn cannot cut it short without a warning. There the same problem goes to
 SciPy's non-negative least squares, which ends in finitely many steps at the exact answer.
 In SciPy 1.12 to 1.14 that routine can fail on dependent columns.
+
+An elastic net can keep far more columns than there are rows. It is then solved for its residuals.
 """
 
 import numpy as np
@@ -25,6 +27,10 @@ CONDITION_PER_COLUMN = 100
 FEW_COLUMNS = 50
 MOST_SWEEPS = 10**8  # far more than such columns need
 FEWEST_NEWCOMERS = 20
+MANY_PER_ROW = 2  # past so many columns a row, the residuals are the smaller problem
+# Below this share of a column's squares, the ridge is too small for that: it divides the slopes.
+LEAST_RIDGE = 1e-6
+LEAST_STEP = 1e-12
 # A column enters only if it pulls harder than the penalty by more than rounding error.
 ENTRY_MARGIN = 1e-9
 
@@ -44,23 +50,26 @@ def solve_path(
     for step, penalty in enumerate(penalties):
         # Few columns are in play at any penalty. The others need only be checked.
         chosen = slopes.nonzero()[0]
-        entering = newcomers(pulls, chosen, penalty * l1_ratio)
+        entering = newcomers(pulls, chosen, penalty * l1_ratio, rows)
         while len(chosen := np.union1d(chosen, entering)):
             block = columns.dense(chosen)
             slopes[chosen] = solve(block, target, penalty, l1_ratio, precision, slopes[chosen])
             pulls = columns.transposed_times(target - block @ slopes[chosen])
-            if not len(entering := newcomers(pulls, chosen, penalty * l1_ratio)):
+            if not len(entering := newcomers(pulls, chosen, penalty * l1_ratio, rows)):
                 break
         path[:, step] = slopes
     return path
 
 
-def newcomers(pulls: Floats, chosen: Ints, threshold: float) -> Ints:
+def newcomers(pulls: Floats, chosen: Ints, threshold: float, rows: int) -> Ints:
     """The other columns whose products with the residuals most exceed the threshold."""
     strengths = np.abs(pulls)
     strengths[chosen] = 0.0
     strong = np.flatnonzero(strengths > threshold * (1 + ENTRY_MARGIN))
-    return strong[np.argsort(-strengths[strong], kind="stable")[: FEWEST_NEWCOMERS + len(chosen)]]
+    # A lasso keeps no more columns than rows, so near that number it takes few more at a time.
+    is_near = rows // 4 < len(chosen) <= MANY_PER_ROW * rows
+    count = FEWEST_NEWCOMERS + (rows // 4 if is_near else len(chosen))
+    return strong[np.argsort(-strengths[strong], kind="stable")[:count]]
 
 
 def solve(
@@ -74,7 +83,10 @@ def solve(
     """The slopes at one penalty."""
     if not columns.size or not target.any():
         return np.zeros(len(guess))
-    if len(guess) <= FEW_COLUMNS:
+    ridge, are_many = penalty * (1 - l1_ratio), len(guess) > MANY_PER_ROW * len(target)
+    if are_many and ridge > LEAST_RIDGE * column_squares(columns).max():
+        return _by_residuals(columns, target, penalty * l1_ratio, ridge, guess)
+    if len(guess) <= FEW_COLUMNS or (l1_ratio == 1 and len(guess) > len(target)):
         return _exactly(columns, target, penalty, l1_ratio, guess)
     # Descent returns a close guess untouched, and close is not enough for a tight fit.
     start = np.zeros(len(guess)) if precision == TIGHT else guess.copy()
@@ -154,6 +166,36 @@ def _exactly(
         if not missed.any():
             return parts[:width] - parts[width:]
         chosen |= missed
+
+
+def _by_residuals(
+    columns: Floats, target: Floats, threshold: float, ridge: float, guess: Floats
+) -> Floats:
+    """The slopes, by Newton's method on the dual problem, which has an unknown for each row.
+
+    A slope is its column's pull beyond the threshold, over the ridge. The dual is quadratic while
+    no slope changes its sign, so a whole step that changes none is exact.
+    """
+
+    def at(residuals: Floats) -> tuple[Floats, float]:
+        pulls = residuals @ columns
+        slopes = (pulls - np.clip(pulls, -threshold, threshold)) / ridge
+        return slopes, float(residuals @ (residuals / 2 - target) + ridge * slopes @ slopes / 2)
+
+    residuals = target - columns @ guess
+    slopes, value = at(residuals)
+    while True:
+        active = columns[:, slopes != 0]
+        hessian = np.eye(len(target)) + active @ active.T / ridge
+        step, share = np.linalg.solve(hessian, target - columns @ slopes - residuals), 1.0
+        moved, after = at(residuals + step)
+        if np.array_equal(np.sign(moved), np.sign(slopes)):
+            return moved
+        while after >= value:
+            if (share := share / 2) < LEAST_STEP:  # only rounding error is left
+                return slopes
+            moved, after = at(residuals + share * step)
+        residuals, slopes, value = residuals + share * step, moved, after
 
 
 def _nearest_to_last_axis(system: Floats) -> Floats:

@@ -25,12 +25,14 @@ class Reflected(View):
 
     def under(self, first_row: Floats, scale: float) -> "Reflected":
         """With this row on top, and all of it times the scale."""
+        placed = np.zeros(len(self.place))
+        placed[self.columns] = scale * first_row
         return replace(
             self,
             rows=np.arange(len(self.y)),
             roots=scale * self.roots,
             squares=scale**2 * self.squares,
-            first_row=scale * first_row,
+            first_row=placed,
         )
 
     def column_squares(self) -> Floats:
@@ -46,10 +48,6 @@ class Reflected(View):
         of_x = sums[1:] - sums[0] * (self.place[:-1] - self._shifted.origin)
         product = np.append(of_x, weighted @ (self.y - self.place[-1])) + placed[0] * self.first_row
         return product[self.columns].reshape(*block.shape[:-1], -1)
-
-    @property
-    def _is_most_of_stored(self) -> bool:
-        return False
 
     @cached_property
     def _shifted(self) -> Shifted:

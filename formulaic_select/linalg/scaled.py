@@ -46,12 +46,13 @@ class Scaled:
         """Aᵀ block, for a vector or a matrix."""
         return ((block.T @ self.source)[..., self.used] / self.scales).T
 
+    def blocks(self) -> Iterator[Floats]:
+        """A or Aᵀ, whichever is taller, in blocks of rows."""
+        return (self.dense(own).T for own in self._panels()) if self.wide else iter([self.dense()])
+
     def products(self) -> Floats:
         """AAᵀ or AᵀA, whichever is smaller."""
-        if self.wide:
-            return cross_products(self.dense(own).T for own in self._panels())
-        columns = self.dense()
-        return columns.T @ columns
+        return cross_products(self.blocks())
 
     def products_times(self, vector: Floats) -> Floats:
         if self.wide:

@@ -1,13 +1,13 @@
 """The principal directions of a matrix, from its shorter side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
 
 from ..arrays import Floats
 from .lanczos import needed_eigenpairs
-from .roots import LARGE_SQUARE, column_squares, triangular_factor
+from .roots import LARGE_SQUARE, column_squares, stacked_factor
 from .scaled import Scaled
 
 # Eigenvalues of cross-products keep eight digits down to this share of the largest.
@@ -85,20 +85,21 @@ def _eigenpairs(matrix: Scaled, target: Floats | None) -> tuple[Floats, Floats]:
 
 def _are_null(matrix: Scaled, vectors: Floats) -> bool:
     """Whether the matrix itself, which has twice the digits, sends these directions to zero."""
-    images = matrix.transposed_times(vectors) if matrix.wide else matrix.times(vectors)
+    squares = sum(column_squares(block @ vectors) for block in matrix.blocks())
     shortest = matrix.lengths[matrix.lengths > 0].min()
-    return bool((column_squares(images) < (NULL * shortest) ** 2).all())
+    return bool(np.all(squares < (NULL * shortest) ** 2))
 
 
 def _by_svd(matrix: Scaled) -> tuple[Floats, Floats]:
     """The values and the vectors, for columns that are all but aliased or of unequal length."""
-    square = triangular_factor(matrix.dense().T if matrix.wide else matrix.dense())
+    square = stacked_factor(matrix.blocks(), matrix.shorter_side)
     lengths = np.where(matrix.lengths > 0, matrix.lengths, matrix.lengths.max())
     if lengths.max() <= 2 * lengths.min():
         _, singular, turned = np.linalg.svd(square)
         evened = singular
     else:  # small units need the slower driver, and must not pass for a null direction
         _, singular, turned = linalg.svd(square, lapack_driver="gesvd")
-        evened = np.linalg.svd(matrix.dense() / lengths, compute_uv=False)
+        even = replace(matrix, scales=matrix.scales * lengths)
+        evened = np.linalg.svd(stacked_factor(even.blocks(), len(square)), compute_uv=False)
     rank = np.count_nonzero(evened > NULL * evened[0])
     return singular[:rank] ** 2, turned[:rank].T

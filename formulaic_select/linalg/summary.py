@@ -17,7 +17,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .reflected import Reflected
 from .roots import column_squares
-from .views import Matrix
+from .views import Matrix, is_large, select
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
@@ -65,11 +65,17 @@ class Summary:
         """For the regression of any one column on some others."""
         chosen = np.append(columns, response)
         rounding = rounding_of(self.rounding, columns, response)
-        return Summary(self.count, self.weight, self.mean[chosen], self.root[:, chosen], rounding)
+        is_read = isinstance(self.root, Reflected) and is_large(len(self.root), len(chosen))
+        root = select(self.root, columns=chosen) if is_read else self.root[:, chosen]
+        return Summary(self.count, self.weight, self.mean[chosen], root, rounding)
 
     def rows(self, intercept: bool) -> Matrix:
         """The rows to regress on. An intercept takes up the means, and needs no column."""
-        return self.root if intercept else self.about(0.0)
+        return self.root if intercept else self._about_zero
+
+    @cached_property
+    def _about_zero(self) -> Matrix:
+        return self.about(0.0)
 
     def total(self, centred: bool) -> float:
         """The response's sum of squares, about its mean or about zero."""

@@ -80,6 +80,8 @@ class View:
     @property
     def _is_most_of_stored(self) -> bool:
         """If so, a product with all that is stored is quicker than to gather these cells."""
+        if isinstance(self.stored, View):  # its cells are computed, and not stored
+            return False
         return cells_held(self) <= GATHERING_COST * len(self.rows) * len(self.columns)
 
     def _read(self, rows: Ints, columns: Ints) -> Floats:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,6 +52,19 @@ def test_slopes_are_optimal_in_the_order_given(seed, shape, l1_ratio):
         residuals = y - summary.with_intercept(slopes, True)[0] - x @ slopes
         assert_optimal(x, residuals, weights, slopes, penalty, l1_ratio)
     assert (x @ (tight - loose)).std(axis=0).max() < 0.02 * y.std()
+
+
+def test_an_elastic_net_of_many_columns_a_row_is_optimal_without_their_square():
+    x, y = arrays(simulated(0, 20, np.ones(3000), shared=0.3))
+    path = LassoPath.of(summary := summarize(x, y, None), True, True, 0.01)
+    penalty = path.grid()[0]
+    tracemalloc.start()
+    slopes = path.slopes(np.array([penalty]), tight=True)[:, 0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * np.count_nonzero(slopes) ** 2
+    residuals = y - summary.with_intercept(slopes, True)[0] - x @ slopes
+    assert_optimal(x, residuals, np.ones(20), slopes, penalty, 0.01)
 
 
 def test_no_penalty_is_least_squares_and_a_great_one_leaves_no_slope():

@@ -12,7 +12,7 @@ import formulaic_select as fs
 from formulaic_select.data import folds
 from formulaic_select.formula import limits, matrix
 from formulaic_select.inference import selective, truncation
-from formulaic_select.linalg import roots, spectrum, views
+from formulaic_select.linalg import roots, span, spectrum, thin, triangles, views
 from formulaic_select.procedures import ridge
 from tests.helpers import arrays, ridge_by_least_squares, simulated
 
@@ -26,8 +26,19 @@ def treat_as_large(patch):
     patch.setattr(folds, "KEPT_CELLS", 0)
     patch.setattr(roots, "LARGE_SQUARE", 0)
     patch.setattr(spectrum, "LARGE_SQUARE", 0)
+    patch.setattr(thin, "THIN", 1)
+    patch.setattr(span, "MANY_COLUMNS", 2)
+    patch.setattr(triangles, "MOST_EXTRA_ROWS", 10)
     patch.setattr(selective, "BATCH_CELLS", 0)
     patch.setattr(truncation, "MOST_HOLES", 0)
+
+
+def copies_held(work, data):
+    tracemalloc.start()
+    str(work(data))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / data.memory_usage().sum()
 
 
 @pytest.fixture
@@ -61,6 +72,28 @@ def test_a_report_is_the_same_by_the_routes_for_large_designs(monkeypatch, plots
     assert str(pickle.loads(pickle.dumps(found))) == text
 
 
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("y ~ .", {"models": ["forward", "ridge", "lasso"], "keep": "x0"}),
+        ("y ~ 0 + .", {"cv": fs.Bootstrap(2), "weights": 1 + np.arange(44) % 4}),
+        ("y ~ .", {"criterion": "cv", "models": ["forward"]}),
+        ("I(y > 0) ~ .", {"family": "binomial"}),
+    ],
+)
+def test_a_wide_report_is_the_same_with_its_root_read_from_the_rows(monkeypatch, formula, options):
+    data = simulated(1, 40, np.r_[2, 1, np.zeros(118)], shared=0.3)
+    data = data.assign(f=list("abcd") * 10, g=list("pqrst") * 8, x5=data["x5"] + 1e6)
+    data, options = pd.concat([data, data[:4]], ignore_index=True), {"cv": 5} | options
+    expected = fs.compare(formula, data, **options)
+    text = str(expected)
+    treat_as_large(monkeypatch)
+    found = fs.compare(formula, data, **options)
+    assert isinstance(found._design.full.summary.root, views.View)
+    pd.testing.assert_frame_equal(found.cv.errors, expected.cv.errors, rtol=1e-6)
+    assert str(pickle.loads(pickle.dumps(found))) == text
+
+
 def test_what_follows_a_fit_is_the_same_on_a_sparse_design(monkeypatch, plots):
     def tables():
         fit = fs.ols("y ~ .", plots)
@@ -69,7 +102,8 @@ def test_what_follows_a_fit_is_the_same_on_a_sparse_design(monkeypatch, plots):
     expected = tables()
     treat_as_large(monkeypatch)
     for found, own in zip(tables(), expected, strict=True):
-        pd.testing.assert_frame_equal(found, own, rtol=1e-6, atol=1e-9)
+        # The wild value's leverage leaves its degrees of freedom four digits.
+        pd.testing.assert_frame_equal(found, own, rtol=1e-3, atol=1e-9)
 
 
 def test_nested_tuning_on_many_columns_equals_refitting():
@@ -117,17 +151,26 @@ def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(monkeypatch, cv):
         (lambda data: fs.compare("y ~ .", data, cv=fs.Bootstrap(2)), 1.6),
         (lambda data: fs.ridge("y ~ .", data, cv="gcv"), 1.6),
         (lambda data: fs.ols("y ~ .", data, groups=np.arange(len(data)) % 2), 1.9),
-        (lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial"), 2.5),
+        (lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial"), 1.6),
+        (lambda data: fs.backward("I(y > 0) ~ .", data, family="binomial"), 1.7),
+        (lambda data: fs.ols("y ~ .", data).results.params, 3.4),
         (lambda data: fs.ols("y ~ factor(round(20 * x0))", data), 1.0),  # of twice as many columns
     ],
 )
 def test_no_work_holds_many_copies_of_a_tall_design(work, most):
     data = simulated(0, 60_000, np.full(80, 0.1))
-    tracemalloc.start()
-    str(work(data))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < most * data.memory_usage().sum()
+    assert copies_held(work, data) < most
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda data: fs.compare("y ~ 0 + .", data, cv=fs.Bootstrap(2)),
+        lambda data: fs.forward("y ~ .", data, criterion="cv", cv=5, max_terms=1),
+    ],
+)
+def test_no_work_holds_many_copies_of_a_wide_design(work):
+    assert copies_held(work, simulated(0, 400, np.full(8000, 0.1))) < 2.5
 
 
 @pytest.mark.parametrize(
@@ -149,6 +192,14 @@ def test_work_that_could_run_out_of_memory_is_refused_though_one_fit_is_not(monk
     assert fs.ols("y ~ .", data).df_resid == 199
     with pytest.raises(fs.FormulaicSelectError, match=r"could need .* GB.*merge rare levels"):
         work(data)
+
+
+def test_a_large_dask_frame_is_told_which_method_needs_its_rows(monkeypatch):
+    data = dd.from_pandas(simulated(0, 30_000, np.ones(10)), npartitions=10)
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 2e6)
+    with pytest.raises(fs.FormulaicSelectError, match="memory") as caught:
+        fs.learnability("y ~ .", data, method="kong_valiant")
+    assert "could need" not in str(caught.value)
 
 
 def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
@@ -177,6 +228,8 @@ def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatc
 
     assert "For least squares, a Dask" in refusal(fs.ols, "y ~ factor(g)", tall)
     assert "Dask" not in refusal(fs.ols, "y ~ factor(h)", tall)
+    assert "term factor(h) makes 299 of the" in refusal(fs.ols, "y ~ x0 + factor(h)", tall)
+    assert "The term" not in refusal(fs.ols, "y ~ factor(g) * x0", tall)
     assert "Dask" not in refusal(fs.glm, "I(y > 0) ~ factor(g)", tall[:3000], family="binomial")
     few, many = dd.from_pandas(tall, npartitions=1), dd.from_pandas(tall, npartitions=6)
     assert refusal(fs.ols, "y ~ factor(g)", few).startswith("A partition of 9,000 rows and 19 col")
