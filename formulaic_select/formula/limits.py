@@ -41,6 +41,7 @@ READING, COMPUTING = Footprint(designs=2, vectors=10), Footprint(designs=3, vect
 ONE_FIT = Footprint(roots=2, squares=8, vectors=30)
 SEARCH = ONE_FIT + Footprint(squares=9)
 TUNING = ONE_FIT + Footprint(squares=5)
+LASSO = TUNING + Footprint(squares=10)
 STATSMODELS = ONE_FIT + Footprint(designs=4)
 # and these come on top of those.
 VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=6), Footprint(designs=1, squares=6, vectors=25)

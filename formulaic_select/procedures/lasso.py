@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..data.source import Data
 from ..errors import FormulaicSelectError
+from ..formula.limits import LASSO, Footprint
 from ..likelihood.lasso_path import GlmLassoPath
 from ..linalg.lasso_path import LassoPath
 from .tuning import Path, Penalized, Solved, on_lattice
@@ -30,6 +31,9 @@ class Lasso(Penalized):
     @property
     def title(self) -> str:
         return "Lasso" if self.l1_ratio == 1 else f"Elastic net, with l1_ratio {self.l1_ratio:g}"
+
+    def footprint(self, data: Data) -> Footprint:
+        return LASSO
 
     def path(self, data: Data, least: float = 0.0) -> Path:
         return _LassoPath(self, data, float(self.l1_ratio))

@@ -64,6 +64,12 @@ USUAL = {
     "report, squarish": (printed(fs.compare), simulated, SQUARISH),
     "forward, wide": (printed(fs.forward), simulated, WIDE),
     "report, wide": (printed(fs.compare), simulated, WIDE),
+    "no intercept, wide": (printed(fs.compare, "y ~ 0 + ."), simulated, WIDE),
+    "bootstrap, wide": (printed(fs.compare, cv=fs.Bootstrap(2)), simulated, WIDE),
+    "criterion cv, wide": (printed(fs.forward, criterion="cv", max_terms=10), simulated, WIDE),
+    "criterion cv, tall": (printed(fs.forward, criterion="cv"), simulated, TALL),
+    "ridge, wide": (printed(fs.ridge), simulated, WIDE),
+    "elastic net, wide": (printed(fs.lasso, l1_ratio=0.1, cv=5), simulated, WIDE),
     "logistic": (printed(fs.glm), classes, TALL),
     "logistic report": (printed(fs.compare), classes, (100_000, 60)),
 }
@@ -71,8 +77,6 @@ AWKWARD = {
     "2 columns": (printed(fs.compare), simulated, (3_000_000, 2)),
     "logistic, 2 columns": (printed(fs.compare, cv=5), classes, (1_000_000, 2)),
     "no intercept": (printed(fs.compare, "y ~ 0 + ."), factor, SQUARISH),
-    "no intercept, wide": (printed(fs.compare, "y ~ 0 + ."), simulated, WIDE),
-    "bootstrap, wide": (printed(fs.compare, cv=fs.Bootstrap(2)), simulated, WIDE),
     "ridge, all but aliased": (printed(fs.ridge), all_but_aliased, SQUARISH),
     "two groups": (
         lambda data: str(fs.ols("y ~ .", data, groups=np.arange(len(data)) % 2)),
