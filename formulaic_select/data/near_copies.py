@@ -8,9 +8,9 @@ measured, since a hundred columns of a spectrum may fill only two.
 import numpy as np
 from scipy import sparse, spatial
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..linalg.views import Matrix, pieces
-from .signatures import sampled, signatures
+from .signatures import centres_and_spreads, sampled, signatures
 
 # All were tuned on the cases in tests/data/test_copies.py.
 NEAR = 0.05  # a share of the columns' spread, and of the distance to the rows around
@@ -50,10 +50,24 @@ def _close_pairs(x: Matrix) -> tuple[Ints, Ints]:
     has_close = is_close.sum(axis=1) > 1
     suspects, neighbours, is_close = suspects[has_close], neighbours[has_close], is_close[has_close]
     next_nearest = neighbours[np.arange(len(suspects)), is_close.sum(axis=1)]
-    differences = [
-        np.count_nonzero(x[suspects[own]] != x[next_nearest[own]], axis=1)
-        for own in pieces(len(suspects), x.shape[1])
-    ]
-    is_alone = np.concatenate(differences) >= FEWEST_DIFFERENCES
+    last_close = neighbours[np.arange(len(suspects)), is_close.sum(axis=1) - 1]
+    spreads = centres_and_spreads(x)[1] if len(suspects) else np.ones(x.shape[1])
+    is_alone = np.concatenate(
+        [
+            _stand_apart(x[suspects[own]], x[last_close[own]], x[next_nearest[own]], spreads)
+            for own in pieces(len(suspects), x.shape[1])
+        ]
+    )
     rows, ranks = np.nonzero(is_close & is_alone[:, None] & (neighbours != suspects[:, None]))
     return suspects[rows], neighbours[rows, ranks]
+
+
+def _stand_apart(rows: Floats, close: Floats, others: Floats, spreads: Floats) -> Mask:
+    """Whether each row is still near its close one, in only the columns that tell the three apart.
+
+    The rows of one level share a large factor's many zeros, however much their numbers differ.
+    """
+    telling = np.count_nonzero((rows != others) | (rows != close), axis=1)
+    gaps = np.sum(((rows - close) / spreads) ** 2, axis=1)
+    is_off_grid = np.count_nonzero(rows != others, axis=1) >= FEWEST_DIFFERENCES
+    return is_off_grid & (gaps <= telling * (2 * NEAR) ** 2)

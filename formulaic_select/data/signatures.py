@@ -17,7 +17,7 @@ FAR_FROM_ZERO = 1e4
 
 def signatures(columns: Matrix, count: int, without: int | None = None) -> Floats:
     """`count` numbers a row. Two rows differ in each by about their typical scaled difference."""
-    centres, spreads = by_columns(_centres_and_spreads, sampled(columns))
+    centres, spreads = centres_and_spreads(columns)
     mixes = np.random.default_rng(0).normal(size=(len(spreads), count))
     mixes /= spreads[:, None] * np.sqrt(len(spreads))
     if without is not None:
@@ -27,6 +27,10 @@ def signatures(columns: Matrix, count: int, without: int | None = None) -> Float
     for rows in pieces(*columns.shape) if is_far.any() else []:
         mixed[rows] += (columns[rows][:, is_far] - centres[is_far]) @ mixes[is_far]
     return mixed
+
+
+def centres_and_spreads(columns: Matrix) -> Floats:
+    return by_columns(_centres_and_spreads, sampled(columns))
 
 
 def matching(*parts: Floats) -> Ints:

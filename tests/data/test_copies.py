@@ -152,3 +152,11 @@ def test_rows_that_other_columns_tell_apart_are_no_copies(mtcars):
     assert "copies" not in fs.ols("hp ~ cyl + drat", mtcars).checks
     again = pd.concat([mtcars, mtcars[-1:]]).assign(serial=range(33), batch=[1] * 32 + [2])
     assert "copies" in fs.ols("mpg ~ wt + qsec + disp", again).checks
+
+
+@pytest.mark.parametrize("varying", [1, 3])
+def test_the_years_of_one_person_are_no_copies_for_sharing_a_large_factors_zeros(varying):
+    random, person = np.random.default_rng(0), np.repeat(np.arange(200), 6)
+    traits, member = random.normal(size=(200, 4))[person], (random.random(200) < 0.3)[person]
+    table = np.column_stack([np.eye(200)[person, 1:], traits, random.normal(size=(1200, varying))])
+    assert labels_of(np.column_stack([table, member])).max() == 1199
