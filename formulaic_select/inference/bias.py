@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
 from ..formula.coding import Coding
 from ..linalg.solution import Solution
@@ -54,10 +54,9 @@ class Omission:
 
     @property
     def total(self) -> pd.Series:
-        """NaN where the full model has no such coefficient: it is aliased, or coded otherwise."""
-        full = pd.Series(self.design.full.coefficients, self.design.spec.coding.names)
-        shift = self.leakage @ full.to_numpy()[self.omitted + self.short.intercept]
-        is_shared = full.reindex(self.coding.names).notna() & ~np.isnan(self.short.coefficients)
+        """NaN where the full model has no coefficient of the same meaning."""
+        shift = self.leakage @ self.design.full.coefficients[self.omitted + self.short.intercept]
+        is_shared = _means_the_same(self.short, self.coding, self.design)
         return pd.Series(shift, self.coding.names).where(is_shared)
 
     @property
@@ -104,7 +103,8 @@ class Shift:
             pd.Series(fit.coefficients, fit.coding.names).mask(fit.is_infinite)
             for fit in (self.short, self.full)
         )
-        return short - full.reindex(short.index)
+        is_shared = _means_the_same(self.short.solution, self.short.coding, self.short.design)
+        return (short - full.reindex(short.index)).where(is_shared)
 
     def table(self) -> pd.DataFrame:
         estimates, shift = self.short.coefficients, self.total.to_numpy()
@@ -125,6 +125,23 @@ class Shift:
             "sign_flip": is_real & (estimates * (estimates - shift) < -NO_SHIFT * estimates**2),
         }
         return pd.DataFrame(columns, self.short.coding.names)
+
+
+def _means_the_same(short: Solution, coding: Coding, design: Design) -> Mask:
+    """For each of a short model's coefficients, whether the full model estimates the same thing.
+
+    It does not if that is aliased or coded otherwise. Nor if it is tied to a column that the full
+    model aliases and the short one does not: the two then differ even where their fits are equal.
+    """
+    full, names = design.full, pd.Index(design.spec.coding.names)
+    is_estimated = ~np.isnan(short.coefficients)
+    aliased, summary = full.span.aliased, full.summary
+    freed = aliased[names[aliased + full.intercept].isin(np.array(coding.names)[is_estimated])]
+    squares = np.append([summary.weight] * full.intercept, full.span.problem.squares)
+    parts = np.abs(full.regress(summary.of_columns(freed).about(0.0)[:, :-1]))
+    is_tied = (parts * np.sqrt(squares)[:, None] > full.span.problem.floors[freed]).any(axis=1)
+    shared = names[~np.isnan(full.coefficients) & ~is_tied]
+    return is_estimated & pd.Index(coding.names).isin(shared)
 
 
 def stand_ins(design: Design, own: Sequence[int], other: Sequence[int]) -> pd.DataFrame:

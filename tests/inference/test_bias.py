@@ -65,3 +65,17 @@ def test_the_shift_is_there_at_every_step(mtcars):
 def test_models_that_are_not_nested_are_refused(mtcars, short, cause):
     with pytest.raises(fs.FormulaicSelectError, match=f"nested.*{cause}"):
         fs.omitted_variable_bias(short, "mpg ~ wt + hp", mtcars)
+
+
+@pytest.mark.parametrize(("response", "family"), [("sales", None), ("I(sales > 8)", "binomial")])
+def test_a_coefficient_that_only_aliasing_moves_has_no_shift(shop, response, family):
+    shop["rent"] = shop["region"].map({"east": 1.0, "north": 5.0, "west": 2.0})
+    models = {"short": f"{response} ~ price + region", "full": "full"}
+    formula = f"{response} ~ rent + price + stock + region"
+    shifts = fs.compare(formula, shop, models=models, family=family, cv=3).bias.loc[
+        "short", "shift"
+    ]
+    plain = fs.compare(formula.replace("rent +", ""), shop, models=models, family=family, cv=3)
+    assert shifts.dropna().to_dict() == pytest.approx(
+        {"price": plain.bias.loc[("short", "price"), "shift"]}
+    )
