@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..families import Family
-from ..linalg.elastic_net import LOOSE, TIGHT, newcomers, solve
+from ..linalg.elastic_net import LOOSE, TIGHT, degrees_of_freedom, newcomers, solve
 from ..linalg.lasso_path import penalty_grid
 from ..linalg.ridge_path import scaled_columns
 from ..linalg.summarizing import summarize
@@ -92,6 +92,16 @@ class GlmLassoPath:
                 slopes[self.used, place] = point.slopes / self.scales
                 converged &= arrived
         return Fits(intercepts - self.centre @ slopes, slopes, converged)
+
+    @np.errstate(under="ignore")
+    def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
+        """Of an elastic net's fit, without the intercept's."""
+        scaled = slopes[self.used] * self.scales
+        eta = self._point(intercept + float(self.centre @ slopes), scaled).eta
+        variances = np.maximum(self.family.derivatives(self.y, eta)[1], NEGLIGIBLE**2)
+        active = select(self.columns, columns=np.flatnonzero(scaled))
+        rows = summarize(active, self.y, self.shares * variances).rows(self.intercept)
+        return degrees_of_freedom(rows[:, :-1], penalty * (1 - self.l1_ratio))
 
     @cached_property
     def _null(self) -> _Point:

@@ -9,7 +9,7 @@ An elastic net can keep far more columns than there are rows. It is then solved 
 """
 
 import numpy as np
-from scipy import optimize
+from scipy import linalg, optimize
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
@@ -27,10 +27,9 @@ CONDITION_PER_COLUMN = 100
 FEW_COLUMNS = 50
 MOST_SWEEPS = 10**8  # far more than such columns need
 FEWEST_NEWCOMERS = 20
-MANY_PER_ROW = 2  # past so many columns a row, the residuals are the smaller problem
 # Below this share of a column's squares, the ridge is too small for that: it divides the slopes.
-LEAST_RIDGE = 1e-6
-LEAST_STEP = 1e-12
+LEAST_RIDGE = 1e-12
+LEAST_STEP, STEADY_STEPS = 1e-12, 4
 # A column enters only if it pulls harder than the penalty by more than rounding error.
 ENTRY_MARGIN = 1e-9
 
@@ -67,7 +66,7 @@ def newcomers(pulls: Floats, chosen: Ints, threshold: float, rows: int) -> Ints:
     strengths[chosen] = 0.0
     strong = np.flatnonzero(strengths > threshold * (1 + ENTRY_MARGIN))
     # A lasso keeps no more columns than rows, so near that number it takes few more at a time.
-    is_near = rows // 4 < len(chosen) <= MANY_PER_ROW * rows
+    is_near = rows // 4 < len(chosen) <= 2 * rows
     count = FEWEST_NEWCOMERS + (rows // 4 if is_near else len(chosen))
     return strong[np.argsort(-strengths[strong], kind="stable")[:count]]
 
@@ -83,7 +82,7 @@ def solve(
     """The slopes at one penalty."""
     if not columns.size or not target.any():
         return np.zeros(len(guess))
-    ridge, are_many = penalty * (1 - l1_ratio), len(guess) > MANY_PER_ROW * len(target)
+    ridge, are_many = penalty * (1 - l1_ratio), len(guess) > max(len(target), FEW_COLUMNS)
     if are_many and ridge > LEAST_RIDGE * column_squares(columns).max():
         return _by_residuals(columns, target, penalty * l1_ratio, ridge, guess)
     if len(guess) <= FEW_COLUMNS or (l1_ratio == 1 and len(guess) > len(target)):
@@ -174,28 +173,37 @@ def _by_residuals(
     """The slopes, by Newton's method on the dual problem, which has an unknown for each row.
 
     A slope is its column's pull beyond the threshold, over the ridge. The dual is quadratic while
-    no slope changes its sign, so a whole step that changes none is exact.
+    no slope changes its sign, so a whole step that changes none is exact but for rounding.
     """
 
-    def at(residuals: Floats) -> tuple[Floats, float]:
-        pulls = residuals @ columns
+    def at(residuals: Floats, pulls: Floats) -> tuple[Floats, float]:
         slopes = (pulls - np.clip(pulls, -threshold, threshold)) / ridge
         return slopes, float(residuals @ (residuals / 2 - target) + ridge * slopes @ slopes / 2)
 
-    residuals = target - columns @ guess
-    slopes, value = at(residuals)
-    while True:
-        active = columns[:, slopes != 0]
-        hessian = np.eye(len(target)) + active @ active.T / ridge
-        step, share = np.linalg.solve(hessian, target - columns @ slopes - residuals), 1.0
-        moved, after = at(residuals + step)
-        if np.array_equal(np.sign(moved), np.sign(slopes)):
-            return moved
-        while after >= value:
+    residuals, steady = target - columns @ guess, 0
+    pulls = residuals @ columns  # these move by steps, so that each step mends their rounding
+    slopes, value = at(residuals, pulls)
+    while steady < STEADY_STEPS:
+        if not steady:
+            active = columns[:, slopes != 0]
+            factor = linalg.lu_factor(np.eye(len(target)) + active @ active.T / ridge)
+        step, share = linalg.lu_solve(factor, target - columns @ slopes - residuals), 1.0
+        moves = step @ columns
+        moved, after = at(residuals + step, pulls + moves)
+        steady = steady + 1 if np.array_equal(np.sign(moved), np.sign(slopes)) else 0
+        while not steady and after >= value:
             if (share := share / 2) < LEAST_STEP:  # only rounding error is left
                 return slopes
-            moved, after = at(residuals + share * step)
-        residuals, slopes, value = residuals + share * step, moved, after
+            moved, after = at(residuals + share * step, pulls + share * moves)
+        residuals, pulls = residuals + share * step, pulls + share * moves
+        slopes, value = moved, after
+    return slopes
+
+
+def degrees_of_freedom(columns: Floats, ridge: float) -> float:
+    """The trace of the hat matrix, from the columns whose slopes are not zero."""
+    squares = linalg.svdvals(columns) ** 2 if columns.size else np.empty(0)
+    return float(np.sum(squares / (squares + ridge)))
 
 
 def _nearest_to_last_axis(system: Floats) -> Floats:

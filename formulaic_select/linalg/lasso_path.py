@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .elastic_net import LOOSE, TIGHT, solve_path
+from .elastic_net import LOOSE, TIGHT, degrees_of_freedom, solve_path
 from .ridge_path import scaled_columns
 from .scaled import Scaled
 from .summary import Summary
@@ -60,3 +60,8 @@ class LassoPath:
         slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
         slopes[np.ix_(self.used, order)] = scaled / self.scales[:, None]
         return slopes
+
+    def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
+        """Of an elastic net's fit, without the intercept's."""
+        active = self.columns.dense(np.flatnonzero(slopes[self.used]))
+        return degrees_of_freedom(active, penalty * (1 - self.l1_ratio))

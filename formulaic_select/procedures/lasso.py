@@ -65,6 +65,11 @@ class _LassoPath(Path):
         return Solved.through_means(engine.slopes(penalties, tight=precise), engine)
 
     def effective_df(self, penalties: Floats) -> Floats:
-        """The coefficients that are not zero, as glmnet counts them, and the intercept."""
-        slopes = self.solve(penalties, precise=True).slopes
-        return np.count_nonzero(slopes, axis=0) + float(self.procedure.spec.layout.intercept)
+        """The intercept, and a lasso's slopes that are not zero or the trace of a net's hat."""
+        intercepts, slopes, _ = self.solve(penalties, precise=True)
+        found = np.count_nonzero(slopes, axis=0).astype(float)
+        if self.l1_ratio < 1:
+            engine = self.engine()
+            for j in np.flatnonzero(penalties):
+                found[j] = engine.degrees_of_freedom(penalties[j], intercepts[j], slopes[:, j])
+        return found + self.procedure.spec.layout.intercept

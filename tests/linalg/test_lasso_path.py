@@ -54,16 +54,17 @@ def test_slopes_are_optimal_in_the_order_given(seed, shape, l1_ratio):
     assert (x @ (tight - loose)).std(axis=0).max() < 0.02 * y.std()
 
 
-def test_an_elastic_net_of_many_columns_a_row_is_optimal_without_their_square():
+@pytest.mark.parametrize("intercept", [True, False])
+def test_an_elastic_net_of_many_columns_a_row_is_optimal_without_their_square(intercept):
     x, y = arrays(simulated(0, 20, np.ones(3000), shared=0.3))
-    path = LassoPath.of(summary := summarize(x, y, None), True, True, 0.01)
-    penalty = path.grid()[0]
+    x = x + 1e4 * (np.arange(3000) == 0)
+    path, penalty = LassoPath.of(summary := summarize(x, y, None), intercept, True, 0.01), 10.0
     tracemalloc.start()
     slopes = path.slopes(np.array([penalty]), tight=True)[:, 0]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * np.count_nonzero(slopes) ** 2
-    residuals = y - summary.with_intercept(slopes, True)[0] - x @ slopes
+    residuals = y - intercept * summary.with_intercept(slopes, True)[0] - x @ slopes
     assert_optimal(x, residuals, np.ones(20), slopes, penalty, 0.01)
 
 

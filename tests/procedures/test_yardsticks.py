@@ -216,3 +216,18 @@ def test_best_subset_refuses_a_training_set_of_one_row(mtcars):
         fs.best_subset("mpg ~ wt + hp", mtcars[1:4], groups="cyl").error_by_size()
     with pytest.raises(fs.FormulaicSelectError):
         fs.cross_validate("mpg ~ wt + hp", mtcars[1:4], groups="cyl", models=["best_subset"])
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_an_elastic_nets_freedom_is_how_far_its_fit_follows_the_response(family):
+    data = simulated(0, 30, np.full(80, 0.3), shared=0.3)
+    data["y"] = data["y"] if family == "gaussian" else (data["y"] > 0) * 1.0
+    fit = fs.lasso("y ~ .", data, family=family, penalty=0.2, l1_ratio=0.05)
+    kept = data[list(fit.terms)].to_numpy()
+    x = np.column_stack([np.ones(30), kept / kept.std(axis=0)])
+    variances = 1.0 if family == "gaussian" else (fit.fittedvalues * (1 - fit.fittedvalues)).values
+    products, ridge = x.T * variances @ x, np.r_[0, np.full(len(fit.terms), 30 * 0.2 * 0.95)]
+    assert len(fit.terms) > 30
+    assert fit.effective_df == pytest.approx(
+        np.trace(np.linalg.solve(products + np.diag(ridge), products))
+    )
