@@ -42,6 +42,8 @@ class Design(Data):
     scheme: Scheme | None = None  # None for the default
     seed: int = 0
     is_from_pandas: bool = True
+    # The design whose working rows these are. Their weights are too uneven to tell what is aliased.
+    original: "Design | None" = None
 
     @property
     def count(self) -> int:
@@ -95,7 +97,7 @@ class Design(Data):
     @cached_property
     def full(self) -> Solution:
         """Least squares on every column."""
-        return Solution(self.spec.coding.summary(self.summary), self.spec.layout.intercept)
+        return self._solved(self.spec.coding)
 
     @property
     def has_constant(self) -> bool:
@@ -112,9 +114,11 @@ class Design(Data):
         return summarize(select(rows.x, columns=columns), rows.y, rows.weights, None, rounding)
 
     def solve(self, coding: Coding) -> Solution:
-        if coding is self.spec.coding:
-            return self.full
-        return Solution(coding.summary(self.summary), self.spec.layout.intercept)
+        return self.full if coding is self.spec.coding else self._solved(coding)
+
+    def _solved(self, coding: Coding) -> Solution:
+        aliased = None if self.original is None else self.original.solve(coding).span.aliased
+        return Solution(coding.summary(self.summary), self.spec.layout.intercept, aliased)
 
     def minus_twice_log_likelihood(self, deviance: float) -> float:
         """Of a model with this deviance, with the constants that statsmodels keeps."""

@@ -117,8 +117,11 @@ def make_spec(
     layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
     width = int(layout.bounds[-1])
     words = layout.blamed(words or words_for(rows, width))
-    for work in READING, ONE_FIT:  # one follows the other
-        check_size(rows, width, work, words=words)
+    words = words._replace(work="even for a single fit")
+    check_size(rows, width, READING, words=words)
+    # The columns of a factor may be held sparse, but not those of numbers.
+    of_factors = int(np.diff(layout.bounds)[list(filter(layout.has_factor, layout.compound))].sum())
+    check_size(rows, width, ONE_FIT, rows * (width - of_factors), words)
     reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
     rounding = _rounding(layout, formula.response, columns)
     return Spec(layout, response, offsets, columns.places, reasons, rounding)

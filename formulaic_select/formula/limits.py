@@ -55,6 +55,7 @@ BLOCK_BYTES = 1e8  # for the pieces in which rows are read
 class Words(NamedTuple):
     subject: str
     way_out: str
+    work: str = "here"
 
 
 OF_A_DESIGN = Words("A design", "Use fewer terms, merge rare levels or fit a sample of the rows.")
@@ -76,7 +77,7 @@ def check_size(
     if needed > MOST_BYTES or columns > MOST_COLUMNS:
         raise FormulaicSelectError(
             f"{words.subject} of {rows:,} rows and {columns:,} columns could need "
-            f"{needed / 1e9:,.1f} GB here. The limits are {MOST_BYTES / 1e9:g} GB and "
+            f"{needed / 1e9:,.1f} GB {words.work}. The limits are {MOST_BYTES / 1e9:g} GB and "
             f"{MOST_COLUMNS:,} columns. {words.way_out}"
         )
 

@@ -169,7 +169,7 @@ class MaximumLikelihood(Regression):
         source = replace(
             rows, y=response, weights=weights, has_classes=False, known_copies=rows.copies
         )
-        return replace(self.design, family=GAUSSIAN, source=source)
+        return replace(self.design, family=GAUSSIAN, source=source, original=self.design)
 
     @property
     def coefficients(self) -> Floats:

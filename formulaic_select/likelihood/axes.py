@@ -149,7 +149,7 @@ def axes_of(x: Matrix, summary: Summary, intercept: bool, columns: Ints, loading
         for rows in pieces(len(x), len(columns)):
             np.matmul(loadings.T, (x[rows, columns] - centre[columns]).T, out=axes[first:, rows])
         return Held(axes)
-    origin = origin_for(centre, constant * np.sqrt(summary.squares[:-1]))[columns]
+    origin = origin_for(summary.mean[:-1], constant * np.sqrt(summary.squares[:-1]))[columns]
     with_ones = np.zeros((1 + len(columns), rank))
     with_ones[0, :first] = constant
     with_ones[0, first:] = (origin - centre[columns]) @ loadings

@@ -19,7 +19,8 @@ UNEVEN = 1e8
 # No step is tried that is longer than this plus the size of η itself.
 LONGEST_STEP = 10.0
 # A row that is fitted beyond this variance counts as having it, so its working response is modest.
-LEAST_WORKING_VARIANCE = 1e-10
+# Past the second, the floor falls as 1/η², or it would give a wild value a say that it has not.
+LEAST_WORKING_VARIANCE, FAR_ETA = 1e-10, 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,10 @@ class Loss:
         Least squares on them is a step of Newton's method. It stays at η if that is the optimum.
         """
         residuals, variances = self.family.derivatives(self.y, eta)
-        variances = np.maximum(variances, LEAST_WORKING_VARIANCE)
-        return eta - self.offset + residuals / variances, self.weights * variances
+        linear = eta - self.offset
+        floors = LEAST_WORKING_VARIANCE * (FAR_ETA / np.maximum(np.abs(linear), FAR_ETA)) ** 2
+        variances = np.maximum(variances, floors)
+        return linear + residuals / variances, self.weights * variances
 
     def nearly_saturated(self) -> Floats:
         """A finite η whose means are close to the response."""

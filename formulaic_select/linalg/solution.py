@@ -20,11 +20,16 @@ class Solution:
 
     summary: Summary
     intercept: bool
+    known_aliased: Ints | None = None
 
     @cached_property
     def span(self) -> Span:
         problem = Problem.of(self.summary, self.intercept)
-        return Span.of(problem, np.arange(len(problem.floors)))
+        columns = np.arange(len(problem.floors))
+        if self.known_aliased is None:
+            return Span.of(problem, columns)
+        span = Span.of(problem, np.delete(columns, self.known_aliased))
+        return span.with_aliased(np.union1d(span.aliased, self.known_aliased))
 
     @property
     def rank(self) -> int:

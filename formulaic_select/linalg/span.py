@@ -115,7 +115,7 @@ class Span:
         axes, new = extend(self.axes, problem.columns, columns, problem.floors)
         aliased = np.concatenate([self.aliased, _without(columns, new)])
         if not len(new):
-            return self._with_aliased(aliased)
+            return self.with_aliased(aliased)
         coordinates = axes @ problem.columns[:, new]
         corner = invert_triangle(coordinates[old:])
         return self._grown(new, aliased, axes, bordered(self.inverse, coordinates[:old], corner))
@@ -134,13 +134,13 @@ class Span:
         if not len(self.aliased):
             return span
         if len(aliased) and self._needs_stand_in(leaving, aliased):
-            return span._with_aliased(NO_COLUMNS).add(aliased)
-        return span._with_aliased(aliased)
+            return span.with_aliased(NO_COLUMNS).add(aliased)
+        return span.with_aliased(aliased)
 
     def _from_triangle(self, columns: Ints) -> "Span | None":
         """As `add`, by a new start, if most of the columns make a triangle."""
         problem, ordered = self.problem, np.concatenate([self.basis, columns])
-        if not (found := near_triangle(problem.columns, ordered, problem.floors)):
+        if not (found := near_triangle(problem, ordered)):
             return None
         partials = self.partials and self.partials.given(problem, found.columns, found.axes)
         span = Span(problem, found.columns, NO_COLUMNS, found.axes, found.inverse, partials)
@@ -170,7 +170,7 @@ class Span:
         parts = lost @ self.problem.columns[:, aliased]
         return bool((np.abs(parts) > self.problem.floors[aliased]).any())
 
-    def _with_aliased(self, aliased: Ints) -> "Span":
+    def with_aliased(self, aliased: Ints) -> "Span":
         span = copy.copy(self)
         span.aliased = aliased
         return span
@@ -179,7 +179,7 @@ class Span:
         inside, outside = self.split(column)
         length = math.sqrt(outside[:, 0] @ outside[:, 0])
         if length <= self.problem.floors[column[0]]:
-            return self._with_aliased(np.concatenate([self.aliased, column]))
+            return self.with_aliased(np.concatenate([self.aliased, column]))
         axes = np.concatenate([self.axes, outside.T / length])
         inverse = bordered(self.inverse, inside, np.array([[1 / length]]))
         return self._grown(column, self.aliased, axes, inverse)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from .problem import Problem
 from .pseudoinverse import DELICATE
 from .roots import column_squares
-from .views import Matrix, View, by_columns, pieces
+from .summary import ALIASED
+from .views import View, by_columns, pieces
 
 # Both are tuned for speed: the size at which an inverse is made directly, and the rows outside a
 # near triangle, as a share of its own.
@@ -36,17 +38,19 @@ def as_staircase(block: Floats, floors: Floats) -> tuple[Ints, Mask] | None:
     return (rows, begins) if (np.abs(block[rows, begins]) > floors[begins]).all() else None
 
 
-def near_triangle(matrix: Matrix, columns: Ints, floors: Floats) -> Basis | None:
+def near_triangle(problem: Problem, columns: Ints) -> Basis | None:
     """Of the columns that have pivots of their own, if those leave few rows over.
 
     With the triangle T and the other rows A, they are [G; I]T for G = AT⁻¹. So they are orthonormal
     once multiplied by T⁻¹(I + GᵀG)^(−1/2), in which the second factor differs little from I.
     """
+    matrix = problem.columns
     if isinstance(matrix, View):  # a wide root
         return None
     view = View.of(matrix).part(columns=columns)
     depths, firsts = np.unique(by_columns(_depths, view), return_index=True)
     firsts, depths = firsts[depths >= 0], depths[depths >= 0]
+    floors = np.maximum(problem.floors, ALIASED * np.sqrt(problem.squares))
     is_pivot = np.abs(matrix[depths, columns[firsts]]) > floors[columns[firsts]]
     rows, own = depths[is_pivot], firsts[is_pivot]
     extra = np.setdiff1d(np.arange(rows.max(initial=0)), rows)
@@ -55,7 +59,7 @@ def near_triangle(matrix: Matrix, columns: Ints, floors: Floats) -> Basis | None
         return None
     inverse = invert_triangle(view[rows, own])
     if (column_squares(inverse.T) * floors[columns[own]] ** 2).max() > DELICATE**2:
-        return None
+        return None  # the cancellation in the second factor would cost too many digits
     left, singular, right = np.linalg.svd(view[extra, own] @ inverse, full_matrices=False)
     cosines = 1 / np.sqrt(1 + singular**2)
     shrunk = (cosines - 1)[:, None] * right

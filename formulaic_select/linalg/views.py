@@ -105,7 +105,8 @@ def select(matrix: Matrix, rows: Ints | slice = ALL, columns: Ints | slice = ALL
     """A view if the matrix is large and NumPy has none to give, and else an array."""
     if isinstance(matrix, View) or not (isinstance(rows, slice) and isinstance(columns, slice)):
         chosen = View.of(matrix).part(rows, columns)
-        return chosen if is_large(*chosen.stored.shape) else chosen[:]
+        is_computed = isinstance(chosen.stored, View)
+        return chosen if is_computed or is_large(*chosen.stored.shape) else chosen[:]
     return matrix[rows, columns]
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from ..data.design import Design
 from ..data.plans import DefaultScheme
 from ..data.source import Data
-from ..formula.limits import LEAST_SQUARES_FOLD, LIKELIHOOD_FOLD, SEARCH, Footprint
+from ..formula.limits import LEAST_SQUARES_FOLD, LIKELIHOOD_FOLD, SEARCH, Footprint, Words
+from ..linalg.views import MOST_COPIED_CELLS
 from .criteria import Criterion
 from .deviance_scoring import DevianceScorer
 from .fixed import fit_terms
@@ -58,8 +59,22 @@ class Stepwise(Procedure):
     def footprint(self, data: Data) -> Footprint:
         if not self.rules.criterion.needs_folds:
             return SEARCH
-        a_fold = LEAST_SQUARES_FOLD if self.family.is_gaussian else LIKELIHOOD_FOLD
+        # A fold has its own copies of a design, or of a part of it, that is too small for views.
+        copied = min(1, 2 * MOST_COPIED_CELLS / (data.count * max(self.spec.width, 1)))
+        if self.family.is_gaussian:
+            a_fold = LEAST_SQUARES_FOLD + Footprint(roots=copied)
+        else:
+            a_fold = LIKELIHOOD_FOLD + Footprint(designs=2 * copied)
         return SEARCH + a_fold * _fold_count(data)
+
+    def refusal(self, data: Data) -> Words:
+        words = super().refusal(data)
+        if not self.rules.criterion.needs_folds:
+            return words
+        return words._replace(
+            work=f"with a fit for each of {_fold_count(data):,} folds",
+            way_out=f"{words.way_out} Or use fewer folds, or another criterion than 'cv'.",
+        )
 
     def fit(self, data: Data) -> Searched:
         search = self._search(data)

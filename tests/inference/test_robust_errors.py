@@ -154,3 +154,27 @@ def test_with_nothing_to_select_the_interval_is_nearly_the_robust_one(mtcars):
     ratio = stats.t.isf(0.9 * 0.025, 29) / stats.t.isf(0.025, 29)
     expected = ratio * margins(fs.ols("mpg ~ wt + hp", mtcars))
     np.testing.assert_allclose(margins(kept), expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("vcov", ["robust", "ordinary"])
+def test_a_wild_value_that_is_predicted_perfectly_has_no_say_in_a_logistic_error(vcov):
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"x": random.normal(0, 10, 500)})
+    data["y"] = 1 * (0.1 * data["x"] + random.logistic(size=500) > 0)
+    expected = fs.glm("y ~ x", data, family="binomial", vcov=vcov).bse
+    data.loc[500] = 999_999_999, 1
+    found = fs.glm("y ~ x", data, family="binomial", vcov=vcov).bse
+    pd.testing.assert_series_equal(found, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_aliased_level_stays_aliased_when_it_is_separated_too(seed):
+    random = np.random.default_rng(seed)
+    level = np.r_[random.integers(150, size=1500), 150, 150]
+    trait = random.normal(size=151)[level]
+    data = pd.DataFrame({"g": level, "trait": trait, "x": random.normal(size=1502)})
+    data["y"] = random.poisson(np.exp(2 + 2 * data["x"])) * (level < 150)
+    found = fs.glm("y ~ trait + x + factor(g)", data, family="poisson")
+    expected = fs.glm("y ~ x + factor(g)", data, family="poisson")
+    assert found.df_resid == expected.df_resid
+    assert found.bse["x"] == pytest.approx(expected.bse["x"], rel=1e-6)

@@ -74,3 +74,14 @@ def test_program_finds_a_thin_wedge_among_many_rows_without_a_hint():
     normals[:20, 0] = 0
     normals[:, 0] = np.abs(normals[:, 0])
     assert separation._separable(normals, np.zeros(4)).tolist() == [False] * 20 + [True] * 2980
+
+
+def test_many_levels_without_an_event_need_no_program(monkeypatch):
+    random = np.random.default_rng(0)
+    level, x = random.integers(60, size=3000), random.normal(size=(3000, 2))
+    y = 1.0 * (random.random(3000) < 0.02) * (level % 3 == 1)
+    columns = np.column_stack([np.eye(60)[level, 1:], x])
+    monkeypatch.delattr(separation, "linprog")
+    optimum = Likelihood(columns, y, None, None, True, BINOMIAL).fit(np.arange(61))
+    has_no_event = np.bincount(level, y)[level] == 0
+    assert (separation.find_separation(optimum).rows == has_no_event).all()

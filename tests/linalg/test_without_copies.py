@@ -93,6 +93,14 @@ def test_a_wide_root_that_is_read_is_the_one_that_is_held(seed, intercept):
         )
 
 
+def test_a_timestamp_without_an_intercept_is_too_near_the_levels_sum_for_the_triangle():
+    random = np.random.default_rng(0)
+    x = np.column_stack([np.eye(120)[np.arange(600) % 120], 1.7e9 + 30 * random.normal(size=600)])
+    problem = Problem.of(summarize(x, random.normal(size=600), None), intercept=False)
+    assert near_triangle(problem, np.arange(120))
+    assert 120 not in getattr(near_triangle(problem, np.arange(121)), "columns", [])
+
+
 @given(seeds, st.booleans(), st.sampled_from([None, 0.0, 1e-6]))
 def test_a_large_block_enters_by_its_triangle_as_by_gram_schmidt(seed, intercept, noise):
     random = np.random.default_rng(seed)
@@ -106,7 +114,7 @@ def test_a_large_block_enters_by_its_triangle_as_by_gram_schmidt(seed, intercept
     start = Span.of(problem, first, growing=True)
     found, expected = start.add(block), start.extended(block)
     assert len(block) >= span_module.MANY_COLUMNS
-    assert noise is not None or near_triangle(problem.columns, block, problem.floors)
+    assert noise is not None or near_triangle(problem, block)
     assert found.basis.tolist() == expected.basis.tolist()
     assert found.aliased.tolist() == expected.aliased.tolist()
     np.testing.assert_allclose(found.axes @ found.axes.T, np.eye(len(found.basis)), atol=1e-12)

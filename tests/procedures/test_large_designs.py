@@ -10,7 +10,7 @@ import pytest
 
 import formulaic_select as fs
 from formulaic_select.data import folds
-from formulaic_select.formula import limits, matrix
+from formulaic_select.formula import learning, limits, matrix
 from formulaic_select.inference import selective, truncation
 from formulaic_select.linalg import roots, span, spectrum, thin, triangles, views
 from formulaic_select.procedures import ridge
@@ -202,6 +202,13 @@ def test_a_large_dask_frame_is_told_which_method_needs_its_rows(monkeypatch):
     assert "could need" not in str(caught.value)
 
 
+def test_wide_interactions_are_refused_before_they_are_computed(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 3.2e7)
+    monkeypatch.delattr(learning, "assemble")
+    with pytest.raises(fs.FormulaicSelectError, match="4,095 columns could need"):
+        fs.forward("y ~ .^2", simulated(0, 250, np.ones(90)))
+
+
 def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
     data, calls = simulated(0, 1000, np.ones(20)), []
 
@@ -229,6 +236,9 @@ def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatc
     assert "For least squares, a Dask" in refusal(fs.ols, "y ~ factor(g)", tall)
     assert "Dask" not in refusal(fs.ols, "y ~ factor(h)", tall)
     assert "term factor(h) makes 299 of the" in refusal(fs.ols, "y ~ x0 + factor(h)", tall)
+    assert "even for a single fit" in refusal(fs.compare, "y ~ factor(h)", tall)
+    by_folds = refusal(fs.forward, "y ~ factor(g)", tall[:1000], criterion="cv", cv=200)
+    assert "each of 200 folds" in by_folds and "use fewer folds" in by_folds
     assert "The term" not in refusal(fs.ols, "y ~ factor(g) * x0", tall)
     assert "Dask" not in refusal(fs.glm, "I(y > 0) ~ factor(g)", tall[:3000], family="binomial")
     few, many = dd.from_pandas(tall, npartitions=1), dd.from_pandas(tall, npartitions=6)
