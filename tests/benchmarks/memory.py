@@ -60,6 +60,7 @@ USUAL = {
     "te": (printed(fs.ols, "y ~ te(cr(x0, df=10), cr(x1, df=10))"), simulated, TALL),
     "cr": (printed(fs.ols, f"y ~ cr(x0, knots={KNOTS})"), simulated, TALL),
     "report, 1,000 levels": (printed(fs.compare), factor, (10_000, 1_009)),
+    "report, 10 rows a column": (printed(fs.compare), simulated, (15_000, 1_500)),
     "ols, squarish": (printed(fs.ols), simulated, SQUARISH),
     "report, squarish": (printed(fs.compare), simulated, SQUARISH),
     "forward, wide": (printed(fs.forward), simulated, WIDE),
