@@ -2,19 +2,16 @@
 
 Coordinate descent is quick on columns that are far from collinear. On others it can need millions
 of sweeps, and scikit-learn cannot cut it short without a warning. There the same problem goes to
-SciPy's non-negative least squares, which ends in finitely many steps at the exact answer.
-In SciPy 1.12 to 1.14 that routine can fail on dependent columns.
-
-An elastic net can keep far more columns than there are rows. It is then solved for its residuals.
+an exact method. An elastic net that keeps more columns than there are rows has its own.
 """
 
 import numpy as np
-from scipy import linalg, optimize
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
-from .roots import column_squares
+from .exact_net import ENTRY_MARGIN, solve_exactly
 from .scaled import Scaled
+from .wide_net import solve_wide
 
 # Descent's tolerances, as shares of the sum of squares that least squares leaves. Tuned.
 TIGHT, LOOSE = 1e-10, 3e-3
@@ -27,11 +24,6 @@ CONDITION_PER_COLUMN = 100
 FEW_COLUMNS = 50
 MOST_SWEEPS = 10**8  # far more than such columns need
 FEWEST_NEWCOMERS = 20
-# Below this share of a column's squares, the ridge is too small for that: it divides the slopes.
-LEAST_RIDGE = 1e-12
-LEAST_STEP, STEADY_STEPS = 1e-12, 4
-# A column enters only if it pulls harder than the penalty by more than rounding error.
-ENTRY_MARGIN = 1e-9
 
 
 def solve_path(
@@ -82,15 +74,16 @@ def solve(
     """The slopes at one penalty."""
     if not columns.size or not target.any():
         return np.zeros(len(guess))
-    ridge, are_many = penalty * (1 - l1_ratio), len(guess) > max(len(target), FEW_COLUMNS)
-    if are_many and ridge > LEAST_RIDGE * column_squares(columns).max():
-        return _by_residuals(columns, target, penalty * l1_ratio, ridge, guess)
+    if l1_ratio < 1 and np.count_nonzero(guess) > max(len(target), FEW_COLUMNS):
+        return solve_wide(columns, target, penalty, l1_ratio, guess)
     if len(guess) <= FEW_COLUMNS or (l1_ratio == 1 and len(guess) > len(target)):
-        return _exactly(columns, target, penalty, l1_ratio, guess)
+        return solve_exactly(columns, target, penalty, l1_ratio, guess)
     # Descent returns a close guess untouched, and close is not enough for a tight fit.
     start = np.zeros(len(guess)) if precision == TIGHT else guess.copy()
     found = _descend(columns, target, np.array([penalty]), l1_ratio, precision, start)
-    return _exactly(columns, target, penalty, l1_ratio, guess) if found is None else found[:, 0]
+    if found is None:
+        return solve_exactly(columns, target, penalty, l1_ratio, guess)
+    return found[:, 0]
 
 
 def _descend(
@@ -134,84 +127,15 @@ def _well_conditioned(gram: Floats) -> bool:
     if not lengths.all():
         return False
     correlations = gram / lengths / lengths[:, None]
-    factor, failed = lapack.dpotrf(correlations)
+    try:
+        factor = np.linalg.cholesky(correlations).T
+    except np.linalg.LinAlgError:
+        return False
     norm = np.abs(correlations).sum(axis=0).max()
-    return not failed and lapack.dpocon(factor, norm)[0] * CONDITION_PER_COLUMN * len(gram) > 1
-
-
-def _exactly(
-    columns: Floats, target: Floats, penalty: float, l1_ratio: float, guess: Floats
-) -> Floats:
-    """The slopes, as the multipliers of the dual problem.
-
-    That asks for the shortest fit whose residuals pull no column harder than the penalty, which
-    Lawson and Hanson (1974, chapter 23) turn into non-negative least squares. Each column takes
-    part with the sign that the guess suggests, and with the other only if that proves wrong.
-    """
-    width, threshold = len(guess), penalty * l1_ratio
-    if l1_ratio < 1:
-        columns = np.vstack([columns, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
-        target = np.append(target, np.zeros(width))
-    signed, length = np.hstack([columns, -columns]), np.linalg.norm(target)
-    excess = (target @ signed - threshold) / length
-    system = np.vstack([signed, excess])
-    negative = np.where(guess == 0, (target - columns @ guess) @ columns, guess) < 0
-    chosen = np.concatenate([~negative, negative])
-    while True:
-        parts = np.zeros(2 * width)
-        parts[chosen] = _nearest_to_last_axis(system[:, chosen])
-        parts *= length / (1 - excess @ parts)
-        missed = ~chosen & ((target - signed @ parts) @ signed > threshold * (1 + ENTRY_MARGIN))
-        if not missed.any():
-            return parts[:width] - parts[width:]
-        chosen |= missed
-
-
-def _by_residuals(
-    columns: Floats, target: Floats, threshold: float, ridge: float, guess: Floats
-) -> Floats:
-    """The slopes, by Newton's method on the dual problem, which has an unknown for each row.
-
-    A slope is its column's pull beyond the threshold, over the ridge. The dual is quadratic while
-    no slope changes its sign, so a whole step that changes none is exact but for rounding.
-    """
-
-    def at(residuals: Floats, pulls: Floats) -> tuple[Floats, float]:
-        slopes = (pulls - np.clip(pulls, -threshold, threshold)) / ridge
-        return slopes, float(residuals @ (residuals / 2 - target) + ridge * slopes @ slopes / 2)
-
-    residuals, steady = target - columns @ guess, 0
-    pulls = residuals @ columns  # these move by steps, so that each step mends their rounding
-    slopes, value = at(residuals, pulls)
-    while steady < STEADY_STEPS:
-        if not steady:
-            active = columns[:, slopes != 0]
-            factor = linalg.lu_factor(np.eye(len(target)) + active @ active.T / ridge)
-        step, share = linalg.lu_solve(factor, target - columns @ slopes - residuals), 1.0
-        moves = step @ columns
-        moved, after = at(residuals + step, pulls + moves)
-        steady = steady + 1 if np.array_equal(np.sign(moved), np.sign(slopes)) else 0
-        while not steady and after >= value:
-            if (share := share / 2) < LEAST_STEP:  # only rounding error is left
-                return slopes
-            moved, after = at(residuals + share * step, pulls + share * moves)
-        residuals, pulls = residuals + share * step, pulls + share * moves
-        slopes, value = moved, after
-    return slopes
+    return lapack.dpocon(factor, norm)[0] * CONDITION_PER_COLUMN * len(gram) > 1
 
 
 def degrees_of_freedom(columns: Floats, ridge: float) -> float:
     """The trace of the hat matrix, from the columns whose slopes are not zero."""
-    squares = linalg.svdvals(columns) ** 2 if columns.size else np.empty(0)
+    squares = np.linalg.svd(columns, compute_uv=False) ** 2 if columns.size else np.empty(0)
     return float(np.sum(squares / (squares + ridge)))
-
-
-def _nearest_to_last_axis(system: Floats) -> Floats:
-    """The non-negative combination of the columns that is nearest to (0, …, 0, 1)."""
-    scales = np.sqrt(column_squares(system))
-    scales[scales == 0] = 1.0
-    # SciPy 1.15 can be wrong unless there are more rows than columns. Rows of zeros do no harm.
-    rows, width = system.shape
-    padded = np.vstack([system / scales, np.zeros((max(width + 1 - rows, 0), width))])
-    axis = np.where(np.arange(len(padded)) == rows - 1, 1.0, 0.0)
-    return optimize.nnls(padded, axis, maxiter=100 * width)[0] / scales

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from formulaic_select.linalg.exact_net import solve_exactly
 from formulaic_select.linalg.lasso_path import LassoPath
 from formulaic_select.linalg.summarizing import summarize
+from formulaic_select.linalg.wide_net import solve_wide
 from tests.helpers import ROOT, arrays, simulated
 from tests.lasso_checks import COLUMNS, assert_optimal, awkward_columns, glmnet_cases, inputs
 
@@ -54,10 +56,10 @@ def test_slopes_are_optimal_in_the_order_given(seed, shape, l1_ratio):
     assert (x @ (tight - loose)).std(axis=0).max() < 0.02 * y.std()
 
 
-@pytest.mark.parametrize("intercept", [True, False])
-def test_an_elastic_net_of_many_columns_a_row_is_optimal_without_their_square(intercept):
+@pytest.mark.parametrize(("intercept", "mean"), [(True, 1e4), (False, 1e4), (False, 1e7)])
+def test_an_elastic_net_of_many_columns_a_row_is_optimal_without_their_square(intercept, mean):
     x, y = arrays(simulated(0, 20, np.ones(3000), shared=0.3))
-    x = x + 1e4 * (np.arange(3000) == 0)
+    x = x + mean * (np.arange(3000) == 0)
     path, penalty = LassoPath.of(summary := summarize(x, y, None), intercept, True, 0.01), 10.0
     tracemalloc.start()
     slopes = path.slopes(np.array([penalty]), tight=True)[:, 0]
@@ -66,6 +68,17 @@ def test_an_elastic_net_of_many_columns_a_row_is_optimal_without_their_square(in
     assert peak < 8 * np.count_nonzero(slopes) ** 2
     residuals = y - intercept * summary.with_intercept(slopes, True)[0] - x @ slopes
     assert_optimal(x, residuals, np.ones(20), slopes, penalty, 0.01)
+
+
+@given(st.integers(0, 10**6), st.integers(0, 8), st.sampled_from([0.5, 0.01]))
+def test_a_wide_elastic_net_is_the_exact_one_whatever_the_columns_lengths(seed, long, l1_ratio):
+    random = np.random.default_rng(seed)
+    columns, target = random.normal(size=(10, 80)), random.normal(size=10)
+    columns[:, :long] *= 10 ** random.uniform(3, 7, long)
+    arguments = columns, target, 0.1, l1_ratio, np.zeros(80)
+    lengths = np.linalg.norm(columns, axis=0)
+    expected = solve_exactly(*arguments) * lengths
+    np.testing.assert_allclose(solve_wide(*arguments) * lengths, expected, atol=1e-6)
 
 
 def test_no_penalty_is_least_squares_and_a_great_one_leaves_no_slope():

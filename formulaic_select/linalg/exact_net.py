@@ -1,0 +1,52 @@
+"""The elastic net by non-negative least squares, which is exact after finitely many steps.
+
+In SciPy 1.12 to 1.14 that routine can fail on dependent columns.
+"""
+
+import numpy as np
+from scipy import optimize
+
+from ..arrays import Floats
+from .roots import column_squares
+
+# A column enters only if it pulls harder than the penalty by more than rounding error.
+ENTRY_MARGIN = 1e-9
+
+
+def solve_exactly(
+    columns: Floats, target: Floats, penalty: float, l1_ratio: float, guess: Floats
+) -> Floats:
+    """The slopes, as the multipliers of the dual problem.
+
+    That asks for the shortest fit whose residuals pull no column harder than the penalty, which
+    Lawson and Hanson (1974, chapter 23) turn into non-negative least squares. Each column takes
+    part with the sign that the guess suggests, and with the other only if that proves wrong.
+    """
+    width, threshold = len(guess), penalty * l1_ratio
+    if l1_ratio < 1:
+        columns = np.vstack([columns, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
+        target = np.append(target, np.zeros(width))
+    signed, length = np.hstack([columns, -columns]), np.linalg.norm(target)
+    excess = (target @ signed - threshold) / length
+    system = np.vstack([signed, excess])
+    negative = np.where(guess == 0, (target - columns @ guess) @ columns, guess) < 0
+    chosen = np.concatenate([~negative, negative])
+    while True:
+        parts = np.zeros(2 * width)
+        parts[chosen] = _nearest_to_last_axis(system[:, chosen])
+        parts *= length / (1 - excess @ parts)
+        missed = ~chosen & ((target - signed @ parts) @ signed > threshold * (1 + ENTRY_MARGIN))
+        if not missed.any():
+            return parts[:width] - parts[width:]
+        chosen |= missed
+
+
+def _nearest_to_last_axis(system: Floats) -> Floats:
+    """The non-negative combination of the columns that is nearest to (0, …, 0, 1)."""
+    scales = np.sqrt(column_squares(system))
+    scales[scales == 0] = 1.0
+    # SciPy 1.15 can be wrong unless there are more rows than columns. Rows of zeros do no harm.
+    rows, width = system.shape
+    padded = np.vstack([system / scales, np.zeros((max(width + 1 - rows, 0), width))])
+    axis = np.where(np.arange(len(padded)) == rows - 1, 1.0, 0.0)
+    return optimize.nnls(padded, axis, maxiter=100 * width)[0] / scales

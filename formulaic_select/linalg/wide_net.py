@@ -1,0 +1,112 @@
+"""An elastic net that keeps more columns than there are rows, without their square."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from .exact_net import solve_exactly
+from .roots import column_squares
+
+# A column is long if the ridge is below this share of its squares: too small to divide its pull by.
+LEAST_RIDGE = 1e-10
+LEAST_STEP, STEADY_STEPS = 1e-12, 4
+
+
+def solve_wide(
+    columns: Floats, target: Floats, penalty: float, l1_ratio: float, guess: Floats
+) -> Floats:
+    ridge = penalty * (1 - l1_ratio)
+    is_long = ridge <= LEAST_RIDGE * column_squares(columns)
+    if is_long.sum() > len(target):
+        return solve_exactly(columns, target, penalty, l1_ratio, guess)
+    if is_long.any():
+        return _LongColumns(columns, target, penalty, l1_ratio, is_long).solve(guess)
+    return _by_residuals(columns, target, penalty * l1_ratio, ridge, guess)
+
+
+def _by_residuals(
+    columns: Floats, target: Floats, threshold: float, ridge: float, guess: Floats
+) -> Floats:
+    """The slopes, by Newton's method on the dual problem, which has an unknown for each row.
+
+    A slope is its column's pull beyond the threshold, over the ridge. The dual is quadratic while
+    no slope changes its sign, so a whole step that changes none is exact but for rounding.
+    """
+
+    def at(residuals: Floats, pulls: Floats) -> tuple[Floats, float]:
+        slopes = (pulls - np.clip(pulls, -threshold, threshold)) / ridge
+        return slopes, float(residuals @ (residuals / 2 - target) + ridge * slopes @ slopes / 2)
+
+    residuals, steady = target - columns @ guess, 0
+    pulls = residuals @ columns  # these move by steps, so that each step mends their rounding
+    slopes, value = at(residuals, pulls)
+    while steady < STEADY_STEPS:
+        if not steady:
+            hessian = _hessian(columns[:, slopes != 0], ridge)
+        step, share = np.linalg.solve(hessian, target - columns @ slopes - residuals), 1.0
+        moves = step @ columns
+        moved, after = at(residuals + step, pulls + moves)
+        steady = steady + 1 if np.array_equal(np.sign(moved), np.sign(slopes)) else 0
+        while not steady and after >= value:
+            if (share := share / 2) < LEAST_STEP:  # only rounding error is left
+                return slopes
+            moved, after = at(residuals + share * step, pulls + share * moves)
+        residuals, pulls = residuals + share * step, pulls + share * moves
+        slopes, value = moved, after
+    return slopes
+
+
+def _hessian(active: Floats, ridge: float) -> Floats:
+    return np.eye(len(active)) + active @ active.T / ridge
+
+
+class _Point(NamedTuple):
+    slopes: Floats
+    residuals: Floats
+    objective: float
+
+
+@dataclass(frozen=True, eq=False)
+class _LongColumns:
+    """Newton's method in the long columns' slopes, with the others kept at their best."""
+
+    columns: Floats
+    target: Floats
+    penalty: float
+    l1_ratio: float
+    is_long: Mask
+
+    def solve(self, guess: Floats) -> Floats:
+        point = self._best_beside_long(guess)
+        while True:
+            step, share = self._step(point), 1.0
+            trial = self._best_beside_long(point.slopes + step)
+            if np.array_equal(np.sign(trial.slopes), np.sign(point.slopes)):
+                return trial.slopes
+            while trial.objective >= point.objective:
+                if (share := share / 2) < LEAST_STEP:  # only rounding error is left
+                    return point.slopes
+                trial = self._best_beside_long(point.slopes + share * step)
+            point = trial
+
+    def _best_beside_long(self, guess: Floats) -> _Point:
+        threshold, ridge = self.penalty * self.l1_ratio, self.penalty * (1 - self.l1_ratio)
+        slopes, is_short = guess * self.is_long, ~self.is_long
+        left = self.target - self.columns @ slopes
+        short = self.columns[:, is_short]
+        slopes[is_short] = _by_residuals(short, left, threshold, ridge, guess[is_short])
+        residuals = self.target - self.columns @ slopes
+        cost = threshold * np.abs(slopes).sum() + ridge * slopes @ slopes / 2
+        return _Point(slopes, residuals, float(residuals @ residuals / 2 + cost))
+
+    def _step(self, point: _Point) -> Floats:
+        """It is exact if no slope changes its sign: the short columns then only weight the rows."""
+        active = self.columns[:, ~self.is_long & (point.slopes != 0)]
+        ridge, now = self.penalty * (1 - self.l1_ratio), point.slopes[self.is_long]
+        root = np.linalg.cholesky(_hessian(active, ridge))
+        long = np.linalg.solve(root, self.columns[:, self.is_long])
+        target, step = point.residuals @ root + long @ now, np.zeros(len(point.slopes))
+        step[self.is_long] = solve_exactly(long, target, self.penalty, self.l1_ratio, now) - now
+        return step
