@@ -47,7 +47,7 @@ def descend(
     deviance = np.minimum(deviance, ceiling)
     for steps in range(MOST_STEPS):
         scores, curvatures = loss.derivatives(eta)
-        curvatures += loss.least_curvatures(eta, deviance)
+        curvatures += loss.least_curvatures(eta, scores, deviance)
         if steps % STEPS_PER_TURN == 0 and are_uneven(curvatures, loss.weights):
             axes = axes.turned(axes.whitening(curvatures))
         shift = axes.newton_shift(curvatures, scores)

@@ -41,7 +41,7 @@ class Image:
         self.tolerance = loss.tolerance(optimum.deviance)
         self.counted = np.abs(scores) + curvatures > NEGLIGIBLE * self.tolerance
         self.all_count = bool(self.counted.all())
-        self.floors = loss.least_curvatures(optimum.eta, optimum.deviance)
+        self.floors = loss.least_curvatures(optimum.eta, scores, optimum.deviance)
         self.scores = scores * self.counted
         self.curvatures = curvatures * self.counted + self.floors
         self.axes = optimum.axes

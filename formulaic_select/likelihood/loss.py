@@ -51,12 +51,15 @@ class Loss:
         residuals, variances = self.family.derivatives(self.y, eta)
         return self.weights * residuals, self.weights * variances
 
-    def least_curvatures(self, eta: Floats, deviance: Floats | float) -> Floats:
+    def least_curvatures(self, eta: Floats, scores: Floats, deviance: Floats | float) -> Floats:
         """A floor under which doubling every row's η would seem to cost less than ten tolerances.
 
         Without it, steps would chase the axes' rounding error through perfectly fitted rows.
+        What that error seems to gain grows with the scores and with η, and so must the cost.
         """
-        return 10 * self.tolerance(deviance)[..., None] / len(self.y) / (1 + eta**2)
+        false_slope = ROUNDING * self.condition * np.abs(scores).mean(axis=-1, keepdims=True)
+        cost = 10 * self.tolerance(deviance)[..., None] / len(self.y) + false_slope * np.abs(eta)
+        return cost / (1 + eta**2)
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
         """The working response, less the offset, and the working weights, which are positive.

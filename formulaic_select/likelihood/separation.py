@@ -69,7 +69,7 @@ def _cleared(optimum: Optimum) -> Mask:
     scores, curvatures = loss.derivatives(optimum.eta)
     closed = loss.family.open_sides(loss.y) == 0
     cleared = closed | (np.abs(scores) > SUSPECT * loss.tolerance(optimum.deviance))
-    floors = loss.least_curvatures(optimum.eta, optimum.deviance)
+    floors = loss.least_curvatures(optimum.eta, scores, optimum.deviance)
     while True:
         shift = axes.newton_shift(np.where(cleared, curvatures, floors), scores * cleared)
         doubtful = cleared & ~closed & (np.abs(curvatures * shift) > np.abs(scores) / 2)

@@ -43,6 +43,8 @@ def test_takes_the_steps_of_r(case):
 @given(st.integers(0, 10**6), st.sampled_from(["backward", "stepwise"]))
 @example(35, "stepwise")  # a first step would send perfectly fitted rows to 10¹⁸
 @example(167, "backward")  # a drop that costs nothing, along a direction that damping would hide
+@example(24935, "backward")  # large residuals make rounding error seem a slope, out to η = −10¹⁷
+@example(986, "stepwise")
 def test_screening_equals_refitting_every_move(seed, direction):
     arguments, bounds = awkward(seed)
     with np.errstate(all="raise"):
