@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints, Mask
+from .bases import extend
 from .problem import Problem
 from .pseudoinverse import DELICATE
 from .roots import column_squares
@@ -17,6 +18,8 @@ from .span import Span
 
 # Tuned for speed: a block of this many columns is worth a way round its own QR at every step.
 LARGE_BLOCK = 40
+# Up to this size SciPy's pivoted QR is the quickest. Past it, SciPy would wake its own threads.
+FEW_CELLS = 8000
 
 
 class Changes(NamedTuple):
@@ -53,8 +56,7 @@ def gains(span: Span, starts: Ints, stops: Ints) -> Changes:
         outside = _in_floors(problem, span.split(columns)[1], columns)
         ends = np.cumsum([len(own) for own in waiting.values()])
         for block, part in zip(waiting, np.split(outside, ends[:-1], axis=1), strict=True):
-            directions, rank = _orthonormal(part)
-            _record(changes, block, directions[:, :rank].T @ span.residuals)
+            _record(changes, block, _axes(part, floor=1.0) @ span.residuals)
     return changes
 
 
@@ -97,12 +99,12 @@ def losses(span: Span, starts: Ints, stops: Ints) -> Changes:
             changes.rank[block] = size - len(rest.basis)
             changes.moments[block] = moments(rest.residuals - span.residuals).sum(axis=0)
     for (block, own), rows in zip(members.items(), _own_directions(span, members), strict=True):
-        directions, _ = _orthonormal(rows.T / lengths[own])
+        axes = _axes(rows.T / lengths[own], floor=0.0)
         if not needed[own].all():
             others = (span.aliased < starts[block]) | (span.aliased >= stops[block])
-            turns, overlaps, _ = np.linalg.svd(directions.T @ stand_ins[:, others])
-            directions = directions @ turns[:, np.count_nonzero(overlaps > 1) :]
-        _record(changes, block, directions.T @ problem.targets)
+            turns, overlaps, _ = np.linalg.svd(axes @ stand_ins[:, others])
+            axes = turns.T[np.count_nonzero(overlaps > 1) :] @ axes
+        _record(changes, block, axes @ problem.targets)
     return changes
 
 
@@ -151,10 +153,11 @@ def _record(changes: Changes, block: np.integer, along: Floats) -> None:
     changes.rank[block], changes.moments[block] = len(along), moments(along).sum(axis=0)
 
 
-def _orthonormal(block: Floats) -> tuple[Floats, int]:
-    """A basis by pivoted QR, and along how many of its directions the block is longer than 1."""
-    if not block.size:
-        return block[:, :0], 0
+def _axes(block: Floats, floor: float) -> Floats:
+    """Orthonormal rows, for the directions along which the block is longer than the floor."""
+    dimension, width = block.shape
+    if not 0 < block.size <= FEW_CELLS:
+        return extend(np.empty((0, dimension)), block, np.arange(width), np.full(width, floor))[0]
     packed, _, reflectors, _, _ = lapack.dgeqp3(block)
-    rank = np.count_nonzero(np.abs(packed.diagonal()) > 1)
-    return lapack.dorgqr(packed[:, : len(reflectors)], reflectors)[0], int(rank)
+    rank = np.count_nonzero(np.abs(packed.diagonal()) > floor)
+    return lapack.dorgqr(packed[:, : len(reflectors)], reflectors)[0].T[:rank]

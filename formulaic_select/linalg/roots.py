@@ -114,4 +114,6 @@ def _vanishing_mixes(factor: Floats, aliased: Ints) -> Floats:
     """Each aliased column, less its regression on the columns before it."""
     units = np.zeros((len(factor), len(aliased)), order="F")
     units[aliased, np.arange(len(aliased))] = 1.0
+    if len(factor) <= LARGE_SQUARE:
+        return np.linalg.solve(factor, units)
     return solve_triangular(factor, units, overwrite_b=True, check_finite=False)
