@@ -21,6 +21,8 @@ LONGEST_STEP = 10.0
 # A row that is fitted beyond this variance counts as having it, so its working response is modest.
 # Past the second, the floor falls as 1/η², or it would give a wild value a say that it has not.
 LEAST_WORKING_VARIANCE, FAR_ETA = 1e-10, 40.0
+# Past this, η comes from a wild value in a column, and must stay free to follow the fit. Tuned.
+WILD_ETA = 1e5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +60,8 @@ class Loss:
         What that error seems to gain grows with the scores and with η, and so must the cost.
         """
         false_slope = ROUNDING * self.condition * np.abs(scores).mean(axis=-1, keepdims=True)
-        cost = 10 * self.tolerance(deviance)[..., None] / len(self.y) + false_slope * np.abs(eta)
-        return cost / (1 + eta**2)
+        false_gain = false_slope * np.minimum(np.abs(eta), WILD_ETA)
+        return (10 * self.tolerance(deviance)[..., None] / len(self.y) + false_gain) / (1 + eta**2)
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
         """The working response, less the offset, and the working weights, which are positive.

@@ -124,3 +124,11 @@ def test_held_out_deviances_are_those_of_statsmodels(family):
         fit = sm.GLM(y[train], design[train], peer, offset[train], var_weights=weights[train]).fit()
         mean = fit.predict(design[test], offset=offset[test])
         assert deviance == pytest.approx(peer.deviance(y[test], mean, weights[test]), rel=1e-7)
+
+
+def test_rows_with_wild_values_are_free_to_go_far_out():
+    x = np.r_[1e50, 1e40, np.arange(300.0)][:, None]
+    y = np.r_[0, 0, np.arange(300) % 3 == 0].astype(float)
+    fit = Likelihood(x, y, None, None, True, BINOMIAL).fit(np.arange(1))
+    assert fit.converged
+    assert fit.deviance == pytest.approx(600 * stats.entropy([1, 2]), abs=1e-8)
