@@ -42,6 +42,8 @@ def matching(*parts: Floats) -> Ints:
         runs = _runs(signature[rows])
         is_shared = np.bincount(runs)[runs] > 1
         rows, labels = rows[is_shared], (labels * (count + 1) + runs)[is_shared]
+        if not len(rows):
+            return np.arange(count)
         labels = units_of(len(rows), labels)
     sources = np.arange(count)
     sources[rows] = rows[first_rows(labels)][labels]

@@ -107,13 +107,13 @@ class Validation:
         means = self.errors.mean()
         return str(means.index[means <= means.min() + self._rounding][0])
 
-    @property
+    @cached_property
     def identical(self) -> tuple[str, ...]:
         """The other models whose error is the best one's in every split."""
         is_identical = (self._excess == 0).all().drop(self.best)
         return tuple(is_identical.index[is_identical])
 
-    @property
+    @cached_property
     def tied(self) -> tuple[str, ...]:
         """The other models that cannot be told apart from the best."""
         table = self.summary

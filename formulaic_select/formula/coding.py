@@ -42,7 +42,8 @@ class Coding:
         return slice(count) if np.array_equal(self.columns, np.arange(count)) else self.columns
 
     def summary(self, of: Summary) -> Summary:
-        if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
+        is_whole = isinstance(self._chosen, slice) and len(self.columns) == len(of.mean) - 1
+        if is_whole and self.recoding is None:
             return of
         rounding, root = rounding_of(of.rounding, self.firsts), of.root
         if isinstance(root, Reflected) and is_large(len(root), len(self.owners)):

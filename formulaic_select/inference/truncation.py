@@ -96,8 +96,10 @@ def same_terms(search: Search, selected: Mask, extents: Floats) -> list[Floats]:
             for term, won in _split(search, state, _joined(pieces)).items():
                 if term >= 0 and not (selected[term] or can_return):
                     continue
-                if (after := search.after(state, term)) is not None:
-                    following.setdefault(after.key, (after, []))[1].extend(won)
+                if (key := state.key_after(term)) in following:
+                    following[key][1].extend(won)
+                elif (after := search.after(state, term)) is not None:
+                    following[key] = after, won
                 elif np.array_equal(state.inside, selected):
                     arrived += won
         if not (frontier := following):
@@ -111,7 +113,8 @@ def _costs(search: Search, state: State, options: Options) -> tuple[Floats, Floa
     scorer = search.scorer
     scale, shift = scorer.criterion.weights(options.rank, scorer.rank(state.fits[0]), scorer.full)
     constant = scale * options.deviance + shift
-    products, squares = np.hsplit(options.moments[:, 1:], 2)
+    half = options.moments.shape[1] // 2
+    products, squares = options.moments[:, 1 : 1 + half], options.moments[:, 1 + half :]
     unit = np.abs(constant).min()  # so that any units of the response give numbers near 1
     scale = scale[:, None] / unit
     return scale * squares, 2 * scale * products, constant[:, None] / unit

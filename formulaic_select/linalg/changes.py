@@ -32,7 +32,9 @@ class Changes(NamedTuple):
 def moments(along: Floats) -> Floats:
     """For each row of target values: their products with the first, then the others' squares."""
     products = along * along[:, :1]
-    return products if along.shape[1] == 1 else np.hstack([products, along[:, 1:] ** 2])
+    if along.shape[1] == 1:
+        return products
+    return np.concatenate([products, along[:, 1:] ** 2], axis=1)
 
 
 def gains(span: Span, starts: Ints, stops: Ints) -> Changes:
@@ -88,8 +90,10 @@ def losses(span: Span, starts: Ints, stops: Ints) -> Changes:
         along = np.concatenate([along, np.zeros((1, along.shape[1]))]) * needed[:, None]
     first = positions[starts]
     changes = Changes(needed[first].astype(np.intp), moments(along[first]))
+    if not len(wide := (stops - starts > 1).nonzero()[0]):
+        return changes
     members = {}
-    for block in (stops - starts > 1).nonzero()[0]:
+    for block in wide:
         own = positions[starts[block] : stops[block]]
         own = own[own < size]
         if len(own) < max(LARGE_BLOCK, 2 * (size - len(own))):

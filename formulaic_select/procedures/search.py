@@ -32,6 +32,12 @@ class State(NamedTuple):
     def key(self) -> tuple[bytes, int]:
         return self.inside.tobytes(), self.round
 
+    def key_after(self, term: int) -> tuple[bytes, int]:
+        """That of the next state, which is known without its fit."""
+        if term == STAY:
+            return self.inside.tobytes(), self.round + 1
+        return (self.inside ^ (np.arange(len(self.inside)) == term)).tobytes(), 0
+
 
 class Standing(NamedTuple):
     rank: int
@@ -92,7 +98,8 @@ class Search:
         """The first state, and the terms that leave before it, in order, as they add no rank."""
         layout, terms = self.rules.layout, self.rules.start
         fits = self.scorer.fit(layout.columns(terms), growing=self.rules.direction != "backward")
-        redundant = self._redundant(fits[0].aliased) if "drop" in self.rules.rounds[0] else []
+        may_shed = len(fits[0].aliased) and "drop" in self.rules.rounds[0]
+        redundant = self._redundant(fits[0].aliased) if may_shed else []
         inside = term_mask(layout, terms)
         if redundant:
             inside[redundant] = False

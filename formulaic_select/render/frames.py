@@ -25,8 +25,9 @@ def grouped(frame: pd.DataFrame, columns: Sequence[Column]) -> Table:
 
 
 def _rows(frame: pd.DataFrame, columns: Sequence[Column]) -> list[Row]:
-    records = frame.reset_index().to_dict("records")
-    return [
-        ["" if pd.isna(record[key]) else write(record[key]) for _, key, write in columns]
-        for record in records
+    frame = frame.reset_index()
+    cells = [
+        ["" if pd.isna(value) else write(value) for value in frame[key].tolist()]
+        for _, key, write in columns
     ]
+    return [list(row) for row in zip(*cells, strict=True)]

@@ -46,9 +46,9 @@ def uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str
 def reference_note(frames: Frames, style: Style) -> str:
     references = defaultdict(set)
     for frame in frames.values():
-        is_factor = (frame["reference"] != "") & ~frame["term"].str.contains(":", regex=False)
-        for term, reference in frame.loc[is_factor, ["term", "reference"]].to_numpy():
-            references[term].add(reference)
+        for term, reference in zip(frame["term"], frame["reference"], strict=True):
+            if reference and ":" not in term:
+                references[term].add(reference)
     if not (terms := [term for term, own in references.items() if len(own) > 1]):
         return ""
     return (

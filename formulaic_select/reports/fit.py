@@ -144,13 +144,13 @@ class Fit(Result):
             into standard units.
         """
         fitted = self._fitted
-        table = coefficient_words(self._design.spec.layout, fitted.coding)
-        table["estimate"], table["unit"] = self.params, standard_units(self._design, fitted.coding)
+        words = coefficient_words(self._design.spec.layout, fitted.coding)
+        numbers = {"estimate": self.params, "unit": standard_units(self._design, fitted.coding)}
         if tests:
             found = [np.nan] * 3 if fitted.withheld else fitted.usual_tests
-            table["p_value"], table["lower"], table["upper"] = found
-            table["is_infinite"] = not fitted.is_penalized and fitted.regression.is_infinite
-        return table
+            numbers["p_value"], numbers["lower"], numbers["upper"] = found
+            numbers["is_infinite"] = not fitted.is_penalized and fitted.regression.is_infinite
+        return pd.concat([words, pd.DataFrame(numbers, words.index)], axis="columns")
 
     @entry_point
     def predict(self, new: Any) -> pd.Series:

@@ -88,21 +88,19 @@ def describe_rules(design: Design, rules: Rules, style: Style) -> str:
 def coefficient_words(layout: Layout, coding: Coding) -> pd.DataFrame:
     """Each coefficient's `term` and, if that has a factor, its `level` and `reference`."""
     terms = list(dict.fromkeys(coding.owners.tolist()))
-    table = pd.DataFrame(
-        {"term": np.array(layout.names, dtype=object)[coding.owners]}, dtype=object
-    )
-    table[["level", "reference"]] = ""
+    table = np.full((len(coding.names), 3), "", dtype=object)
+    table[: layout.intercept, 0] = "Intercept"
+    slopes = table[layout.intercept :]  # a view
+    slopes[:, 0] = np.array(layout.names, dtype=object)[coding.owners]
     if factors := list(filter(layout.has_factor, terms)):
         has_factor = np.isin(coding.owners, factors)
-        table.loc[has_factor, ["level", "reference"]] = np.array(layout.words(terms))[has_factor]
-    if layout.intercept:
-        table = pd.concat([pd.DataFrame([["Intercept", "", ""]], columns=table.columns), table])
-    return table.set_axis(coding.names)
+        slopes[has_factor, 1:] = np.array(layout.words(terms), dtype=object)[has_factor]
+    return pd.DataFrame(table, coding.names, ["term", "level", "reference"], dtype=object)
 
 
 def coefficient_label(name: str, words: pd.DataFrame, style: Style) -> str:
     """On one line, as "species: Gentoo"."""
-    term, level, reference = words.loc[name, ["term", "level", "reference"]]
+    term, level, reference = (words.at[name, key] for key in ("term", "level", "reference"))
     if not level or style.has_label(name):
         return style.name(name)
     return style.name(term) if is_flag(level, reference) else f"{style.name(term)}: {level}"
