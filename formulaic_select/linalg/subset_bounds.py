@@ -49,7 +49,7 @@ def _overlap(span: Span, columns: Ints, widths: Ints) -> float:
     """The largest eigenvalue of the estimates' correlations, were there none within a term."""
     positions = np.empty(len(span.problem.floors), dtype=np.intp)
     positions[span.basis] = np.arange(len(span.basis))
-    directions = span.inverse[positions[columns]].T
+    directions = span.own_directions(positions[columns]).T
     directions /= np.sqrt(column_squares(directions))
     correlations = directions.T @ directions
     owners = np.arange(len(widths)).repeat(widths)

@@ -59,10 +59,12 @@ def against_step():
     data = simulated(5_000, 50)
     ours, found = timed(lambda: fs.backward("y ~ .", data, criterion="bic"))
     whole, _ = timed(lambda: str(fs.compare("y ~ .", data, criterion="bic")))
+    by_aic, _ = timed(lambda: str(fs.compare("y ~ .", data)))
     if peer := in_r("step", data):
         same = agreed(moves(found) == peer[1], "same steps")
         yield race("backward, BIC, 5,000 × 50", ours, "R step()", peer[0], same)
         yield race("str(compare(...)), same data", whole, "that step() call", peer[0], "")
+        yield race("the same by AIC, its default", by_aic, "that step() call", peer[0], "")
 
 
 def against_leaps():
