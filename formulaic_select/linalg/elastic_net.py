@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 from ..arrays import Floats, Ints
 from .exact_net import ENTRY_MARGIN, solve_exactly
 from .scaled import Scaled
-from .wide_net import solve_wide
+from .wide_net import is_wide_net, solve_wide
 
 # Descent's tolerances, as shares of the sum of squares that least squares leaves. Tuned.
 TIGHT, LOOSE = 1e-10, 3e-3
@@ -74,7 +74,7 @@ def solve(
     """The slopes at one penalty."""
     if not columns.size or not target.any():
         return np.zeros(len(guess))
-    if l1_ratio < 1 and np.count_nonzero(guess) > max(len(target), FEW_COLUMNS):
+    if len(guess) > FEW_COLUMNS and is_wide_net(columns, penalty * (1 - l1_ratio), guess):
         return solve_wide(columns, target, penalty, l1_ratio, guess)
     if len(guess) <= FEW_COLUMNS or (l1_ratio == 1 and len(guess) > len(target)):
         return solve_exactly(columns, target, penalty, l1_ratio, guess)

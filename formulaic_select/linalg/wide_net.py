@@ -11,7 +11,16 @@ from .roots import column_squares
 
 # A column is long if the ridge is below this share of its squares: too small to divide its pull by.
 LEAST_RIDGE = 1e-10
+FIRM_RIDGE = 1e-2  # as a share of a typical column's squares; tuned for speed
 LEAST_STEP, STEADY_STEPS = 1e-12, 4
+
+
+def is_wide_net(columns: Floats, ridge: float, guess: Floats) -> bool:
+    """Not if it is all but a lasso, for which Newton's method would need thousands of steps."""
+    if not ridge or len(guess) <= len(columns):
+        return False
+    is_firm = ridge > FIRM_RIDGE * np.median(column_squares(columns))
+    return bool(is_firm or np.count_nonzero(guess) > len(columns))
 
 
 def solve_wide(
