@@ -14,7 +14,7 @@ from .summary import ROUNDING, Summary
 from .thin import is_thin, products_about_mean
 from .views import ALL, Matrix, View, is_large, pieces, select
 
-CHEAP_QR_FLOPS, BLOCK_CELLS, FEWEST_BLOCK_ROWS = 100_000, 2**15, 400  # tuned for speed
+CHEAP_QR_FLOPS, BLOCK_CELLS, FEWEST_BLOCK_ROWS = 100_000, 2**17, 400  # tuned for speed
 
 
 def summarize(
