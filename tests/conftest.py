@@ -1,3 +1,5 @@
+import os
+
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ from matplotlib import pyplot
 
 import formulaic_select as fs
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers, which share the cores
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=30)
 settings.load_profile("seeded")
