@@ -160,7 +160,7 @@ def _record(changes: Changes, block: np.integer, along: Floats) -> None:
 def _axes(block: Floats, floor: float) -> Floats:
     """Orthonormal rows, for the directions along which the block is longer than the floor."""
     dimension, width = block.shape
-    if not 0 < block.size <= FEW_CELLS:
+    if block.size > FEW_CELLS or not block.size:
         return extend(np.empty((0, dimension)), block, np.arange(width), np.full(width, floor))[0]
     packed, _, reflectors, _, _ = lapack.dgeqp3(block)
     rank = np.count_nonzero(np.abs(packed.diagonal()) > floor)

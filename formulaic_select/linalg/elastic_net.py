@@ -2,7 +2,7 @@
 
 Coordinate descent is quick on columns that are far from collinear. On others it can need millions
 of sweeps, and scikit-learn cannot cut it short without a warning. There the same problem goes to
-an exact method. An elastic net that keeps more columns than there are rows has its own.
+an exact method. An elastic net with more columns in play than rows has its own.
 """
 
 import numpy as np
@@ -74,10 +74,10 @@ def solve(
     """The slopes at one penalty."""
     if not columns.size or not target.any():
         return np.zeros(len(guess))
-    if len(guess) > FEW_COLUMNS and is_wide_net(columns, penalty * (1 - l1_ratio), guess):
-        return solve_wide(columns, target, penalty, l1_ratio, guess)
     if len(guess) <= FEW_COLUMNS or (l1_ratio == 1 and len(guess) > len(target)):
         return solve_exactly(columns, target, penalty, l1_ratio, guess)
+    if is_wide_net(columns, penalty * (1 - l1_ratio), guess):
+        return solve_wide(columns, target, penalty, l1_ratio, guess)
     # Descent returns a close guess untouched, and close is not enough for a tight fit.
     start = np.zeros(len(guess)) if precision == TIGHT else guess.copy()
     found = _descend(columns, target, np.array([penalty]), l1_ratio, precision, start)

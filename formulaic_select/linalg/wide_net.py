@@ -1,4 +1,4 @@
-"""An elastic net that keeps more columns than there are rows, without their square."""
+"""An elastic net with more columns in play than rows, without their square."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -87,6 +87,10 @@ class _LongColumns:
     l1_ratio: float
     is_long: Mask
 
+    @property
+    def ridge(self) -> float:
+        return self.penalty * (1 - self.l1_ratio)
+
     def solve(self, guess: Floats) -> Floats:
         point = self._best_beside_long(guess)
         while True:
@@ -101,7 +105,7 @@ class _LongColumns:
             point = trial
 
     def _best_beside_long(self, guess: Floats) -> _Point:
-        threshold, ridge = self.penalty * self.l1_ratio, self.penalty * (1 - self.l1_ratio)
+        threshold, ridge = self.penalty * self.l1_ratio, self.ridge
         slopes, is_short = guess * self.is_long, ~self.is_long
         left = self.target - self.columns @ slopes
         short = self.columns[:, is_short]
@@ -113,8 +117,8 @@ class _LongColumns:
     def _step(self, point: _Point) -> Floats:
         """It is exact if no slope changes its sign: the short columns then only weight the rows."""
         active = self.columns[:, ~self.is_long & (point.slopes != 0)]
-        ridge, now = self.penalty * (1 - self.l1_ratio), point.slopes[self.is_long]
-        root = np.linalg.cholesky(_hessian(active, ridge))
+        now = point.slopes[self.is_long]
+        root = np.linalg.cholesky(_hessian(active, self.ridge))
         long = np.linalg.solve(root, self.columns[:, self.is_long])
         target, step = point.residuals @ root + long @ now, np.zeros(len(point.slopes))
         step[self.is_long] = solve_exactly(long, target, self.penalty, self.l1_ratio, now) - now

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import FormulaicSelectError, as_names, counted, did_you_mean
 from ..render.style import Style
+from .words import WORDS
 
 if TYPE_CHECKING:
     from .fit import Fit
@@ -18,7 +19,6 @@ Fits = Mapping[str, "Fit"]
 # A table of more rows than this folds its large terms. If that is not enough, it shows the selected
 # coefficients, or else the largest.
 MOST_ROWS, LARGEST_ROWS, FEWEST_FOLDED = 60, 20, 5
-WORDS = ["term", "level", "reference"]
 
 
 @dataclass(frozen=True, eq=False)

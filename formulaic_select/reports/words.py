@@ -20,6 +20,7 @@ FAMILY_LINES = {
     "binomial": "Logistic regression, for the log-odds of {}.",
     "poisson": "Poisson regression, for the log of the mean.",
 }
+WORDS = ["term", "level", "reference"]
 ERRORS = {"ordinary": "ordinary", "robust": "robust (HC2)", "clustered": "cluster-robust (CR2)"}
 UNCHECKED = "The checks for copied and dominant rows are left out: for those, pass data.compute()."
 
@@ -88,19 +89,19 @@ def describe_rules(design: Design, rules: Rules, style: Style) -> str:
 def coefficient_words(layout: Layout, coding: Coding) -> pd.DataFrame:
     """Each coefficient's `term` and, if that has a factor, its `level` and `reference`."""
     terms = list(dict.fromkeys(coding.owners.tolist()))
-    table = np.full((len(coding.names), 3), "", dtype=object)
+    table = np.full((len(coding.names), len(WORDS)), "", dtype=object)
     table[: layout.intercept, 0] = "Intercept"
     slopes = table[layout.intercept :]  # a view
     slopes[:, 0] = np.array(layout.names, dtype=object)[coding.owners]
     if factors := list(filter(layout.has_factor, terms)):
         has_factor = np.isin(coding.owners, factors)
         slopes[has_factor, 1:] = np.array(layout.words(terms), dtype=object)[has_factor]
-    return pd.DataFrame(table, coding.names, ["term", "level", "reference"], dtype=object)
+    return pd.DataFrame(table, coding.names, WORDS, dtype=object)
 
 
 def coefficient_label(name: str, words: pd.DataFrame, style: Style) -> str:
     """On one line, as "species: Gentoo"."""
-    term, level, reference = (words.at[name, key] for key in ("term", "level", "reference"))
+    term, level, reference = (words.at[name, key] for key in WORDS)
     if not level or style.has_label(name):
         return style.name(name)
     return style.name(term) if is_flag(level, reference) else f"{style.name(term)}: {level}"

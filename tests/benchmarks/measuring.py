@@ -15,6 +15,11 @@ def simulated(rows, columns):
     return pd.DataFrame(np.column_stack([x, y]), columns=[*(f"x{j}" for j in range(columns)), "y"])
 
 
+def classes(rows, columns):
+    data = simulated(rows, columns)
+    return data.assign(y=np.where(data["y"] > 0, "yes", "no"))
+
+
 def with_factor(rows, levels):
     data, random = simulated(rows, 10), np.random.default_rng(1)
     level = random.integers(levels, size=rows)

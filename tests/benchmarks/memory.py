@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import show, simulated, timed_once, with_factor
+from measuring import classes, show, simulated, timed_once, with_factor
 
 import formulaic_select as fs
 from formulaic_select.formula import limits
@@ -38,11 +38,6 @@ def untidy(rows, columns):
 def all_but_aliased(rows, columns):
     data = simulated(rows, columns)
     return data.assign(x11=data["x12"] + 1e-6 * data["x11"])
-
-
-def classes(rows, columns):
-    data = simulated(rows, columns)
-    return data.assign(y=np.where(data["y"] > 0, "yes", "no"))
 
 
 def printed(function, formula="y ~ .", **options):

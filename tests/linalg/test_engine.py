@@ -121,34 +121,30 @@ def test_a_long_backward_walk_equals_refits_and_changes_no_earlier_span(seed, ro
             np.testing.assert_allclose(coefficients, expected, atol=1e-6 * np.abs(expected).max())
 
 
-@given(seeds, st.sampled_from([200, 400]), flaws, st.booleans())
-def test_a_block_of_a_large_model_enters_and_leaves_as_in_a_refit(seed, rows, flaws, is_nested):
-    problem = awkward_problem(np.random.default_rng(seed), rows, 240, flaws)
-    if is_nested:
-        problem.columns[:, 200:210] = problem.columns[:, :10]
-    rank, _, residuals = fitted(problem, np.arange(180))
-    full_rank, _, full_residuals = fitted(problem, np.arange(240))
-    bounds = np.array([180]), np.array([240])
-    gained = gains(Span.of(problem, np.arange(180), growing=True), *bounds)
-    for change in gained, losses(Span.of(problem, np.arange(240)), *bounds):
-        assert change.rank[0] == full_rank - rank
-        expected = moments(residuals - full_residuals).sum(axis=0)
-        np.testing.assert_allclose(change.moments[0], expected, rtol=1e-6, atol=1e-6)
-
-
-@given(seeds, st.sampled_from([40, 150]), flaws, st.integers(0, 10))
-def test_a_large_block_enters_and_leaves_as_in_a_refit(seed, rows, flaws, others):
-    problem = awkward_problem(np.random.default_rng(seed), rows, 70, flaws)
-    small, block = np.arange(others), np.arange(10, 70)
-    both = np.concatenate([small, block])
+def assert_enters_and_leaves_as_in_a_refit(problem, small, start, stop):
+    both = np.concatenate([small, np.arange(start, stop)])
     rank, _, residuals = fitted(problem, small)
     full_rank, _, full_residuals = fitted(problem, both)
-    bounds = np.array([10]), np.array([70])
+    bounds = np.array([start]), np.array([stop])
     gained = gains(Span.of(problem, small, growing=True), *bounds)
     for change in gained, losses(Span.of(problem, both), *bounds):
         assert change.rank[0] == full_rank - rank
         expected = moments(residuals - full_residuals).sum(axis=0)
         np.testing.assert_allclose(change.moments[0], expected, rtol=1e-6, atol=1e-6)
+
+
+@given(seeds, st.sampled_from([200, 400]), flaws, st.booleans())
+def test_a_block_of_a_large_model_enters_and_leaves_as_in_a_refit(seed, rows, flaws, is_nested):
+    problem = awkward_problem(np.random.default_rng(seed), rows, 240, flaws)
+    if is_nested:
+        problem.columns[:, 200:210] = problem.columns[:, :10]
+    assert_enters_and_leaves_as_in_a_refit(problem, np.arange(180), 180, 240)
+
+
+@given(seeds, st.sampled_from([40, 150]), flaws, st.integers(0, 10))
+def test_a_large_block_enters_and_leaves_as_in_a_refit(seed, rows, flaws, others):
+    problem = awkward_problem(np.random.default_rng(seed), rows, 70, flaws)
+    assert_enters_and_leaves_as_in_a_refit(problem, np.arange(others), 10, 70)
 
 
 @given(seeds, st.sampled_from([50, 300]))
