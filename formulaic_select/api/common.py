@@ -81,7 +81,7 @@ def public(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
 
 
 def fit_or_refuse(design: Design, procedure: Procedure, vcov: str) -> Fitted:
-    design.check_room(procedure.footprint(design), procedure.refusal(design))
+    design.check_room(procedure.footprint(design))
     if reason := procedure.obstacle(design):
         way_out = costly_columns_sentence(design, Style())
         raise FormulaicSelectError(

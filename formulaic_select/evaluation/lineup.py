@@ -57,7 +57,7 @@ class Lineup:
         procedures = {}
         for name, kind in kinds.items():
             procedure = make_procedure(kind, design, rules.criterion, keep)
-            design.check_room(procedure.footprint(design) + VALIDATION, procedure.refusal(design))
+            design.check_room(procedure.footprint(design) + VALIDATION)
             if not (reason := procedure.obstacle(design)):
                 procedures[name] = procedure
             elif models is not None:

@@ -26,9 +26,6 @@ class Footprint:
     def __add__(self, other: "Footprint") -> "Footprint":
         return Footprint(*map(operator.add, astuple(self), astuple(other)))
 
-    def __mul__(self, times: int) -> "Footprint":
-        return Footprint(*(times * count for count in astuple(self)))
-
     def cells(self, rows: int, columns: int) -> float:
         side = min(rows, columns)
         sizes = rows * columns, side * columns, side**2, rows
@@ -45,8 +42,7 @@ LASSO = TUNING + Footprint(squares=10)
 STATSMODELS = ONE_FIT + Footprint(designs=4)
 # and these come on top of those.
 VALIDATION, LIKELIHOOD = Footprint(roots=1, squares=6), Footprint(designs=1, squares=6, vectors=25)
-LEAST_SQUARES_FOLD = Footprint(roots=0.3, squares=5)
-LIKELIHOOD_FOLD = LEAST_SQUARES_FOLD + Footprint(vectors=15)
+FOLD_FITS = Footprint(roots=1, squares=8, vectors=30)  # of a search by cross-validation
 PARTITIONS = Footprint(squares=20)  # the roots and cross-products of a Dask frame's folds
 CELLS_A_NAME = 150  # for each column's place in tables
 BLOCK_BYTES = 1e8  # for the pieces in which rows are read

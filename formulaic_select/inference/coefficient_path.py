@@ -23,7 +23,7 @@ def shift_path(design: Design, model: Searched) -> pd.DataFrame:
 
 
 def _coefficients(design: Design, search: Search, state: State) -> pd.Series:
-    fit, coding = state.fits[0], design.spec.coding_of(state.terms)
+    fit, coding = state.fit, design.spec.coding_of(state.terms)
     if coding.recoding is not None or len(fit.aliased):  # the search's basis is not the model's own
         return pd.Series(Regression.of(design, state.terms, "ordinary").coefficients, coding.names)
     slopes = np.full(design.spec.layout.bounds[-1], np.nan)

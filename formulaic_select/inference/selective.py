@@ -173,10 +173,10 @@ def truncation_sets(
 ) -> list[Floats]:
     """The multiples of each direction that can be added to the response with the same selection."""
     assert isinstance(search.scorer, RssScorer)
-    problem = search.scorer.problems[0]
+    problem = search.scorer.problem
     # With an intercept, the search never sees the coordinate that holds the mean.
     targets = np.column_stack([problem.targets, directions[int(solution.intercept) :]])
-    scorer = replace(search.scorer, problems=[replace(problem, targets=targets)])
+    scorer = replace(search.scorer, problem=replace(problem, targets=targets))
     moving = Search(search.rules, scorer)
     # Along these lines no larger model's RSS changes, so going backward no other path ends alike.
     if search.rules.direction == "backward":

@@ -43,7 +43,7 @@ def same_path(
     for state, choice in progress(search.replay(choices), "inference"):
         moves = search.moves(state)
         drops, adds = (own[rivals[own] | (own == choice)] for own in (moves.drops, moves.adds))
-        options = search.scorer.options(state.fits, moves._replace(drops=drops, adds=adds))
+        options = search.scorer.options(state.fit, moves._replace(drops=drops, adds=adds))
         chosen = int((options.terms == choice).argmax())
         a, b, c = _leads(chosen, *_costs(search, state, options))
         # A rival wins outside its roots if the parabola opens upward, and between them if not.
@@ -111,7 +111,7 @@ def same_terms(search: Search, selected: Mask, extents: Floats) -> list[Floats]:
 def _costs(search: Search, state: State, options: Options) -> tuple[Floats, Floats, Floats]:
     """a, b and c of each option's cost a·s² + b·s + c: one row an option, one column a line."""
     scorer = search.scorer
-    scale, shift = scorer.criterion.weights(options.rank, scorer.rank(state.fits[0]), scorer.full)
+    scale, shift = scorer.criterion.weights(options.rank, scorer.rank(state.fit), scorer.full)
     constant = scale * options.deviance + shift
     half = options.moments.shape[1] // 2
     products, squares = options.moments[:, 1 : 1 + half], options.moments[:, 1 + half :]

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..linalg.changes import gains, losses
+from ..linalg.changes import Blocks, gains, losses
 from ..linalg.span import NO_COLUMNS, Span
 from ..linalg.views import ALL, Matrix, is_large
 from .axes import Axes, Held, Reader, gathered
@@ -20,7 +20,6 @@ from .image import Image, Steps
 from .loss import Loss, max_norm, modest_share
 from .newton import Optimum
 
-Blocks = tuple[Ints, Ints]  # starts and stops
 Costs = Callable[[Floats, Ints], Floats]  # of each deviance and rank; it rises with the deviance
 NO_BLOCKS = NO_COLUMNS, NO_COLUMNS
 # Columns are handled together up to this many cells, which is tuned to stay in the cache.
@@ -90,14 +89,14 @@ class Refits:
 
     @np.errstate(under="ignore")
     def held_out_deviances(self, x: Matrix, test: Loss) -> Floats:
-        """The deviance of other rows after each move, summed with their weights."""
-        found = np.full(len(self.rank), test.deviance(self.optimum.predict(x, test.offset)))
+        """The deviance of other rows, summed with their weights: now, then after each move."""
+        found = np.full(1 + len(self.rank), test.deviance(self.optimum.predict(x, test.offset)))
         waiting: Ints = np.flatnonzero(self._change)
         while len(waiting):
             moves, waiting = self._next_batch(waiting, self._batch_size)
             self._fit(moves)
             for move in moves.tolist():
-                found[move] = test.deviance(self.after(move).predict(x, test.offset))
+                found[1 + move] = test.deviance(self.after(move).predict(x, test.offset))
             self._fits.clear()
         return found
 

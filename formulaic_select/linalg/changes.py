@@ -21,6 +21,8 @@ LARGE_BLOCK = 40
 # Up to this size SciPy's pivoted QR is the quickest. Past it, SciPy would wake its own threads.
 FEW_CELLS = 8000
 
+Blocks = tuple[Ints, Ints]  # where each starts and stops
+
 
 class Changes(NamedTuple):
     """For each block: the rank that it moves, and the `moments` along its directions."""

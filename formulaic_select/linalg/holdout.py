@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 from .changes import remainders
 from .roots import column_squares
 from .span import Span
-from .views import Matrix
+from .views import Matrix, pieces
 
 
 def held_out_error(span: Span, rows: Matrix) -> float:
@@ -22,9 +22,12 @@ def errors_after_adding(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> 
     plain &= unexplained > span.problem.floors[starts] ** 2
     # A new column brings its slope times the part of it that the model cannot predict.
     slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
-    predictor = rows[:, span.basis] @ span.inverse @ span.axes
-    unpredicted = rows[:, starts] - (predictor @ span.problem.columns)[:, starts]
-    errors = column_squares(_residuals(span, rows)[:, None] - unpredicted * slopes)
+    residuals, on_axes = _residuals(span, rows)[:, None], rows[:, span.basis] @ span.inverse
+    errors, singles = np.empty(len(starts)), np.flatnonzero(plain)
+    for piece in pieces(len(singles), len(span.problem.columns)):
+        own, columns = singles[piece], starts[singles[piece]]
+        predicted = np.linalg.multi_dot([on_axes, span.axes, span.problem.columns[:, columns]])
+        errors[own] = column_squares(residuals - (rows[:, columns] - predicted) * slopes[own])
     for block in np.flatnonzero(~plain):
         errors[block] = held_out_error(span.add(np.arange(starts[block], stops[block])), rows)
     return errors
@@ -33,8 +36,9 @@ def errors_after_adding(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> 
 def errors_after_dropping(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> Floats:
     # Holding one slope at zero moves the others along its column of the inverse cross-products.
     directions = span.own_directions(np.arange(len(span.basis)))
-    moves = directions @ directions.T * (span.slopes / span.unit_variances)
-    shifts = rows[:, span.basis] @ moves
+    shifts = rows[:, span.basis] @ (directions @ directions.T)
+    del directions  # as large as the span that a block's exit makes
+    shifts *= span.slopes / span.unit_variances
     by_column = np.zeros(len(span.problem.floors))
     by_column[span.basis] = column_squares(_residuals(span, rows)[:, None] + shifts)
     errors = by_column[starts]

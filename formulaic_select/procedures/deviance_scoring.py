@@ -1,44 +1,50 @@
 """A search's moves under a binomial or Poisson likelihood. Only those that could win are fitted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..data.rows import Rows
-from ..data.source import Fold
+from ..data.source import Data, Fold
 from ..families import Family
 from ..formula.spec import Spec
 from ..likelihood.loss import Loss
 from ..likelihood.newton import Likelihood, Optimum
 from ..likelihood.refits import Refits
-from ..linalg.views import Matrix
+from ..linalg.changes import Blocks
+from ..linalg.views import MOST_COPIED_CELLS
 from .criteria import Criterion, FullModel
 from .procedure import likelihood_of
-from .scoring import STAY, Moves, Options, Scorer
+from .scoring import STAY, Moves, Options, Scorer, cells_of_a_span
 from .step_tests import likelihood_ratio_log_p
+
+CELLS_A_ROW = 15  # in a fit's vectors
 
 
 @dataclass(frozen=True, eq=False)
 class DevianceScorer(Scorer[Optimum]):
-    likelihoods: Sequence[Likelihood]
-    held_out: Sequence[tuple[Matrix, Loss]]
+    likelihood: Likelihood
     # The refits behind the latest options, with their terms. The winner's is the next state's.
     _latest: list[tuple[Refits, list[int]]] = field(default_factory=list)
 
     @classmethod
-    def of(
-        cls, spec: Spec, family: Family, criterion: Criterion, rows: Rows, folds: Sequence[Fold]
-    ) -> "DevianceScorer":
-        trains, tests = [fold.train.rows for fold in folds], [fold.test.rows for fold in folds]
-        likelihoods = [likelihood_of(own, family, spec.layout.intercept) for own in [rows, *trains]]
-        held_out = [(own.x, Loss.of(own.y, own.weights, own.offset, family)) for own in tests]
+    def of(cls, spec: Spec, family: Family, criterion: Criterion, rows: Rows) -> "DevianceScorer":
         full = FullModel(rows.count, spec.width, np.nan)
-        return cls(spec.layout, criterion, full, likelihoods, held_out)
+        return cls(spec.layout, criterion, full, likelihood_of(rows, family, spec.layout.intercept))
 
-    def fit(self, columns: Ints, growing: bool) -> list[Optimum]:
-        return [likelihood.fit(columns) for likelihood in self.likelihoods]
+    def fit(self, columns: Ints, growing: bool) -> Optimum:
+        return self.likelihood.fit(columns)
+
+    def fit_to(self, train: Data, columns: Ints, growing: bool) -> Optimum:
+        family = self.likelihood.loss.family
+        return likelihood_of(train.rows, family, self.layout.intercept).fit(columns)
+
+    def cells_of_a_fit(self, size: int) -> float:
+        rows, width = self.likelihood.x.shape
+        # A design or some axes that are too small for views are held.
+        copies = min(rows * width, MOST_COPIED_CELLS) + 2 * min(rows * size, MOST_COPIED_CELLS)
+        return cells_of_a_span(self.likelihood.problem, size) + copies + CELLS_A_ROW * rows
 
     def deviance(self, fit: Optimum) -> float:
         return fit.deviance
@@ -46,8 +52,7 @@ class DevianceScorer(Scorer[Optimum]):
     def coefficients(self, fit: Optimum) -> tuple[float, Floats]:
         return fit.intercept, fit.slopes
 
-    def options(self, fits: Sequence[Optimum], moves: Moves) -> Options:
-        fit = fits[0]
+    def options(self, fit: Optimum, moves: Moves) -> Options:
         adds = moves.adds if fit.deviance else moves.adds[:0]
         refits = Refits(fit, self.blocks(moves.drops), self.blocks(adds))
         terms = np.concatenate([moves.drops, adds])
@@ -68,35 +73,23 @@ class DevianceScorer(Scorer[Optimum]):
         )
         return options.only(np.append(moves.may_stay, is_useful))
 
-    def costs(self, fits: Sequence[Optimum], options: Options, is_drop: Mask) -> Floats:
-        if not self.criterion.needs_folds:
-            return self._costs(fits[0], options.deviance, options.rank)
-        is_move = options.terms != STAY
-        blocks = self.blocks(options.terms[is_drop]), self.blocks(options.terms[is_move & ~is_drop])
-        by_fold = [
-            Refits(fit, *blocks).held_out_deviances(x, loss) / loss.weights.sum()
-            for fit, (x, loss) in zip(fits[1:], self.held_out, strict=True)
-        ]
-        errors = np.full(len(is_move), self.held_out_error(fits))
-        errors[is_move] = np.mean(by_fold, axis=0)
-        return errors
+    def costs(self, fit: Optimum, options: Options) -> Floats:
+        return self._costs(fit, options.deviance, options.rank)
 
-    def held_out_error(self, fits: Sequence[Optimum]) -> float:
-        errors = [
-            loss.deviance(fit.predict(x, loss.offset)) / loss.weights.sum()
-            for fit, (x, loss) in zip(fits[1:], self.held_out, strict=True)
-        ]
-        return float(np.mean(errors))
+    def held_out_errors(self, fit: Optimum, fold: Fold, drops: Blocks, adds: Blocks) -> Floats:
+        rows = fold.test.rows
+        loss = Loss.of(rows.y, rows.weights, rows.offset, self.likelihood.loss.family)
+        return Refits(fit, drops, adds).held_out_deviances(rows.x, loss) / loss.weights.sum()
 
     def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
         deviance, rank = map(np.array, after)
         return float(likelihood_ratio_log_p(deviance, rank, before))
 
-    def moved(self, fits: Sequence[Optimum], term: int, enters: bool) -> list[Optimum]:
+    def moved(self, fit: Optimum, term: int, enters: bool) -> Optimum:
         for refits, terms in self._latest:
-            if refits.optimum is fits[0] and term in terms:
-                return [refits.after(terms.index(term)), *super().moved(fits[1:], term, enters)]
-        return super().moved(fits, term, enters)
+            if refits.optimum is fit and term in terms:
+                return refits.after(terms.index(term))
+        return super().moved(fit, term, enters)
 
     def forget(self) -> None:
         self._latest.clear()

@@ -11,7 +11,7 @@ from ..data.rows import Rows
 from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..families import Family
-from ..formula.limits import OF_A_DESIGN, ONE_FIT, SEARCH, Footprint, Words
+from ..formula.limits import ONE_FIT, SEARCH, Footprint
 from ..formula.spec import Spec
 from ..likelihood.newton import Likelihood
 from ..linalg.solution import Solution
@@ -50,10 +50,6 @@ class Procedure(ABC):
     def footprint(self, data: Data) -> Footprint:
         """The memory that it may take to fit these rows, and to print the fit."""
         return SEARCH if self.selects else ONE_FIT
-
-    def refusal(self, data: Data) -> Words:
-        """What to say if that is too much."""
-        return OF_A_DESIGN
 
     def by_size(self, data: Data) -> dict[int, Model]:
         """Its model of each number of terms."""

@@ -8,9 +8,13 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..data.source import Data, Fold
 from ..formula.layout import Layout
 from ..likelihood.newton import Optimum
+from ..linalg.changes import Blocks
+from ..linalg.problem import Problem
 from ..linalg.span import Span
+from ..linalg.views import View
 from .criteria import Criterion, FullModel
 
 Fitted = TypeVar("Fitted", Span, Optimum)
@@ -46,14 +50,19 @@ class Options(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scorer(ABC, Generic[Fitted]):
-    """`fits` are one model on all the rows and then, if the criterion has folds, on each fold's."""
-
     layout: Layout
     criterion: Criterion
     full: FullModel
 
     @abstractmethod
-    def fit(self, columns: Ints, growing: bool) -> list[Fitted]: ...
+    def fit(self, columns: Ints, growing: bool) -> Fitted: ...
+
+    @abstractmethod
+    def fit_to(self, train: Data, columns: Ints, growing: bool) -> Fitted: ...
+
+    @abstractmethod
+    def cells_of_a_fit(self, size: int) -> float:
+        """About how many numbers a fold keeps for a model of this many columns."""
 
     @abstractmethod
     def deviance(self, fit: Fitted) -> float: ...
@@ -63,21 +72,27 @@ class Scorer(ABC, Generic[Fitted]):
         """The intercept, and the slopes of the fit's basis."""
 
     @abstractmethod
-    def options(self, fits: Sequence[Fitted], moves: Moves) -> Options: ...
+    def options(self, fit: Fitted, moves: Moves) -> Options: ...
 
     @abstractmethod
-    def costs(self, fits: Sequence[Fitted], options: Options, is_drop: Mask) -> Floats: ...
+    def costs(self, fit: Fitted, options: Options) -> Floats:
+        """By a criterion without folds."""
 
     @abstractmethod
-    def held_out_error(self, fits: Sequence[Fitted]) -> float: ...
+    def held_out_errors(self, fit: Fitted, fold: Fold, drops: Blocks, adds: Blocks) -> Floats:
+        """Of a fit to the fold's training rows, then after each drop, then after each addition."""
 
     @abstractmethod
     def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
         """Of the step between two models, each a deviance and a rank."""
 
-    def moved(self, fits: Sequence[Fitted], term: int, enters: bool) -> list[Fitted]:
-        columns = np.arange(self.layout.bounds[term], self.layout.bounds[term + 1])
-        return [fit.add(columns) if enters else fit.drop(columns) for fit in fits]
+    def is_perfect(self, options: Options) -> Mask:
+        """The options whose fit passes through every row, which no criterion can price."""
+        return np.zeros(len(options.terms), dtype=bool)
+
+    def moved(self, fit: Fitted, term: int, enters: bool) -> Fitted:
+        columns = self.columns(term)
+        return fit.add(columns) if enters else fit.drop(columns)
 
     def forget(self) -> None:
         """Let go of whatever was kept for the next move."""
@@ -86,9 +101,18 @@ class Scorer(ABC, Generic[Fitted]):
     def rank(self, fit: Fitted) -> int:
         return len(fit.basis) + self.layout.intercept
 
-    def blocks(self, terms: Ints) -> tuple[Ints, Ints]:
-        """Where each term's columns start and stop."""
+    def columns(self, term: int) -> Ints:
+        return np.arange(self.layout.bounds[term], self.layout.bounds[term + 1])
+
+    def blocks(self, terms: Ints) -> Blocks:
         return self.layout.bounds[terms], self.layout.bounds[1:][terms]
+
+
+def cells_of_a_span(problem: Problem, size: int) -> float:
+    """With its successor, its root unless that is read from the rows, and the held-out rows'."""
+    height, width = problem.columns.shape
+    roots = 0 if isinstance(problem.columns, View) else 2 * height * width
+    return roots + 4 * min(size, height) * height + 15 * width
 
 
 def joined(parts: Sequence[Options]) -> Options:

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..data.source import Folds
 from ..linalg.span import NO_COLUMNS
 from ..progress import progress
+from .fold_fits import FoldFits
 from .rules import Rules, term_mask
 from .scoring import STAY, Moves, Options, Scorer
 
@@ -25,7 +27,8 @@ TIE = 1e-11
 class State(NamedTuple):
     terms: tuple[int, ...]  # main effects first, then in order of entry
     inside: Mask
-    fits: Sequence[Any]  # the scorer's
+    fit: Any  # the scorer's
+    fold_fits: FoldFits[Any] | None
     round: int
 
     @property
@@ -57,14 +60,15 @@ class Run(NamedTuple):
 class Search:
     rules: Rules
     scorer: Scorer[Any]
+    folds: Folds | None = None  # if the criterion needs them
 
     def run(self) -> tuple[Run, State]:
         """What happened, and the state at the end."""
         state, redundant = self.opening()
         run, seen = Run(redundant, [], []), {state.key}
         for _ in progress(count(), f"{self.rules.direction} selection"):
-            run.standings.append(self._standing(state))
             choice = self.choose(state, self.options(state))
+            run.standings.append(self._standing(state))
             following = self.after(state, choice)
             if following is None or following.key in seen:  # p-values of factors can go in circles
                 run.choices.append(STAY)
@@ -80,7 +84,7 @@ class Search:
         state: State | None = self.start()
         while state is not None:
             yield state
-            options = self.scorer.options(state.fits, self.moves(state)._replace(may_stay=False))
+            options = self.scorer.options(state.fit, self.moves(state)._replace(may_stay=False))
             state = self.after(state, self.choose(state, options)) if len(options.terms) else None
 
     def replay(self, choices: Sequence[int]) -> Iterator[tuple[State, int]]:
@@ -97,15 +101,17 @@ class Search:
     def opening(self) -> tuple[State, list[int]]:
         """The first state, and the terms that leave before it, in order, as they add no rank."""
         layout, terms = self.rules.layout, self.rules.start
-        fits = self.scorer.fit(layout.columns(terms), growing=self.rules.direction != "backward")
-        may_shed = len(fits[0].aliased) and "drop" in self.rules.rounds[0]
-        redundant = self._redundant(fits[0].aliased) if may_shed else []
+        columns, growing = layout.columns(terms), self.rules.direction != "backward"
+        fit = self.scorer.fit(columns, growing)
+        may_shed = len(fit.aliased) and "drop" in self.rules.rounds[0]
+        redundant = self._redundant(fit.aliased) if may_shed else []
         inside = term_mask(layout, terms)
         if redundant:
             inside[redundant] = False
             terms = tuple(term for term in terms if inside[term])
-            fits = [fit.drop(layout.columns(redundant)) for fit in fits]
-        return State(terms, inside, fits, 0), redundant
+            fit, columns = fit.drop(layout.columns(redundant)), layout.columns(terms)
+        fold_fits = FoldFits(self.scorer, self.folds, columns, growing) if self.folds else None
+        return State(terms, inside, fit, fold_fits, 0), redundant
 
     def moves(self, state: State) -> Moves:
         actions, size = self.rules.rounds[state.round], len(state.terms)
@@ -117,13 +123,12 @@ class Search:
         )
 
     def options(self, state: State) -> Options:
-        return self.scorer.options(state.fits, self.moves(state))
+        return self.scorer.options(state.fit, self.moves(state))
 
     def choose(self, state: State, options: Options) -> int:
         if len(options.terms) == 1:
             return int(options.terms[0])
-        is_drop = state.inside[options.terms] & (options.terms != STAY)
-        return int(options.terms[first_best(self.scorer.costs(state.fits, options, is_drop))])
+        return int(options.terms[first_best(self._costs(state, options))])
 
     def after(self, state: State, term: int) -> State | None:
         """The state after a term enters or leaves. None is the end of the search."""
@@ -139,12 +144,22 @@ class Search:
         else:
             position = state.terms.index(term)
             terms = state.terms[:position] + state.terms[position + 1 :]
-        return State(terms, inside, self.scorer.moved(state.fits, term, enters), 0)
+        fold_fits = state.fold_fits and state.fold_fits.moved(self.scorer.columns(term), enters)
+        return State(terms, inside, self.scorer.moved(state.fit, term, enters), fold_fits, 0)
+
+    def _costs(self, state: State, options: Options) -> Floats:
+        if (is_perfect := self.scorer.is_perfect(options)).any():  # the smallest perfect fit wins
+            return np.where(is_perfect, options.rank, self.scorer.full.rows + 1.0)
+        if not state.fold_fits:
+            return self.scorer.costs(state.fit, options)
+        terms = options.terms[options.terms != STAY]
+        is_drop = state.inside[terms]
+        errors = state.fold_fits.errors(drops=terms[is_drop], adds=terms[~is_drop])
+        return errors if STAY in options.terms else errors[1:]
 
     def _standing(self, state: State) -> Standing:
-        scorer, fit = self.scorer, state.fits[0]
-        error = scorer.held_out_error(state.fits) if scorer.criterion.needs_folds else np.nan
-        return Standing(scorer.rank(fit), scorer.deviance(fit), error)
+        error = state.fold_fits.error if state.fold_fits else np.nan
+        return Standing(self.scorer.rank(state.fit), self.scorer.deviance(state.fit), error)
 
     def _redundant(self, aliased: Ints) -> list[int]:
         """From the last term back, those that earlier terms span, until one needs a closer look."""

@@ -1,6 +1,7 @@
 """Forward, backward and stepwise selection."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -8,9 +9,8 @@ import numpy as np
 
 from ..data.design import Design
 from ..data.plans import DefaultScheme
-from ..data.source import Data
-from ..formula.limits import LEAST_SQUARES_FOLD, LIKELIHOOD_FOLD, SEARCH, Footprint, Words
-from ..linalg.views import MOST_COPIED_CELLS
+from ..data.source import Data, Folds
+from ..formula.limits import FOLD_FITS, SEARCH, Footprint
 from .criteria import Criterion
 from .deviance_scoring import DevianceScorer
 from .fixed import fit_terms
@@ -57,24 +57,7 @@ class Stepwise(Procedure):
         return ""
 
     def footprint(self, data: Data) -> Footprint:
-        if not self.rules.criterion.needs_folds:
-            return SEARCH
-        # A fold has its own copies of a design, or of a part of it, that is too small for views.
-        copied = min(1, 2 * MOST_COPIED_CELLS / (data.count * max(self.spec.width, 1)))
-        if self.family.is_gaussian:
-            a_fold = LEAST_SQUARES_FOLD + Footprint(roots=copied)
-        else:
-            a_fold = LIKELIHOOD_FOLD + Footprint(designs=2 * copied)
-        return SEARCH + a_fold * _fold_count(data)
-
-    def refusal(self, data: Data) -> Words:
-        words = super().refusal(data)
-        if not self.rules.criterion.needs_folds:
-            return words
-        return words._replace(
-            work=f"with a fit for each of {_fold_count(data):,} folds",
-            way_out=f"{words.way_out} Or use fewer folds, or another criterion than 'cv'.",
-        )
+        return SEARCH + FOLD_FITS if self.rules.criterion.needs_folds else SEARCH
 
     def fit(self, data: Data) -> Searched:
         search = self._search(data)
@@ -100,16 +83,15 @@ class Stepwise(Procedure):
 
     def _search(self, data: Data) -> Search:
         criterion = self.rules.criterion
-        folds = list(islice(data.folds, _fold_count(data))) if criterion.needs_folds else []
         scorer: Scorer[Any]
         if self.family.is_gaussian:
-            scorer = RssScorer.of(self.spec, criterion, data.summary, folds)
+            scorer = RssScorer.of(self.spec, criterion, data.summary)
         else:
-            scorer = DevianceScorer.of(self.spec, self.family, criterion, data.rows, folds)
-        return Search(self.rules, scorer)
+            scorer = DevianceScorer.of(self.spec, self.family, criterion, data.rows)
+        return Search(self.rules, scorer, _folds(data) if criterion.needs_folds else None)
 
     def _model(self, data: Data, search: Search, state: State) -> Model:
-        fit = state.fits[0]
+        fit = state.fit
         if len(fit.aliased):  # which column gives way must not depend on the path
             return fit_terms(self.spec, self.family, data, state.terms)
         slopes = np.zeros(self.spec.layout.bounds[-1])
@@ -117,7 +99,9 @@ class Stepwise(Procedure):
         return Model(state.terms, intercept, slopes)
 
 
-def _fold_count(data: Data) -> int:
-    """A search keeps a fit for every fold, so by default it takes a single repeat."""
-    scheme = data.folds.scheme
-    return scheme.k if isinstance(scheme, DefaultScheme) else len(data.folds)
+def _folds(data: Data) -> Folds:
+    """Every step goes through them all, so by default a search takes a single repeat."""
+    folds = data.folds
+    if not isinstance(scheme := folds.scheme, DefaultScheme):
+        return folds
+    return Folds(scheme, scheme.k, partial(islice, folds, scheme.k))

@@ -13,7 +13,7 @@ from formulaic_select.data import folds
 from formulaic_select.formula import learning, limits, matrix
 from formulaic_select.inference import selective, truncation
 from formulaic_select.linalg import roots, span, spectrum, thin, triangles, views
-from formulaic_select.procedures import ridge
+from formulaic_select.procedures import fold_fits, ridge
 from tests.helpers import arrays, ridge_by_least_squares, simulated
 
 
@@ -24,6 +24,7 @@ def treat_as_large(patch):
     patch.setattr(folds, "MANY_COLUMNS", 0)
     patch.setattr(folds, "KEPT_SHARE", 0)
     patch.setattr(folds, "KEPT_CELLS", 0)
+    patch.setattr(fold_fits, "KEPT_CELLS", 0)
     patch.setattr(roots, "LARGE_SQUARE", 0)
     patch.setattr(spectrum, "LARGE_SQUARE", 0)
     patch.setattr(thin, "THIN", 1)
@@ -92,6 +93,24 @@ def test_a_wide_report_is_the_same_with_its_root_read_from_the_rows(monkeypatch,
     assert isinstance(found._design.full.summary.root, views.View)
     pd.testing.assert_frame_equal(found.cv.errors, expected.cv.errors, rtol=1e-6)
     assert str(pickle.loads(pickle.dumps(found))) == text
+
+
+@pytest.mark.parametrize("search", [fs.forward, fs.backward, fs.stepwise])
+@pytest.mark.parametrize("cv", [None, fs.Bootstrap(4), fs.KFold(15)])
+@pytest.mark.parametrize("room", [0, 25_000])  # the second keeps only the smaller models' fits
+def test_a_search_is_the_same_with_its_folds_fitted_anew(monkeypatch, plots, search, cv, room):
+    """Some folds lack a site, so which of two aliases counts depends on the order of entry."""
+    plots = plots.assign(first=1.0 * (plots["site"] == "s00") + (plots["site"] == "s05"))
+    expected = search("y ~ . + x0:region", plots, criterion="cv", cv=cv).path
+    monkeypatch.setattr(fold_fits, "KEPT_CELLS", room)
+    found = search("y ~ . + x0:region", plots, criterion="cv", cv=cv).path
+    pd.testing.assert_frame_equal(found, expected, rtol=1e-8)
+
+
+def test_a_search_does_not_hold_many_large_folds_at_once(monkeypatch):
+    monkeypatch.setattr(fold_fits, "KEPT_CELLS", 2**20)
+    data = simulated(0, 2400, np.r_[1, 1, np.zeros(598)])
+    assert copies_held(lambda own: fs.forward("y ~ .", own, criterion="cv", max_terms=2), data) < 4
 
 
 def test_what_follows_a_fit_is_the_same_on_a_sparse_design(monkeypatch, plots):
@@ -237,8 +256,6 @@ def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatc
     assert "Dask" not in refusal(fs.ols, "y ~ factor(h)", tall)
     assert "term factor(h) makes 299 of the" in refusal(fs.ols, "y ~ x0 + factor(h)", tall)
     assert "even for a single fit" in refusal(fs.compare, "y ~ factor(h)", tall)
-    by_folds = refusal(fs.forward, "y ~ factor(g)", tall[:1000], criterion="cv", cv=200)
-    assert "each of 200 folds" in by_folds and "use fewer folds" in by_folds
     assert "The term" not in refusal(fs.ols, "y ~ factor(g) * x0", tall)
     assert "Dask" not in refusal(fs.glm, "I(y > 0) ~ factor(g)", tall[:3000], family="binomial")
     few, many = dd.from_pandas(tall, npartitions=1), dd.from_pandas(tall, npartitions=6)
