@@ -7,10 +7,13 @@ import numpy as np
 from scipy import optimize
 
 from ..arrays import Floats
+from ..errors import FormulaicSelectError
 from .roots import column_squares
 
 # A column enters only if it pulls harder than the penalty by more than rounding error.
 ENTRY_MARGIN = 1e-9
+# The method holds several squares of the columns, so it takes few for each row, or this many.
+FEW_FOR_EACH_ROW, MOST_COLUMNS = 3, 1500
 
 
 def solve_exactly(
@@ -23,6 +26,11 @@ def solve_exactly(
     part with the sign that the guess suggests, and with the other only if that proves wrong.
     """
     width, threshold = len(guess), penalty * l1_ratio
+    if width > max(FEW_FOR_EACH_ROW * len(target), MOST_COLUMNS):
+        raise FormulaicSelectError(
+            "The penalty is so small beside the columns that rounding error would choose among "
+            "them. Use a larger penalty, standardize=True and an intercept, or use ridge."
+        )
     if l1_ratio < 1:
         columns = np.vstack([columns, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
         target = np.append(target, np.zeros(width))

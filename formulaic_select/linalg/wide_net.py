@@ -1,12 +1,13 @@
 """An elastic net with more columns in play than rows, without their square."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Mask
-from .exact_net import solve_exactly
+from .exact_net import FEW_FOR_EACH_ROW, solve_exactly
 from .roots import column_squares
 
 # A column is long if the ridge is below this share of its squares: too small to divide its pull by.
@@ -26,18 +27,27 @@ def is_wide_net(columns: Floats, ridge: float, guess: Floats) -> bool:
 def solve_wide(
     columns: Floats, target: Floats, penalty: float, l1_ratio: float, guess: Floats
 ) -> Floats:
-    ridge = penalty * (1 - l1_ratio)
+    threshold, ridge = penalty * l1_ratio, penalty * (1 - l1_ratio)
     is_long = ridge <= LEAST_RIDGE * column_squares(columns)
-    if is_long.sum() > len(target):
-        return solve_exactly(columns, target, penalty, l1_ratio, guess)
-    if is_long.any():
+    if not is_long.any():
+        return _by_residuals(columns, target, threshold, ridge, guess).slopes
+    if is_long.sum() <= FEW_FOR_EACH_ROW * len(target):
         return _LongColumns(columns, target, penalty, l1_ratio, is_long).solve(guess)
-    return _by_residuals(columns, target, penalty * l1_ratio, ridge, guess)
+    # So many long columns, if they all keep a slope, hold each other in check as a ridge would.
+    with suppress(np.linalg.LinAlgError):
+        if (found := _by_residuals(columns, target, threshold, ridge, guess)).is_exact:
+            return found.slopes
+    return solve_exactly(columns, target, penalty, l1_ratio, guess)
+
+
+class _Found(NamedTuple):
+    slopes: Floats
+    is_exact: bool  # or else rounding error stopped the search
 
 
 def _by_residuals(
     columns: Floats, target: Floats, threshold: float, ridge: float, guess: Floats
-) -> Floats:
+) -> _Found:
     """The slopes, by Newton's method on the dual problem, which has an unknown for each row.
 
     A slope is its column's pull beyond the threshold, over the ridge. The dual is quadratic while
@@ -49,7 +59,7 @@ def _by_residuals(
         return slopes, float(residuals @ (residuals / 2 - target) + ridge * slopes @ slopes / 2)
 
     residuals, steady = target - columns @ guess, 0
-    pulls = residuals @ columns  # these move by steps, so that each step mends their rounding
+    pulls = residuals @ columns
     slopes, value = at(residuals, pulls)
     while steady < STEADY_STEPS:
         if not steady:
@@ -59,12 +69,14 @@ def _by_residuals(
         moved, after = at(residuals + step, pulls + moves)
         steady = steady + 1 if np.array_equal(np.sign(moved), np.sign(slopes)) else 0
         while not steady and after >= value:
-            if (share := share / 2) < LEAST_STEP:  # only rounding error is left
-                return slopes
+            if (share := share / 2) < LEAST_STEP:
+                return _Found(slopes, False)
             moved, after = at(residuals + share * step, pulls + share * moves)
-        residuals, pulls = residuals + share * step, pulls + share * moves
-        slopes, value = moved, after
-    return slopes
+        residuals = residuals + share * step
+        # Once the signs hold, the pulls move by steps, so that each step mends their rounding.
+        pulls = pulls + moves if steady else residuals @ columns
+        slopes, value = at(residuals, pulls)[0], min(value, after)
+    return _Found(slopes, True)
 
 
 def _hessian(active: Floats, ridge: float) -> Floats:
@@ -109,7 +121,7 @@ class _LongColumns:
         slopes, is_short = guess * self.is_long, ~self.is_long
         left = self.target - self.columns @ slopes
         short = self.columns[:, is_short]
-        slopes[is_short] = _by_residuals(short, left, threshold, ridge, guess[is_short])
+        slopes[is_short] = _by_residuals(short, left, threshold, ridge, guess[is_short]).slopes
         residuals = self.target - self.columns @ slopes
         cost = threshold * np.abs(slopes).sum() + ridge * slopes @ slopes / 2
         return _Point(slopes, residuals, float(residuals @ residuals / 2 + cost))

@@ -81,6 +81,16 @@ def test_a_wide_elastic_net_is_the_exact_one_whatever_the_columns_lengths(seed, 
     np.testing.assert_allclose(solve_wide(*arguments) * lengths, expected, atol=1e-6)
 
 
+@given(st.integers(0, 10**6), st.sampled_from([20, 100, 200]), st.sampled_from([1e-2, 1e-4]))
+def test_a_wide_net_of_many_columns_far_from_zero_is_the_exact_one(seed, far, l1_ratio):
+    random = np.random.default_rng(seed)
+    x, y = random.normal(size=(10, 200)), random.normal(size=10)
+    x[:, :far] += 1e6 * random.uniform(0.5, 2, far)
+    path = LassoPath.of(summarize(x, y, None), False, False, l1_ratio)
+    expected = solve_exactly(path.columns.dense(), path.target, 0.1, l1_ratio, np.zeros(200))
+    np.testing.assert_allclose(path.slopes(np.array([0.1]), True)[:, 0], expected, atol=1e-6)
+
+
 def test_no_penalty_is_least_squares_and_a_great_one_leaves_no_slope():
     x, y = arrays(simulated(0, 50, [1, 0, -2], shared=0.5))
     path = LassoPath.of(summarize(x, y, None), True, True, 1.0)

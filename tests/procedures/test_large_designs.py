@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from functools import partial
 
 import dask.dataframe as dd
 import numpy as np
@@ -12,7 +13,7 @@ import formulaic_select as fs
 from formulaic_select.data import folds
 from formulaic_select.formula import learning, limits, matrix
 from formulaic_select.inference import selective, truncation
-from formulaic_select.linalg import roots, span, spectrum, thin, triangles, views
+from formulaic_select.linalg import exact_net, roots, span, spectrum, thin, triangles, views
 from formulaic_select.procedures import fold_fits, ridge
 from tests.helpers import arrays, ridge_by_least_squares, simulated
 
@@ -211,6 +212,19 @@ def test_work_that_could_run_out_of_memory_is_refused_though_one_fit_is_not(monk
     assert fs.ols("y ~ .", data).df_resid == 199
     with pytest.raises(fs.FormulaicSelectError, match=r"could need .* GB.*merge rare levels"):
         work(data)
+
+
+def test_a_wide_net_far_from_zero_holds_no_square_of_its_columns():
+    data = simulated(0, 100, np.full(3000, 0.1)) + np.r_[np.full(3000, 1e6), 0]
+    fs.lasso("y ~ x0", data, penalty=0.1)  # loads the libraries
+    net = partial(fs.lasso, "y ~ 0 + .", penalty=0.1, l1_ratio=0.001)
+    assert copies_held(net, data) < 10  # the square would be 30
+
+
+def test_a_wide_lasso_without_a_penalty_is_refused_before_it_fills_the_memory(monkeypatch):
+    monkeypatch.setattr(exact_net, "MOST_COLUMNS", 0)
+    with pytest.raises(fs.FormulaicSelectError, match=r"rounding error would choose.*use ridge"):
+        fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=0)
 
 
 def test_a_large_dask_frame_is_told_which_method_needs_its_rows(monkeypatch):
