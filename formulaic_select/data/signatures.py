@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..linalg.views import Matrix, View, by_columns, pieces, select
+from ..linalg.views import ALL, Matrix, View, by_columns, pieces, select
 from .schemes import units_of
 
 SAMPLED_ROWS = 1000
@@ -36,17 +36,18 @@ def centres_and_spreads(columns: Matrix) -> Floats:
 def matching(*parts: Floats) -> Ints:
     """A number for each row, from 0 in order of appearance. Rows that match in all share it."""
     count = len(parts[0])
-    rows: Ints = np.arange(count)  # those that still match another
-    labels: Ints = np.zeros(count, dtype=np.intp)
+    rows: Ints | slice = ALL  # those that still match another
+    labels: Ints = np.zeros(1, dtype=np.intp)  # at first, one for them all
     for signature in (column for part in parts for column in part.T):
         runs = _runs(signature[rows])
-        is_shared = np.bincount(runs)[runs] > 1
-        rows, labels = rows[is_shared], (labels * (count + 1) + runs)[is_shared]
-        if not len(rows):
+        is_shared = (np.bincount(runs) > 1)[runs]
+        runs += labels * (count + 1)
+        if not is_shared.any():
             return np.arange(count)
-        labels = units_of(len(rows), labels)
+        rows = np.arange(count)[rows][is_shared]
+        labels = units_of(len(rows), runs[is_shared])
     sources = np.arange(count)
-    sources[rows] = rows[first_rows(labels)][labels]
+    sources[rows] = sources[rows][first_rows(labels)][labels]
     return numbered(sources)
 
 
@@ -80,6 +81,7 @@ def _centres_and_spreads(sample: Floats) -> Floats:
 
 def _runs(values: Floats) -> Ints:
     order = np.argsort(values)
+    begins = np.append(True, np.diff(values[order]) > SAME_VALUE)
     runs = np.empty_like(order)
-    runs[order] = np.cumsum(np.diff(values[order], prepend=-np.inf) > SAME_VALUE)
+    runs[order] = np.cumsum(begins)
     return runs

@@ -9,7 +9,7 @@ from ..data.design import Design
 from ..families import BINOMIAL
 from ..formula.encoders import Factor
 from ..linalg.views import pieces
-from .diagnostics import row_diagnostics
+from .diagnostics import row_measures
 from .regression import MaximumLikelihood, Regression
 
 # These were set so that few of the data sets in tests/benchmarks/sweep.py raise a check idly.
@@ -120,7 +120,8 @@ def dominant_row(regression: Regression) -> Influence | None:
     solution = regression.solution
     if solution.df_resid < 3 or not solution.span.rss or not len(solution.span.basis):
         return None
-    table, label = row_diagnostics(regression), regression.design.sample.label
+    table = row_measures(regression, ["cooks_distance", "studentized"])
+    label = regression.design.sample.label
     # The fit passes through a row without a distance: that is a lone level, or a very wild value.
     distances = table["cooks_distance"].to_numpy()
     if not regression.design.family.is_gaussian:

@@ -1,41 +1,57 @@
 """What each row and each term does to a fit, as R's stats and car packages define it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 from ..arrays import Floats
+from ..data.rows import Rows
+from ..families import Family
+from ..linalg.roots import column_squares
+from ..linalg.solution import Solution
 from .hat import NO_SLACK, Hat
 from .regression import MaximumLikelihood, Regression
 
 DIAGNOSTICS = ["fitted", "residual", "leverage", "studentized", "cooks_distance"]
+PLOTTED = ["linear", "centred", "standardized", "nearest_normal", "leverage", "cooks_distance"]
 FEWEST_SMOOTHED, MOST_SMOOTHED = 6, 5000
 
 
-def row_diagnostics(regression: Regression) -> pd.DataFrame:
+def row_measures(regression: Regression, names: Sequence[str]) -> pd.DataFrame:
     """In closed form: statsmodels refits once a row for these, and ignores weights."""
-    return row_measures(regression)[DIAGNOSTICS]
+    working = regression.working.source.in_memory("A table of one value a row")
+    hat, table = (
+        Hat.of(regression.solution, regression.coding),
+        np.empty((len(names), working.count)),
+    )
+    start = 0
+    for block in working.stretches(extra_columns=len(DIAGNOSTICS + PLOTTED)):
+        own = slice(start, start + block.count)
+        measures = _measures(regression, own, *hat.rows(block))
+        table[:, own], start = [measures[name] for name in names], own.stop
+    return pd.DataFrame(table.T, regression.design.sample.index, names, copy=False)
 
 
-def row_measures(regression: Regression) -> pd.DataFrame:
-    """With what the plots show too: the `linear` predictor, and residuals on other scales."""
-    regression.working.source.in_memory("A table of one value a row")
-    pearson, leverage = _residuals_and_leverages(regression)
+def _measures(
+    regression: Regression, own: slice, places: Floats, pearson: Floats
+) -> dict[str, Floats]:
+    rows, leverage = regression.design.rows.take(own), np.minimum(column_squares(places.T), 1.0)
     slack = np.where(leverage < 1 - NO_SLACK, 1 - leverage, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         if isinstance(regression, MaximumLikelihood):
-            columns = _likelihood_measures(regression, pearson, slack)
+            eta, family = regression.maximum.eta[own], regression.design.family
+            columns = _likelihood_measures(family, rows, eta, pearson, slack)
         else:
-            columns = _least_squares_measures(regression, pearson, slack)
+            columns = _least_squares_measures(regression.solution, rows, pearson, slack)
         influence = columns["standardized"] ** 2 * leverage / (slack * regression.solution.rank)
-    columns |= {"leverage": leverage, "cooks_distance": influence}
-    return pd.DataFrame(columns, regression.design.sample.index)
+    return columns | {"leverage": leverage, "cooks_distance": influence}
 
 
 def _least_squares_measures(
-    regression: Regression, pearson: Floats, slack: Floats
+    solution: Solution, rows: Rows, pearson: Floats, slack: Floats
 ) -> dict[str, Floats]:
-    rows, solution = regression.design.rows, regression.solution
     residual = pearson / np.sqrt(rows.weights_or_ones)
     fitted = rows.y - residual + rows.offset_or_zero
     # A perfect fit's residuals are rounding error, and have no scale.
@@ -55,10 +71,9 @@ def _least_squares_measures(
 
 
 def _likelihood_measures(
-    regression: MaximumLikelihood, pearson: Floats, slack: Floats
+    family: Family, rows: Rows, eta: Floats, pearson: Floats, slack: Floats
 ) -> dict[str, Floats]:
     """Pearson's residuals have a mean of zero, and the deviance's are nearer to normal."""
-    rows, family, eta = regression.design.rows, regression.design.family, regression.maximum.eta
     fitted = family.mean(eta)
     deviances = np.maximum(rows.weights_or_ones * family.deviances(rows.y, eta), 0)
     signs = np.sign(rows.y - fitted)
@@ -100,13 +115,3 @@ def trend(x: Floats, y: Floats, resists_outliers: bool) -> Floats:
     with np.errstate(all="ignore"):
         rounds = 3 if resists_outliers else 0
         return lowess(y[::step], x[::step], it=rounds, delta=0.01 * np.ptp(x)).T
-
-
-def _residuals_and_leverages(regression: Regression) -> tuple[Floats, Floats]:
-    rows, hat = regression.working.rows, Hat.of(regression.solution, regression.coding)
-    residuals, leverages = [], []
-    for block in rows.stretches():
-        places, own = hat.rows(block)
-        residuals.append(own)
-        leverages.append(np.einsum("ij,ij->i", places, places))
-    return np.concatenate(residuals), np.minimum(np.concatenate(leverages), 1.0)

@@ -134,7 +134,6 @@ class LeastSquares(Regression):
 class Maximum(NamedTuple):
     """What is kept of an `Optimum`, whose axes are the size of the rows."""
 
-    loss: Loss
     eta: Floats
     deviance: float
     converged: bool
@@ -152,7 +151,7 @@ class Maximum(NamedTuple):
         is_regular = optimum.converged and optimum.deviance > 0 and not is_infinite.any()
         coefficients = likelihood_coefficients(optimum, is_regular)
         fit = optimum.eta, optimum.deviance, optimum.converged
-        return cls(likelihood.loss, *fit, coefficients, is_infinite, separation.rows)
+        return cls(*fit, coefficients, is_infinite, separation.rows)
 
 
 class MaximumLikelihood(Regression):
@@ -165,7 +164,8 @@ class MaximumLikelihood(Regression):
     @cached_property
     def working(self) -> Design:
         rows = self.design.rows
-        response, weights = self.maximum.loss.working(self.maximum.eta)
+        loss = Loss.of(rows.y, rows.weights, rows.offset, self.design.family)
+        response, weights = loss.working(self.maximum.eta)
         source = replace(
             rows, y=response, weights=weights, has_classes=False, known_copies=rows.copies
         )

@@ -52,12 +52,16 @@ class Likelihood:
     @np.errstate(under="ignore")
     def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
         """Start one step from any η, or at the model's own `fallback` if that is better."""
-        axes, (response, weights) = self.axes(span), self.loss.working(eta)
-        guess = self.loss.offset + axes.newton_shift(weights, weights * response)
+        axes = self.axes(span)
+        guess = self._one_step(axes, eta)
         found = descend(self.loss_on(span), axes, guess[None], fallback)
         return Optimum(
             self, span, axes, found.eta[0], float(found.deviance[0]), bool(found.converged[0])
         )
+
+    def _one_step(self, axes: Axes, eta: Floats) -> Floats:
+        response, weights = self.loss.working(eta)
+        return self.loss.offset + axes.newton_shift(weights, weights * response)
 
     def axes(self, span: Span) -> Axes:
         """They span the model, and are orthonormal under the weights. The intercept's is first."""

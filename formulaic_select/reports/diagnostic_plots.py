@@ -16,7 +16,7 @@ GLM_WORDS = "Linear predictor", "Pearson residual", "deviance residual"
 
 
 def draw_diagnostics(table: pd.DataFrame, rank: int, is_gaussian: bool) -> plots.Figure:
-    """`table` has a fit's `row_measures`."""
+    """`table` has the `PLOTTED` measures of a fit's rows."""
     figure, panels = plots.new_figure([["residuals", "normal"], ["scale", "leverage"]], (10, 8))
     known = table[table["standardized"].notna()]
     fitted, residual, normal = LEAST_SQUARES_WORDS if is_gaussian else GLM_WORDS

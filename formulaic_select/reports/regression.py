@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_share
 from ..inference.anova import anova_table
-from ..inference.diagnostics import row_diagnostics, row_measures, variance_inflation
+from ..inference.diagnostics import DIAGNOSTICS, PLOTTED, row_measures, variance_inflation
 from ..inference.fitted import Fitted
 from ..inference.statsmodels_results import statsmodels_results
 from ..render import plots
@@ -82,7 +82,7 @@ class RegressionFit(Fit):
 
         A GLM's `residual` is its deviance residual, as in R.
         """
-        return row_diagnostics(self._regression)
+        return row_measures(self._regression, DIAGNOSTICS)
 
     @derived
     def vif(self) -> pd.Series:
@@ -149,7 +149,7 @@ class RegressionFit(Fit):
     @entry_point
     def plot_diagnostics(self) -> plots.Figure:
         """The four plots of R's plot(lm()), with the worst rows labelled by the data's index."""
-        table, rank = row_measures(self._regression), self._regression.solution.rank
+        table, rank = row_measures(self._regression, PLOTTED), self._regression.solution.rank
         return draw_diagnostics(table, rank, self._design.family.is_gaussian)
 
     def _coefficients(self) -> Floats:

@@ -182,6 +182,11 @@ def test_no_work_holds_many_copies_of_a_tall_design(work, most):
     assert copies_held(work, data) < most
 
 
+def test_a_report_holds_few_numbers_for_each_row_of_a_narrow_design():
+    data = simulated(0, 1_000_000, np.full(9, 0.1))
+    assert copies_held(lambda own: fs.compare("y ~ .", own), data) < 2.2
+
+
 @pytest.mark.parametrize(
     "work",
     [
