@@ -17,7 +17,7 @@ from ..linalg.merging import merge
 from ..linalg.summary import Summary
 from .schemes import FOLDS, Partitioning, Scheme
 from .source import Data, Fold, Folds
-from .subsets import OuterFold, Remainder, Subset, Union, Unkept, others
+from .subsets import Everything, OuterFold, Remainder, Subset, Union, Unkept, others
 
 if TYPE_CHECKING:
     from .rows import Rows
@@ -78,8 +78,10 @@ class _Partitions:
 
     def _remainders(self, parts: Sequence[Subset]) -> Iterator[Fold]:
         twin_scores: dict[Hashable, Any] = {}
+        whole = Everything(self.rows)
         for part in parts:
-            yield OuterFold(Remainder(others(parts, part), self.scheme, part, twin_scores), part)
+            train = Remainder(others(parts, part), self.scheme, part, twin_scores, whole)
+            yield OuterFold(train, part)
 
     def _folds_to_split_again(self, parts: Sequence[Subset]) -> Iterator[Fold]:
         if self._subtracts(parts[0]):

@@ -117,12 +117,24 @@ class Union(Data):
 
 
 @dataclass(frozen=True, eq=False)
+class Everything:
+    """All the rows, for one pass through the folds."""
+
+    source: "Rows"
+
+    @cached_property
+    def summary(self) -> Summary:
+        """A copy, so that the cross-products which it keeps go when the pass ends."""
+        return replace(self.source.summary)
+
+
+@dataclass(frozen=True, eq=False)
 class Remainder(Union):
     """A union in memory, whose summary comes from that of the `whole` that it is cut from."""
 
     parts: Sequence[Subset]
     left_out: Subset
-    whole: "Remainder | None" = None  # None for all the rows
+    whole: "Remainder | Everything"
 
     @property
     def source(self) -> "Rows":
@@ -131,12 +143,10 @@ class Remainder(Union):
     @cached_property
     def summary(self) -> Summary:
         source, width = self.source, self.source.x.shape[1]
-        if self.count > 2 * width and not is_thin(source.x):  # or else the rows cost no more
-            # The summary of all the rows outlives the folds, so a copy of it keeps the products.
-            whole = self.whole.summary if self.whole else replace(source.summary)
-            if found := without(whole, self.left_out.summary, self._columns):
-                return found
-        return source.summary_of(self.positions)
+        if self.count <= 2 * width or is_thin(source.x):  # the rows cost no more
+            return source.summary_of(self.positions)
+        found = without(self.whole.summary, self.left_out.summary, self._columns)
+        return found or source.summary_of(self.positions)
 
     def _columns(self, columns: Ints) -> Floats:
         return self.source.x[np.ix_(self.positions, columns)]

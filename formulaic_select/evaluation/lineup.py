@@ -186,9 +186,9 @@ class Lineup:
 
     def ask(self) -> None:
         """Ask for all that a printed report reads from the rows, so that it takes one pass."""
+        for shift in self.shifts.values():  # first, since these take the most room to prepare
+            _ = shift.asked_errors
         for fitted in self.fits.values():
             fitted.ask()
-        for shift in self.shifts.values():
-            _ = shift.asked_errors
         if isinstance(self.exposure, Exposure):
             self.exposure.ask()
