@@ -40,6 +40,10 @@ def all_but_aliased(rows, columns):
     return data.assign(x11=data["x12"] + 1e-6 * data["x11"])
 
 
+def far_from_zero(rows, columns):
+    return simulated(rows, columns) + np.append(np.full(columns, 1e6), 0)
+
+
 def printed(function, formula="y ~ .", **options):
     return lambda data: str(function(formula, data, **options))
 
@@ -52,6 +56,7 @@ USUAL = {
     "ols, tall": (printed(fs.ols), simulated, TALL),
     "report, tall": (printed(fs.compare), simulated, TALL),
     "report, untidy": (printed(fs.compare), untidy, TALL),
+    "report, 10 columns": (printed(fs.compare), simulated, (3_000_000, 10)),
     "te": (printed(fs.ols, "y ~ te(cr(x0, df=10), cr(x1, df=10))"), simulated, TALL),
     "cr": (printed(fs.ols, f"y ~ cr(x0, knots={KNOTS})"), simulated, TALL),
     "report, 1,000 levels": (printed(fs.compare), factor, (10_000, 1_009)),
@@ -80,6 +85,22 @@ AWKWARD = {
         SQUARISH,
     ),
     "criterion cv": (printed(fs.forward, criterion="cv"), factor, SQUARISH),
+    "criterion cv, numbers": (
+        printed(fs.forward, criterion="cv", max_terms=10),
+        simulated,
+        SQUARISH,
+    ),
+    "criterion cv, backward": (printed(fs.backward, criterion="cv"), simulated, (2_000, 500)),
+    "criterion cv, logistic": (
+        printed(fs.forward, criterion="cv", max_terms=1),
+        classes,
+        (400_000, 20),
+    ),
+    "elastic net, far from zero": (
+        printed(fs.lasso, "y ~ 0 + .", l1_ratio=0.001, penalty=0.1),
+        far_from_zero,
+        WIDE,
+    ),
     "logistic, factor": (printed(fs.glm, "I(y > 0) ~ .", family="binomial"), factor, SQUARISH),
     "anova": (lambda data: fs.ols("y ~ .", data).anova(), factor, SQUARISH),
     "results": (lambda data: fs.ols("y ~ .", data).results, simulated, TALL),
