@@ -6,13 +6,13 @@ from ..arrays import Floats
 from ..data.source import Fold
 from ..families import BINOMIAL
 from ..procedures.procedure import Model, Procedure, linear_predictor, mean_deviances
-from .unseen_levels import at_the_average
+from ..procedures.unseen_levels import Averaging
 
 
 def for_validation(procedure: Procedure, model: Model, fold: Fold) -> Model:
     if model.null_space is None:
         return model
-    return at_the_average(model, procedure.spec.layout, fold.train.summary, fold.test.summary)
+    return Averaging(procedure.spec.layout, fold.train.summary, fold.test.summary).of_model(model)
 
 
 def held_out_scores(procedure: Procedure, model: Model, fold: Fold) -> dict[str, float]:

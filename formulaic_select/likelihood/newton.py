@@ -16,7 +16,7 @@ from ..linalg.problem import Problem
 from ..linalg.span import Span
 from ..linalg.summarizing import summarize
 from ..linalg.summary import ROUNDING
-from ..linalg.views import Matrix, select
+from ..linalg.views import Matrix
 from .axes import Axes, Reader, axes_of, kept_if_small
 from .descent import descend
 from .loss import Loss
@@ -140,11 +140,6 @@ class Optimum:
     def slopes(self) -> Floats:
         """On the basis, in the data's units."""
         return self.readings[1:] @ self.coordinates
-
-    def predict(self, x: Matrix, offset: Floats | None) -> Floats:
-        """η for other rows, which have all the likelihood's columns."""
-        eta = self.intercept + select(x, columns=self.basis) @ self.slopes
-        return eta if offset is None else eta + offset
 
     def add(self, columns: Ints) -> "Optimum":
         return self.likelihood.fit_from(self.span.add(columns), self.eta, self.eta)

@@ -12,12 +12,12 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..linalg.changes import Blocks, gains, losses
 from ..linalg.span import NO_COLUMNS, Span
-from ..linalg.views import ALL, Matrix, is_large
+from ..linalg.views import ALL, is_large
 from .axes import Axes, Held, Reader, gathered
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
 from .image import Image, Steps
-from .loss import Loss, max_norm, modest_share
+from .loss import max_norm, modest_share
 from .newton import Optimum
 
 Costs = Callable[[Floats, Ints], Floats]  # of each deviance and rank; it rises with the deviance
@@ -88,15 +88,16 @@ class Refits:
         return Optimum(self.likelihood, span, axes, *self._fits[move])
 
     @np.errstate(under="ignore")
-    def held_out_deviances(self, x: Matrix, test: Loss) -> Floats:
-        """The deviance of other rows, summed with their weights: now, then after each move."""
-        found = np.full(1 + len(self.rank), test.deviance(self.optimum.predict(x, test.offset)))
+    def measured(self, measure: Callable[[Optimum], float]) -> Floats:
+        """Any measure of the optimum after each move."""
+        found = np.empty(len(self.rank))
         waiting: Ints = np.flatnonzero(self._change)
+        for move in np.flatnonzero(self._change == 0).tolist():
+            found[move] = measure(self.after(move))
         while len(waiting):
             moves, waiting = self._next_batch(waiting, self._batch_size)
             self._fit(moves)
-            for move in moves.tolist():
-                found[1 + move] = test.deviance(self.after(move).predict(x, test.offset))
+            found[moves] = [measure(self.after(move)) for move in moves.tolist()]
             self._fits.clear()
         return found
 

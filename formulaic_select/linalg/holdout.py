@@ -1,51 +1,67 @@
-"""The error on held-out rows of a model and of its neighbours.
+"""The error on held-out rows of a model and of its neighbours."""
 
-`rows` come from `Summary.held_out_from`, so their squared residuals sum to the mean error.
-"""
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .changes import remainders
 from .roots import column_squares
 from .span import Span
 from .views import Matrix, pieces
 
 
-def held_out_error(span: Span, rows: Matrix) -> float:
-    return float(np.sum(_residuals(span, rows) ** 2))
+@dataclass(frozen=True, eq=False)
+class HeldOutRows:
+    rows: Matrix  # from `Summary.held_out_from`, so their squared residuals sum to the mean error
+    # From a span and slopes on its basis, one model a column, to the columns and slopes to use.
+    settle: Callable[[Span, Floats], tuple[Ints, Floats]]
 
+    def error(self, span: Span) -> float:
+        return float(np.sum(self._residuals(span) ** 2))
 
-def errors_after_adding(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> Floats:
-    plain = stops - starts == 1
-    unexplained, products = remainders(span, starts, plain)
-    plain &= unexplained > span.problem.floors[starts] ** 2
-    # A new column brings its slope times the part of it that the model cannot predict.
-    slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
-    residuals, on_axes = _residuals(span, rows)[:, None], rows[:, span.basis] @ span.inverse
-    errors, singles = np.empty(len(starts)), np.flatnonzero(plain)
-    for piece in pieces(len(singles), len(span.problem.columns)):
-        own, columns = singles[piece], starts[singles[piece]]
-        predicted = np.linalg.multi_dot([on_axes, span.axes, span.problem.columns[:, columns]])
-        errors[own] = column_squares(residuals - (rows[:, columns] - predicted) * slopes[own])
-    for block in np.flatnonzero(~plain):
-        errors[block] = held_out_error(span.add(np.arange(starts[block], stops[block])), rows)
-    return errors
+    def errors_after_adding(self, span: Span, starts: Ints, stops: Ints, plain: Mask) -> Floats:
+        """A block is `plain` if its entry would not change what `settle` does."""
+        plain = plain & (stops - starts == 1)
+        unexplained, products = remainders(span, starts, plain)
+        plain &= unexplained > span.problem.floors[starts] ** 2
+        # A new column brings its slope times the part of it that the model cannot predict.
+        slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
+        errors, singles, residuals = (
+            np.empty(len(starts)),
+            plain.nonzero()[0],
+            self._residuals(span),
+        )
+        for piece in pieces(len(singles), len(span.problem.columns)):
+            own, columns = singles[piece], starts[singles[piece]]
+            predicted = self._predicted(span, span.regress(span.problem.columns[:, columns]))
+            unpredicted = self.rows[:, columns] - predicted
+            errors[own] = column_squares(residuals - unpredicted * slopes[own])
+        for block in np.flatnonzero(~plain):
+            errors[block] = self.error(span.add(np.arange(starts[block], stops[block])))
+        return errors
 
+    def errors_after_dropping(self, span: Span, starts: Ints, stops: Ints) -> Floats:
+        plain, errors = (stops - starts == 1) & (len(span.aliased) == 0), np.empty(len(starts))
+        if plain.any():
+            errors[plain] = self._errors_without_each(span)[starts[plain]]
+        for block in np.flatnonzero(~plain):
+            errors[block] = self.error(span.drop(np.arange(starts[block], stops[block])))
+        return errors
 
-def errors_after_dropping(span: Span, rows: Matrix, starts: Ints, stops: Ints) -> Floats:
-    # Holding one slope at zero moves the others along its column of the inverse cross-products.
-    directions = span.own_directions(np.arange(len(span.basis)))
-    shifts = rows[:, span.basis] @ (directions @ directions.T)
-    del directions  # as large as the span that a block's exit makes
-    shifts *= span.slopes / span.unit_variances
-    by_column = np.zeros(len(span.problem.floors))
-    by_column[span.basis] = column_squares(_residuals(span, rows)[:, None] + shifts)
-    errors = by_column[starts]
-    for block in np.flatnonzero((stops - starts > 1) | (len(span.aliased) > 0)):
-        errors[block] = held_out_error(span.drop(np.arange(starts[block], stops[block])), rows)
-    return errors
+    def _errors_without_each(self, span: Span) -> Floats:
+        # Holding one slope at zero moves the others along its column of the inverse cross-products.
+        directions = span.own_directions(np.arange(len(span.basis)))
+        shifts = self.rows[:, span.basis] @ (directions @ directions.T)
+        shifts *= span.slopes / span.unit_variances
+        by_column = np.zeros(len(span.problem.floors))
+        by_column[span.basis] = column_squares(self._residuals(span) + shifts)
+        return by_column
 
+    def _residuals(self, span: Span) -> Floats:
+        return self.rows[:, -1:] - self._predicted(span, span.slopes[:, None])
 
-def _residuals(span: Span, rows: Matrix) -> Floats:
-    return rows[:, -1] - rows[:, span.basis] @ span.slopes
+    def _predicted(self, span: Span, slopes: Floats) -> Floats:
+        columns, slopes = self.settle(span, slopes)
+        return self.rows[:, columns] @ slopes

@@ -91,6 +91,13 @@ class Span:
         """The coefficients of any vectors on the basis."""
         return self.inverse @ self.on_axes(block.T).T
 
+    def null_space(self) -> Floats:
+        """Each aliased column, less the mix of the basis that equals it: slopes, one a column."""
+        directions = np.zeros((len(self.problem.floors), len(self.aliased)))
+        directions[self.aliased] = np.eye(len(self.aliased))
+        directions[self.basis] = -self.regress(self.problem.columns[:, self.aliased])
+        return directions
+
     def split(self, columns: Ints) -> tuple[Floats, Floats]:
         """Columns as coordinates on the axes, and the parts that lie outside the space."""
         block = self.problem.columns[:, columns]

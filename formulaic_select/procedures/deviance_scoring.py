@@ -13,11 +13,12 @@ from ..likelihood.loss import Loss
 from ..likelihood.newton import Likelihood, Optimum
 from ..likelihood.refits import Refits
 from ..linalg.changes import Blocks
-from ..linalg.views import MOST_COPIED_CELLS
+from ..linalg.views import MOST_COPIED_CELLS, select
 from .criteria import Criterion, FullModel
 from .procedure import likelihood_of
 from .scoring import STAY, Moves, Options, Scorer, cells_of_a_span
 from .step_tests import likelihood_ratio_log_p
+from .unseen_levels import Averaging
 
 CELLS_A_ROW = 15  # in a fit's vectors
 
@@ -79,7 +80,16 @@ class DevianceScorer(Scorer[Optimum]):
     def held_out_errors(self, fit: Optimum, fold: Fold, drops: Blocks, adds: Blocks) -> Floats:
         rows = fold.test.rows
         loss = Loss.of(rows.y, rows.weights, rows.offset, self.likelihood.loss.family)
-        return Refits(fit, drops, adds).held_out_deviances(rows.x, loss) / loss.weights.sum()
+        averaging = Averaging(self.layout, fit.likelihood.summary, fold.test.summary)
+
+        def error(optimum: Optimum) -> float:
+            columns, slopes = averaging.of_span(optimum.span, optimum.slopes[:, None])
+            centre = optimum.likelihood.centre  # the fit there stays as it is
+            intercept = optimum.intercept + centre[optimum.basis] @ optimum.slopes
+            eta = select(rows.x, columns=columns) @ slopes[:, 0] - centre[columns] @ slopes[:, 0]
+            return float(loss.deviance(intercept + eta + loss.offset) / loss.weights.sum())
+
+        return np.append(error(fit), Refits(fit, drops, adds).measured(error))
 
     def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
         deviance, rank = map(np.array, after)

@@ -62,7 +62,7 @@ def fit_terms(spec: Spec, family: Family, data: Data, terms: tuple[int, ...]) ->
     null_space = None
     if len(basis) < len(slopes) and any(map(layout.has_factor, terms)):
         solution = solution or Solution(coding.summary(data.summary), layout.intercept)
-        null_space = on_design_columns(spec, coding, _null_space(solution))
+        null_space = on_design_columns(spec, coding, solution.span.null_space())
     on_design = on_design_columns(spec, coding, slopes)
     return Model(terms, float(intercept), on_design, null_space=null_space)
 
@@ -72,12 +72,3 @@ def on_design_columns(spec: Spec, coding: Coding, slopes: Floats) -> Floats:
     placed = np.zeros((spec.layout.bounds[-1], *slopes.shape[1:]))
     placed[coding.columns] = slopes if coding.recoding is None else coding.recoding @ slopes
     return placed
-
-
-def _null_space(solution: Solution) -> Floats:
-    """Each aliased column, less the mix of the other columns that equals it."""
-    span = solution.span
-    directions = np.zeros((len(span.problem.floors), len(span.aliased)))
-    directions[span.aliased] = np.eye(len(span.aliased))
-    directions[span.basis] = -span.regress(span.problem.columns[:, span.aliased])
-    return directions

@@ -1,8 +1,8 @@
 """One model, fitted to each fold's training rows, for a search by cross-validated error.
 
 The fits follow the search from move to move while they take little room. Past that they are made
-anew at each step, one at a time. Either way, of columns that alias each other in a fold, the first
-to have entered counts.
+anew at each step, one at a time. Either way the columns enter a fit in the same order, which
+settles the one that counts where some alias each other.
 """
 
 from collections.abc import Iterable

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints, Mask
 from ..data.source import Data, Fold
 from ..formula.spec import Spec
 from ..linalg.changes import Blocks, gains, losses, moments
-from ..linalg.holdout import errors_after_adding, errors_after_dropping, held_out_error
+from ..linalg.holdout import HeldOutRows
 from ..linalg.problem import Problem
 from ..linalg.solution import Solution
 from ..linalg.span import Span
@@ -16,6 +16,7 @@ from ..linalg.summary import Summary
 from .criteria import Criterion, FullModel
 from .scoring import STAY, Moves, Options, Scorer, cells_of_a_span, joined
 from .step_tests import partial_f_log_p
+from .unseen_levels import Averaging
 
 _STAYING = np.array([STAY])
 # An RSS below this share of the last is mostly the error of a subtraction.
@@ -74,12 +75,13 @@ class RssScorer(Scorer[Span]):
         return self.criterion.rss_costs(options.deviance, options.rank, current, self.full)
 
     def held_out_errors(self, span: Span, fold: Fold, drops: Blocks, adds: Blocks) -> Floats:
-        rows = fold.test.summary.held_out_from(fold.train.summary, self.layout.intercept)
-        errors = [np.array([held_out_error(span, rows)])]
-        if len(drops[0]):
-            errors.append(errors_after_dropping(span, rows, *drops))
+        train, test = fold.train.summary, fold.test.summary
+        averaging = Averaging(self.layout, train, test)
+        rows = HeldOutRows(test.held_out_from(train, self.layout.intercept), averaging.of_span)
+        errors = [np.array([rows.error(span)]), rows.errors_after_dropping(span, *drops)]
         if len(adds[0]):
-            errors.append(errors_after_adding(span, rows, *adds))
+            plain = averaging.is_bystander(span, adds[0])
+            errors.append(rows.errors_after_adding(span, *adds, plain))
         return np.concatenate(errors)
 
     def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:

@@ -77,3 +77,25 @@ def test_binomial_errors_ignore_the_coding(right, seed, order, coding):
         errors(data, right, "{}", "{}", **options),
         rtol=1e-4,
     )
+
+
+@pytest.mark.parametrize("right", [*RIGHT_SIDES, "x + {a} + {b} + nest + flag + w", "{a} * w + x"])
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+@settings(max_examples=2)
+@given(st.integers(0, 999), st.permutations("pqrs"), st.sampled_from(CODINGS))
+def test_a_searchs_criterion_is_each_models_validated_error(right, family, seed, order, coding):
+    data = with_rare_levels(seed)
+    data = data.assign(nest=data.a.isin(["p", "r"]), flag=(data.b == "v") | (data.index < 5))
+    data["y"] += 2 * data.x * (data.a == "s") + 3 * data.w + 3 * (data.b == "v") * (data.a == "r")
+    data = data.assign(a=pd.Categorical(data.a, order), y=data.y.abs().round())
+    formula = f"y ~ {right.format(a=coding.format('a'), b='b')}"
+    options = {"cv": [(np.arange(HELD_OUT, ROWS), np.arange(HELD_OUT))], "family": family}
+    for search in fs.forward, fs.backward:
+        found = search(formula, data, criterion="cv", **options)
+        terms, start = set(found.terms), "0" if right.startswith("0") else "1"
+        # A term that adds no rank leaves before any model is priced.
+        for step in found.path.drop_duplicates("df", keep="last")[::-1].itertuples():
+            model = f"y ~ {' + '.join([start, *sorted(terms)])}"
+            errors = fs.cross_validate(formula, data, models={"own": model}, **options).errors
+            assert step.criterion == pytest.approx(errors["own"].iloc[0], rel=1e-6)
+            terms ^= {step.term}

@@ -71,7 +71,7 @@ def test_complete_separation_and_one_class_leave_no_deviance(family, cut):
         found = likelihood.fit(np.arange(3))
         response, weights = likelihood.loss.working(found.eta)
     assert (found.deviance, found.rank, found.converged) == (0, 4, True)
-    assert likelihood.loss.deviance(found.predict(x, None)) < 1e-9
+    assert likelihood.loss.deviance(found.intercept + x @ found.slopes) < 1e-9
     assert np.abs(response - found.eta).max() < 1.01 and weights.min() > 0
 
 

@@ -117,8 +117,11 @@ def test_held_out_deviances_are_those_of_statsmodels(family):
     likelihood = Likelihood(x[train], y[train], weights[train], offset[train], True, family)
     drops, adds = (np.array([0, 1]), np.array([1, 3])), (np.r_[3, 4, 5, 7], np.r_[4, 5, 7, 8])
     moves = Refits(likelihood.fit(np.arange(3)), drops, adds)
-    found = moves.held_out_deviances(x[test], Loss.of(y[test], weights[test], offset[test], family))
-    models = [0, 1, 2], [1, 2], [0], [0, 1, 2, 3], [0, 1, 2, 4], [0, 1, 2, 5, 6], [0, 1, 2]
+    loss = Loss.of(y[test], weights[test], offset[test], family)
+    found = moves.measured(
+        lambda fit: loss.deviance(fit.intercept + x[test, fit.basis] @ fit.slopes + offset[test])
+    )
+    models = [1, 2], [0], [0, 1, 2, 3], [0, 1, 2, 4], [0, 1, 2, 5, 6], [0, 1, 2]
     for deviance, columns in zip(found, models, strict=True):
         design, peer = sm.add_constant(x[:, columns]), PEERS[family]
         fit = sm.GLM(y[train], design[train], peer, offset[train], var_weights=weights[train]).fit()
