@@ -13,6 +13,7 @@ from .signatures import first_rows, matching, sampled, signatures
 
 # Matches are copies if chance would give this many times fewer, and so many this seldom. Tuned.
 BEYOND_CHANCE, SELDOM = 10, 0.01
+NEARLY_EVERY = 0.1  # the share of rows that may have fewer copies
 FEWEST_DISTINCT, PROBES, MOST_DECIMALS = 3, 10, 6
 
 
@@ -37,7 +38,7 @@ def is_copied(x: Matrix, y: Floats, labels: Ints, predictors: Floats) -> Mask:
         return none
     tie_rates = by_columns(_tie_rates, sample)
     # Were the columns independent, and were they so dependent that few of them decide.
-    if_independent = special.comb(len(y), 2) * np.exp(max(np.log(tie_rates).sum(), -100))
+    if_independent = _pairs(sizes) * np.exp(max(np.log(tie_rates).sum(), -100))
     differences = _differences_from_nearest(whole(sampled(telling, PROBES)), sample)
     if_dependent = min(tie_rates.min(), 0.5 ** min(differences, 100))
     by_chance = if_independent + if_dependent
@@ -50,6 +51,12 @@ def is_copied(x: Matrix, y: Floats, labels: Ints, predictors: Floats) -> Mask:
     if not _is_beyond_chance(len(telling), by_chance):
         return none
     return sizes <= sizes[labels[telling]].max()  # a larger pile at the limits is still no copy
+
+
+def _pairs(sizes: Ints) -> float:
+    """Of rows that could match. Copying nearly every row many more times must not hide copies."""
+    if_twice, times = np.minimum(sizes, 2).sum(), np.quantile(sizes, NEARLY_EVERY, method="lower")
+    return float(special.comb(max(sizes.sum() / times, if_twice), 2))
 
 
 def _is_beyond_chance(matches: int, expected: float) -> bool:

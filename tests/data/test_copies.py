@@ -127,6 +127,14 @@ def test_a_table_entered_several_times_has_the_units_of_one(kind, times, seed):
         np.testing.assert_array_equal(shuffled[originals][found], shuffled)
 
 
+@pytest.mark.parametrize("times", [2, 10, 100])
+def test_rounded_rows_that_were_drawn_again_are_copies_however_often(times):
+    random = np.random.default_rng(0)
+    table = np.c_[random.integers(20, size=(1000, 2)), random.normal(size=(1000, 2)).round(1)]
+    drawn = table[random.integers(1000, size=1000 * times)]
+    assert labels_of(drawn).max() + 1 == len(np.unique(drawn, axis=0))
+
+
 def test_a_copy_does_not_make_one_unit_of_a_pile_of_zeros():
     table = mostly_zero(np.random.default_rng(0), 200, 3)
     row = table.any(axis=1).argmax()
