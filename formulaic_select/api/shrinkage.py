@@ -12,7 +12,7 @@ from ..procedures.catalogue import read_penalties
 from ..procedures.lasso import Lasso
 from ..procedures.ridge import Ridge
 from ..procedures.tuning import Penalized
-from ..reports.penalized import PenalizedFit
+from ..reports.penalized import PenalizedFit, check_unpenalized
 from .common import Frame, PerRow, public
 
 
@@ -115,6 +115,8 @@ def lasso(
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
     design.check_room(procedure.footprint(design))
     design.expect_folds()
+    if procedure.penalties is not None and not procedure.penalties.any():
+        check_unpenalized(design)
     return PenalizedFit(Fitted(design, procedure))
 
 

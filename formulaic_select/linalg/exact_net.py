@@ -6,7 +6,7 @@ In SciPy 1.12 to 1.14 that routine can fail on dependent columns.
 import numpy as np
 from scipy import optimize
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError
 from .roots import column_squares
 
@@ -29,32 +29,35 @@ def solve_exactly(
     if width > max(FEW_FOR_EACH_ROW * len(target), MOST_COLUMNS):
         raise FormulaicSelectError(
             "The penalty is so small beside the columns that rounding error would choose among "
-            "them. Use a larger penalty, standardize=True and an intercept, or use ridge."
+            "them. Use a larger penalty, or use ridge."
         )
     if l1_ratio < 1:
         columns = np.vstack([columns, np.sqrt(penalty * (1 - l1_ratio)) * np.eye(width)])
         target = np.append(target, np.zeros(width))
-    signed, length = np.hstack([columns, -columns]), np.linalg.norm(target)
-    excess = (target @ signed - threshold) / length
-    system = np.vstack([signed, excess])
+    signs, length = np.repeat([1.0, -1.0], width), np.linalg.norm(target)
+    excess = (signs * np.tile(target @ columns, 2) - threshold) / length
     negative = np.where(guess == 0, (target - columns @ guess) @ columns, guess) < 0
     chosen = np.concatenate([~negative, negative])
     while True:
-        parts = np.zeros(2 * width)
-        parts[chosen] = _nearest_to_last_axis(system[:, chosen])
+        own, parts = np.flatnonzero(chosen), np.zeros(2 * width)
+        parts[own] = _nearest_to_last_axis(columns, own % width, signs[own], excess[own])
         parts *= length / (1 - excess @ parts)
-        missed = ~chosen & ((target - signed @ parts) @ signed > threshold * (1 + ENTRY_MARGIN))
-        if not missed.any():
-            return parts[:width] - parts[width:]
+        slopes = parts[:width] - parts[width:]
+        pulls = signs * np.tile((target - columns @ slopes) @ columns, 2)
+        if not (missed := ~chosen & (pulls > threshold * (1 + ENTRY_MARGIN))).any():
+            return slopes
         chosen |= missed
 
 
-def _nearest_to_last_axis(system: Floats) -> Floats:
-    """The non-negative combination of the columns that is nearest to (0, …, 0, 1)."""
+def _nearest_to_last_axis(columns: Floats, chosen: Ints, signs: Floats, last_row: Floats) -> Floats:
+    """The non-negative mix of signed columns, above a last row, that is nearest (0, …, 0, 1)."""
+    # SciPy 1.15 can be wrong unless there are more rows than columns. Rows of zeros do no harm.
+    rows, width = len(columns), len(chosen)
+    system = np.zeros((max(rows, width) + 1, width))
+    np.multiply(columns[:, chosen], signs, out=system[:rows])
+    system[rows] = last_row
     scales = np.sqrt(column_squares(system))
     scales[scales == 0] = 1.0
-    # SciPy 1.15 can be wrong unless there are more rows than columns. Rows of zeros do no harm.
-    rows, width = system.shape
-    padded = np.vstack([system / scales, np.zeros((max(width + 1 - rows, 0), width))])
-    axis = np.where(np.arange(len(padded)) == rows - 1, 1.0, 0.0)
-    return optimize.nnls(padded, axis, maxiter=100 * width)[0] / scales
+    system /= scales
+    axis = np.where(np.arange(len(system)) == rows, 1.0, 0.0)
+    return optimize.nnls(system, axis, maxiter=100 * width)[0] / scales

@@ -12,7 +12,7 @@ from .roots import column_squares
 
 # A column is long if the ridge is below this share of its squares: too small to divide its pull by.
 LEAST_RIDGE = 1e-10
-FIRM_RIDGE = 1e-2  # as a share of a typical column's squares; tuned for speed
+FIRM_RIDGE, FAINT_RIDGE = 1e-2, 1e-6  # as shares of a typical column's squares; tuned for speed
 LEAST_STEP, STEADY_STEPS = 1e-12, 4
 
 
@@ -20,8 +20,9 @@ def is_wide_net(columns: Floats, ridge: float, guess: Floats) -> bool:
     """Not if it is all but a lasso, for which Newton's method would need thousands of steps."""
     if not ridge or len(guess) <= len(columns):
         return False
-    is_firm = ridge > FIRM_RIDGE * np.median(column_squares(columns))
-    return bool(is_firm or np.count_nonzero(guess) > len(columns))
+    typical = np.median(column_squares(columns))
+    most_in_a_lasso = len(columns) * (1 if ridge > FAINT_RIDGE * typical else 1.5)
+    return bool(ridge > FIRM_RIDGE * typical or np.count_nonzero(guess) > most_in_a_lasso)
 
 
 def solve_wide(

@@ -39,8 +39,8 @@ class PenalizedFit(Fit):
         assert isinstance(fitted.model, Shrunk) and isinstance(fitted.procedure, Penalized)
         self._model, self._procedure = fitted.model, fitted.procedure
         self._measure = measure_of(fitted.design)
-        if self.penalty == 0:
-            _check_unpenalized(fitted.design)
+        if self.penalty == 0 and self._model.curve is not None:  # a given one was checked before
+            check_unpenalized(fitted.design)
 
     @property
     def penalty(self) -> float:
@@ -167,7 +167,7 @@ def _index(penalties: Floats) -> pd.Index:
     return pd.Index(penalties, name="penalty", copy=True)
 
 
-def _check_unpenalized(design: Design) -> None:
+def check_unpenalized(design: Design) -> None:
     spec = design.spec
     if design.full.rank < len(spec.coding.names):
         raise FormulaicSelectError(

@@ -226,9 +226,11 @@ def test_a_wide_net_far_from_zero_holds_no_square_of_its_columns():
     assert copies_held(net, data) < 10  # the square would be 30
 
 
-def test_a_wide_lasso_without_a_penalty_is_refused_before_it_fills_the_memory(monkeypatch):
+def test_a_wide_lasso_with_next_to_no_penalty_is_refused_before_it_fills_the_memory(monkeypatch):
     monkeypatch.setattr(exact_net, "MOST_COLUMNS", 0)
     with pytest.raises(fs.FormulaicSelectError, match=r"rounding error would choose.*use ridge"):
+        fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=1e-20)
+    with pytest.raises(fs.FormulaicSelectError, match="no single solution"):
         fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=0)
 
 
