@@ -161,10 +161,13 @@ def _numbers(variable: Variable, tally: Tally) -> Fault | None:
         replacement = f"as.numeric(as.character({variable.source}))"
     elif len(tally.levels) <= FEW_LEVELS and MISSING_MARKS.isdisjoint(odd):
         replacement = f"factor({variable.source})"
+    problem = (
+        f"is mostly numbers but holds text, such as {(oddest or odd)[0]!r}. Clean it and convert"
+        if odd
+        else f"holds numbers as text, such as {tally.texts[0]!r}. Convert"
+    )
     return Fault(
-        f"{variable.name!r} is mostly numbers but holds text, such as "
-        f"{(oddest or odd or tally.texts)[0]!r}. Clean it and convert it with pd.to_numeric. "
-        + _as_factor(variable),
+        f"{variable.name!r} {problem} it with pd.to_numeric. " + _as_factor(variable),
         replacement,
     )
 

@@ -1,9 +1,12 @@
 """The four plots that R draws for a fit."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..arrays import Ints
 from ..inference.diagnostics import trend
 from ..render import plots
 
@@ -25,6 +28,7 @@ def draw_diagnostics(table: pd.DataFrame, rank: int, is_gaussian: bool) -> plots
         _scatter(axes, x, y, y.abs())
         # To a smoother that resists outliers, every row of a GLM's rarer class is one.
         line = trend(x.to_numpy(), y.to_numpy(), resists_outliers=is_gaussian)
+        line[1] = line[1].clip(y.min(), y.max())  # a local line can overshoot at the ends
         axes.plot(*line, color=plots.COLOURS[1], linewidth=1.2)
 
     axes = panels["residuals"]
@@ -44,6 +48,7 @@ def draw_diagnostics(table: pd.DataFrame, rank: int, is_gaussian: bool) -> plots
     axes = panels["leverage"]
     _scatter(axes, known["leverage"], known["standardized"], known["cooks_distance"])
     _draw_contours(axes, rank)
+    axes.locator_params(axis="x", nbins=5)  # many rows have leverages of many digits
     label = "Leverage (dashed: Cook's distance of 0.5 and 1)"
     plots.titled(axes, "Residuals against leverage", label, f"Standardised {residual}")
     return figure
@@ -59,8 +64,10 @@ def _scatter(axes: plots.Axes, x: pd.Series, y: pd.Series, badness: pd.Series) -
     axes.plot(
         x.to_numpy(), y.to_numpy(), "o", color=plots.COLOURS[0], markersize=3.5, alpha=opacity
     )
-    worst = np.argsort(-badness.to_numpy(), kind="stable")[:LABELLED_ROWS]
-    middle, gap = (x.min() + x.max()) / 2, LABEL_HEIGHT * (y.max() - y.min())
+    worst = _worst_rows(x, y, badness)
+    labels = dict(zip(worst, map(_label, x.index[worst]), strict=True))
+    lines = 1 + any("\n" in label for label in labels.values())
+    middle, gap = (x.min() + x.max()) / 2, lines * LABEL_HEIGHT * (y.max() - y.min())
     leader = {"arrowstyle": "-", "linewidth": 0.5, "color": plots.GREY}
     height = np.inf
     # From the top down, each label goes beside its point, or else under the one before.
@@ -68,12 +75,23 @@ def _scatter(axes: plots.Axes, x: pd.Series, y: pd.Series, badness: pd.Series) -
         lowest = y.min() + gap * (len(worst) - place)
         height = max(min(y.iloc[row], height - gap), lowest)
         side, shift = ("right", -12) if x.iloc[row] > middle else ("left", 12)
-        (label,) = x.index[[row]].tolist()  # without NumPy's types, which would be spelt out
         axes.annotate(
-            plots.literal(label), (x.iloc[row], y.iloc[row]), (shift, height),
+            labels[row], (x.iloc[row], y.iloc[row]), (shift, height),
             textcoords=("offset points", "data"), ha=side, va="center", fontsize=8,
             arrowprops={**leader, "relpos": (float(shift < 0), 0.5)},
         )  # fmt: skip
+
+
+def _worst_rows(x: pd.Series, y: pd.Series, badness: pd.Series) -> Ints:
+    """Of rows that share a point, as copies do, the first stands for all."""
+    order = np.argsort(-badness.to_numpy(), kind="stable")
+    points = np.column_stack([x, y])[order]
+    points /= np.abs(points).max(axis=0, initial=1e-300)
+    return order[~pd.DataFrame(points.round(9)).duplicated()][:LABELLED_ROWS]
+
+
+def _label(name: Hashable) -> str:
+    return plots.literal(", ".join(map(str, name)) if isinstance(name, tuple) else str(name))
 
 
 def _draw_contours(axes: plots.Axes, rank: int) -> None:

@@ -94,7 +94,7 @@ AMBIGUOUS = {
     "speeds": ([f"{n % 20} km/h" for n in range(72)], "mostly numbers.*km/h"),
     "dollars": ([f"US${n % 20}" for n in range(72)], "mostly numbers.*US"),
     "quarters": (["2020Q1", "2020Q2"] * 36, "dates.*2020Q1"),
-    "digits": (["1", "2", "3"] * 24, "pd.to_numeric"),
+    "digits": (["1", "2", "3"] * 24, "holds numbers as text, such as '1'.*pd.to_numeric"),
     "mixed": ([1.5, 2.5, "?"] * 24, r"mostly numbers.*'\?'"),
     "dates": (DAYS, "dates.*2024-01-01"),
     "date objects": (DAYS.date, "dates"),

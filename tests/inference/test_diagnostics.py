@@ -78,3 +78,26 @@ def test_a_perfect_fit_has_no_worst_row(mtcars):
     fit = fs.ols("y ~ wt", mtcars.assign(y=0.1 + 3 * mtcars.wt))
     assert fit.diagnostics[["studentized", "cooks_distance"]].isna().all(axis=None)
     assert "influence" not in fit.checks and not fit.plot_diagnostics().axes[3].texts
+
+
+def test_copies_share_a_label_and_long_labels_stay_apart(mtcars):
+    data = pd.concat({"first of two batches": mtcars, "second": mtcars})
+    figure = fs.ols("mpg ~ wt + hp", data).plot_diagnostics()
+    figure.canvas.draw()
+    worst = smf.ols("mpg ~ wt + hp", mtcars).fit().resid.abs().nlargest(3).index
+    found = {" ".join(label.get_text().split()) for label in figure.axes[0].texts}
+    assert {label.split(", ")[1] for label in found} == set(worst)
+    for axes in figure.axes:
+        boxes = [Text.get_window_extent(label) for label in axes.texts]
+        assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_many_rows_leave_readable_leverages_and_no_negative_root():
+    random = np.random.default_rng(0)
+    x = random.exponential(size=50_000)
+    data = pd.DataFrame({"x": x, "y": random.binomial(1, special.expit(6 * x - 4))})
+    figure = fs.glm("y ~ x", data, family="binomial").plot_diagnostics()
+    figure.canvas.draw()
+    assert figure.axes[2].lines[1].get_ydata().min() >= 0
+    ticks = [label.get_window_extent().padded(3) for label in figure.axes[3].get_xticklabels()]
+    assert not any(one.overlaps(other) for one, other in combinations(ticks, 2))
