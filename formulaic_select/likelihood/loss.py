@@ -23,6 +23,7 @@ LONGEST_STEP = 10.0
 LEAST_WORKING_VARIANCE, FAR_ETA = 1e-10, 40.0
 # Past this, η comes from a wild value in a column, and must stay free to follow the fit. Tuned.
 WILD_ETA = 1e5
+STRETCH = 2**14  # rows at a time, whose working arrays stay in the cache; tuned for speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +47,23 @@ class Loss:
         return TOLERANCE * self.mean_weight + ROUNDING * self.condition * np.asarray(deviance)
 
     def deviance(self, eta: Floats) -> Floats:
-        return self.family.deviances(self.y, eta) @ self.weights
+        total = np.zeros(eta.shape[:-1])
+        for rows in self._stretches:
+            total += self.family.deviances(self.y[rows], eta[..., rows]) @ self.weights[rows]
+        return total
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
         """Each row's score and curvature: its residual and its variance, times its weight."""
-        residuals, variances = self.family.derivatives(self.y, eta)
-        return self.weights * residuals, self.weights * variances
+        scores, curvatures = np.empty(eta.shape), np.empty(eta.shape)
+        for rows in self._stretches:
+            residuals, variances = self.family.derivatives(self.y[rows], eta[..., rows])
+            np.multiply(self.weights[rows], residuals, out=scores[..., rows])
+            np.multiply(self.weights[rows], variances, out=curvatures[..., rows])
+        return scores, curvatures
+
+    @cached_property
+    def _stretches(self) -> list[slice]:
+        return [slice(start, start + STRETCH) for start in range(0, len(self.y), STRETCH)]
 
     def least_curvatures(self, eta: Floats, scores: Floats, deviance: Floats | float) -> Floats:
         """A floor under which doubling every row's η would seem to cost less than ten tolerances.
