@@ -10,6 +10,7 @@ from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
 from .exact_net import ENTRY_MARGIN, solve_exactly
+from .roots import stacked_factor
 from .scaled import Scaled
 from .wide_net import is_wide_net, solve_wide
 
@@ -46,6 +47,7 @@ def solve_path(
             block = columns.dense(chosen)
             slopes[chosen] = solve(block, target, penalty, l1_ratio, precision, slopes[chosen])
             pulls = columns.transposed_times(target - block @ slopes[chosen])
+            del block  # the next, which can be most of the design, needs its room
             if not len(entering := newcomers(pulls, chosen, penalty * l1_ratio, rows)):
                 break
         path[:, step] = slopes
@@ -137,5 +139,9 @@ def _well_conditioned(gram: Floats) -> bool:
 
 def degrees_of_freedom(columns: Floats, ridge: float) -> float:
     """The trace of the hat matrix, from the columns whose slopes are not zero."""
-    squares = np.linalg.svd(columns, compute_uv=False) ** 2 if columns.size else np.empty(0)
+    if not columns.size:
+        return 0.0
+    matrix = Scaled.unscaled(columns)  # whose blocks spare a copy of wide columns
+    root = stacked_factor(matrix.blocks(), matrix.shorter_side)
+    squares = np.linalg.svd(root, compute_uv=False) ** 2
     return float(np.sum(squares / (squares + ridge)))

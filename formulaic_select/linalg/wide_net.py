@@ -8,7 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from .exact_net import FEW_FOR_EACH_ROW, solve_exactly
-from .roots import column_squares
+from .roots import column_squares, cross_products
+from .views import pieces
 
 # A column is long if the ridge is below this share of its squares: too small to divide its pull by.
 LEAST_RIDGE = 1e-10
@@ -64,7 +65,7 @@ def _by_residuals(
     slopes, value = at(residuals, pulls)
     while steady < STEADY_STEPS:
         if not steady:
-            hessian = _hessian(columns[:, slopes != 0], ridge)
+            hessian = _hessian(columns, slopes != 0, ridge)
         step, share = np.linalg.solve(hessian, target - columns @ slopes - residuals), 1.0
         moves = step @ columns
         moved, after = at(residuals + step, pulls + moves)
@@ -80,8 +81,10 @@ def _by_residuals(
     return _Found(slopes, True)
 
 
-def _hessian(active: Floats, ridge: float) -> Floats:
-    return np.eye(len(active)) + active @ active.T / ridge
+def _hessian(columns: Floats, is_active: Mask, ridge: float) -> Floats:
+    active, rows = np.flatnonzero(is_active), len(columns)
+    panels = (columns[:, active[own]].T for own in pieces(len(active), rows, fewest=rows))
+    return np.eye(rows) + cross_products(panels) / ridge
 
 
 class _Point(NamedTuple):
@@ -129,9 +132,8 @@ class _LongColumns:
 
     def _step(self, point: _Point) -> Floats:
         """It is exact if no slope changes its sign: the short columns then only weight the rows."""
-        active = self.columns[:, ~self.is_long & (point.slopes != 0)]
-        now = point.slopes[self.is_long]
-        root = np.linalg.cholesky(_hessian(active, self.ridge))
+        is_active, now = ~self.is_long & (point.slopes != 0), point.slopes[self.is_long]
+        root = np.linalg.cholesky(_hessian(self.columns, is_active, self.ridge))
         long = np.linalg.solve(root, self.columns[:, self.is_long])
         target, step = point.residuals @ root + long @ now, np.zeros(len(point.slopes))
         step[self.is_long] = solve_exactly(long, target, self.penalty, self.l1_ratio, now) - now

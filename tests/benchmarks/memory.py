@@ -99,7 +99,7 @@ AWKWARD = {
     "elastic net, far from zero": (
         printed(fs.lasso, "y ~ 0 + .", l1_ratio=0.001, penalty=0.1),
         far_from_zero,
-        WIDE,
+        (400, 20_000),
     ),
     "logistic, factor": (printed(fs.glm, "I(y > 0) ~ .", family="binomial"), factor, SQUARISH),
     "anova": (lambda data: fs.ols("y ~ .", data).anova(), factor, SQUARISH),
