@@ -119,5 +119,7 @@ def _write_deviations(
         np.subtract(x.T[:, rows], origin[:-1, None], out=out[:-1])
     else:
         for own in pieces(x.shape[1], len(rows)):
-            np.subtract(x.T[own].take(rows, axis=1), origin[:-1, None][own], out=out[:-1][own])
+            piece = out[:-1][own]
+            x.T[own].take(rows, axis=1, out=piece, mode="wrap")  # the default mode makes a copy
+            piece -= origin[:-1, None][own]
     out[-1] = y[rows] - origin[-1]
