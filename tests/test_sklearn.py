@@ -188,3 +188,10 @@ def test_refusals(estimator, cause):
 def test_examples_in_the_help(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("model", ["ridge", "lasso"])
+def test_no_penalty_on_aliased_columns_is_refused(mtcars, model):
+    x = mtcars[["wt", "hp"]].assign(both=mtcars.wt + mtcars.hp)
+    with pytest.raises(fs.FormulaicSelectError, match="no single solution"):
+        FormulaRegressor(model=model, penalty=0).fit(x, mtcars.mpg)

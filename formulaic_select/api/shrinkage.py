@@ -116,7 +116,7 @@ def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
     design.check_room(procedure.footprint(design))
     design.expect_folds()
     if procedure.penalties is not None and not procedure.penalties.any():
-        check_unpenalized(design)
+        check_unpenalized(design)  # before a fit that could take long
     return PenalizedFit(Fitted(design, procedure))
 
 

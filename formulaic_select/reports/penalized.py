@@ -39,7 +39,7 @@ class PenalizedFit(Fit):
         assert isinstance(fitted.model, Shrunk) and isinstance(fitted.procedure, Penalized)
         self._model, self._procedure = fitted.model, fitted.procedure
         self._measure = measure_of(fitted.design)
-        if self.penalty == 0 and self._model.curve is not None:  # a given one was checked before
+        if self.penalty == 0:
             check_unpenalized(fitted.design)
 
     @property
