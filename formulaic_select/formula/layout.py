@@ -90,6 +90,11 @@ class Layout:
             widths[t] = min(width, 2**31)  # refused in any case, and must not overflow first
         return np.concatenate([[0], np.cumsum(widths)])
 
+    @cached_property
+    def owners(self) -> Ints:
+        """The term of each of the design's columns."""
+        return np.repeat(np.arange(len(self.terms)), np.diff(self.bounds))
+
     def blamed(self, words: limits.Words) -> limits.Words:
         """A refusal's words, with the term that makes most of the columns, if one does."""
         widths = np.diff(self.bounds)

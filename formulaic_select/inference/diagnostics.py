@@ -22,15 +22,13 @@ FEWEST_SMOOTHED, MOST_SMOOTHED = 6, 5000
 def row_measures(regression: Regression, names: Sequence[str]) -> pd.DataFrame:
     """In closed form: statsmodels refits once a row for these, and ignores weights."""
     working = regression.working.source.in_memory("A table of one value a row")
-    hat, table = (
-        Hat.of(regression.solution, regression.coding),
-        np.empty((len(names), working.count)),
-    )
-    start = 0
+    hat = Hat.of(regression.solution, regression.coding)
+    table, start = np.empty((len(names), working.count)), 0
     for block in working.stretches(extra_columns=len(DIAGNOSTICS + PLOTTED)):
         own = slice(start, start + block.count)
         measures = _measures(regression, own, *hat.rows(block))
-        table[:, own], start = [measures[name] for name in names], own.stop
+        table[:, own] = [measures[name] for name in names]
+        start = own.stop
     return pd.DataFrame(table.T, regression.design.sample.index, names, copy=False)
 
 

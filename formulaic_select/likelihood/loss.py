@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..families import Family
+from ..linalg.views import pieces
 
 # A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
 # ROUNDING of its size if the columns are far from collinear.
@@ -23,7 +24,7 @@ LONGEST_STEP = 10.0
 LEAST_WORKING_VARIANCE, FAR_ETA = 1e-10, 40.0
 # Past this, η comes from a wild value in a column, and must stay free to follow the fit. Tuned.
 WILD_ETA = 1e5
-STRETCH = 2**14  # rows at a time, whose working arrays stay in the cache; tuned for speed
+WORKING_ARRAYS = 16  # for each piece of the rows, so that they stay in the cache; tuned for speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ class Loss:
 
     @cached_property
     def _stretches(self) -> list[slice]:
-        return [slice(start, start + STRETCH) for start in range(0, len(self.y), STRETCH)]
+        return list(pieces(len(self.y), WORKING_ARRAYS))
 
     def least_curvatures(self, eta: Floats, scores: Floats, deviance: Floats | float) -> Floats:
         """A floor under which doubling every row's η would seem to cost less than ten tolerances.

@@ -28,11 +28,8 @@ class HeldOutRows:
         plain &= unexplained > span.problem.floors[starts] ** 2
         # A new column brings its slope times the part of it that the model cannot predict.
         slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
-        errors, singles, residuals = (
-            np.empty(len(starts)),
-            plain.nonzero()[0],
-            self._residuals(span),
-        )
+        errors, singles = np.empty(len(starts)), np.flatnonzero(plain)
+        residuals = self._residuals(span)
         for piece in pieces(len(singles), len(span.problem.columns)):
             own, columns = singles[piece], starts[singles[piece]]
             predicted = self._predicted(span, span.regress(span.problem.columns[:, columns]))

@@ -164,8 +164,7 @@ class Search:
     def _redundant(self, aliased: Ints) -> list[int]:
         """From the last term back, those that earlier terms span, until one needs a closer look."""
         layout = self.rules.layout
-        owners = np.searchsorted(layout.bounds, aliased, side="right") - 1
-        terms, counts = np.unique(owners, return_counts=True)
+        terms, counts = np.unique(layout.owners[aliased], return_counts=True)
         is_plain = (counts == np.diff(layout.bounds)[terms]) & ~self.rules.keep[terms]
         is_plain &= ~np.isin(terms, layout.margins[0])
         return terms[::-1][np.logical_and.accumulate(is_plain[::-1])].tolist()

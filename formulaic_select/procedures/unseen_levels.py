@@ -41,8 +41,10 @@ class Averaging:
 
     def of_span(self, span: Span, slopes: Floats) -> tuple[Ints, Floats]:
         """From slopes on the basis, one model a column, to some design columns and their slopes."""
+        if not len(span.aliased):
+            return span.basis, slopes
         columns = np.union1d(span.basis, span.aliased)
-        if not (len(span.aliased) and self._is_of_factor[columns].any()):
+        if not self._is_of_factor[columns].any():
             return span.basis, slopes
         placed = np.zeros((len(columns), slopes.shape[1]))
         placed[np.searchsorted(columns, span.basis)] = slopes
@@ -52,15 +54,13 @@ class Averaging:
         """Whether the span's slopes would move in the same way, were each of these to enter it."""
         if not len(span.aliased):
             return np.ones(len(columns), dtype=bool)
-        return ~(self._is_of_factor[columns] | np.isin(self._owners[columns], self.layout.margins))
-
-    @cached_property
-    def _owners(self) -> Ints:
-        return np.repeat(np.arange(len(self.layout.terms)), np.diff(self.layout.bounds))
+        interacts = np.isin(self.layout.owners[columns], self.layout.margins)
+        return ~(self._is_of_factor[columns] | interacts)
 
     @cached_property
     def _is_of_factor(self) -> Mask:
-        return np.isin(self._owners, list(filter(self.layout.has_factor, self.layout.compound)))
+        layout = self.layout
+        return np.isin(layout.owners, list(filter(layout.has_factor, layout.compound)))
 
     @cached_property
     def _held_out(self) -> Matrix:
@@ -78,7 +78,7 @@ class Averaging:
         on_held_out = np.linalg.norm(self._held_out[:, columns] @ null_space, axis=0)
         if not (on_held_out > NEGLIGIBLE * sizes).any():
             return np.zeros_like(slopes)
-        owners, is_involved = self._owners[columns], (scaled > NEGLIGIBLE * sizes).any(axis=1)
+        owners, is_involved = self.layout.owners[columns], (scaled > NEGLIGIBLE * sizes).any(axis=1)
         directions = null_space[:, sizes > 0] / sizes[sizes > 0]
         parts = self._own_parts(np.hstack([directions, slopes]), owners, owners[is_involved])
         of_directions, of_slopes = np.hsplit(parts, [directions.shape[1]])

@@ -13,7 +13,6 @@ import formulaic_select as fs
 from formulaic_select.data import folds
 from formulaic_select.formula import learning, limits, matrix
 from formulaic_select.inference import selective, truncation
-from formulaic_select.likelihood import loss
 from formulaic_select.linalg import exact_net, roots, span, spectrum, thin, triangles, views
 from formulaic_select.procedures import fold_fits, ridge
 from tests.helpers import arrays, ridge_by_least_squares, simulated
@@ -27,7 +26,6 @@ def treat_as_large(patch):
     patch.setattr(folds, "KEPT_SHARE", 0)
     patch.setattr(folds, "KEPT_CELLS", 0)
     patch.setattr(fold_fits, "KEPT_CELLS", 0)
-    patch.setattr(loss, "STRETCH", 200)
     patch.setattr(roots, "LARGE_SQUARE", 0)
     patch.setattr(spectrum, "LARGE_SQUARE", 0)
     patch.setattr(thin, "THIN", 1)
