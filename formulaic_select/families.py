@@ -4,6 +4,7 @@ Each link is its family's canonical one, so the variance is also the slope of th
 """
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,9 +15,29 @@ from .arrays import Floats
 LARGEST_LOG_RATE = 200.0
 
 
+class Wording(NamedTuple):
+    """What a family's measures of misfit are called."""
+
+    misfit: str  # the column of its sum over the rows
+    error: str  # the column of its mean on held-out rows
+    error_heading: str
+    error_words: str
+    share_heading: str  # of the part that a model explains
+    share_words: str
+
+
+SQUARES = Wording("rss", "mse", "MSE", "mean squared error", "R²", "cross-validated R²")
+DEVIANCES = Wording(
+    "deviance", "deviance", "Deviance", "mean deviance", "Explained", "share of deviance explained"
+)
+
+
 class Family(ABC):
     name: str
     title: str
+    is_least_squares = False  # if so, a summary of the rows is all that a fit needs
+    estimates_dispersion = False  # or else it is one
+    wording = DEVIANCES
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats: ...
@@ -44,14 +65,11 @@ class Family(ABC):
         """Each row's, where its mean is its response. The deviance is measured from there."""
         return np.zeros_like(y)
 
-    @property
-    def is_gaussian(self) -> bool:
-        """If so, a summary of the rows is all that a fit needs."""
-        return isinstance(self, Gaussian)
-
 
 class Gaussian(Family):
     name, title = "gaussian", "Least squares"
+    is_least_squares = estimates_dispersion = True
+    wording = SQUARES
 
     def link(self, mean: Floats) -> Floats:
         return mean

@@ -6,12 +6,12 @@ import formulaic_select as fs
 from tests.helpers import ROOT
 
 LAYERS = [
-    "arrays", "errors", "progress", "entry", "examples", "families", "linalg", "likelihood",
-    "formula", "data", "procedures", "inference", "evaluation", "render", "reports", "api",
-    "sklearn", "__init__",
+    "arrays", "errors", "limits", "progress", "entry", "examples", "families", "linalg",
+    "likelihood", "formula", "data", "partitioned", "loading", "procedures", "inference",
+    "evaluation", "render", "reports", "api", "sklearn", "__init__",
 ]  # fmt: skip
 ONLY_IMPORTERS = {
-    "dask": "data",
+    "dask": "partitioned",
     "patsy": "formula",
     "statsmodels": "inference",
     "matplotlib": "render",

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from ..data.design import build_design
 from ..evaluation.ceiling.ceiling import estimate_ceiling
+from ..loading import build_design
 from ..reports.learnability import Learnability
 from .common import Frame, PerRow, public
 

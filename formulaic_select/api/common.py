@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, ParamSpec, Protocol, TypeVar
+from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ class OtherFrame(Protocol):
     def columns(self) -> Any: ...
 
 
-Frame = pd.DataFrame | OtherFrame
+Frame: TypeAlias = pd.DataFrame | OtherFrame
 PerRow = str | ArrayLike | None  # a column's name, or one value a row
 
 HELP = {
@@ -81,7 +81,6 @@ def public(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
 
 
 def fit_or_refuse(design: Design, procedure: Procedure, vcov: str) -> Fitted:
-    design.check_room(procedure.footprint(design))
     if reason := procedure.obstacle(design):
         way_out = costly_columns_sentence(design, Style())
         raise FormulaicSelectError(

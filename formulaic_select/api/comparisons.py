@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..data.design import build_design
 from ..data.plans import Resampling
 from ..errors import FormulaicSelectError, listed
 from ..evaluation.lineup import Lineup
 from ..inference.double_selection import entangled_terms
 from ..inference.exposure import Exposure
+from ..loading import build_design
 from ..procedures.catalogue import ModelNames
 from ..procedures.criteria import Criterion
 from ..procedures.rules import TermNames

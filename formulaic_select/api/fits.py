@@ -6,13 +6,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..data.design import build_design
 from ..errors import FormulaicSelectError
-from ..formula.limits import ONE_FIT, SEARCH
-from ..formula.nested import nested_terms
+from ..formula.design.nested import nested_terms
 from ..inference.bias import Omission
 from ..inference.fitted import Fitted
 from ..inference.regression import Regression
+from ..loading import build_design
 from ..procedures.procedure import no_full_model
 from ..reports.fit import Fit
 from ..reports.regression import RegressionFit
@@ -85,7 +84,6 @@ def glm(
     {'Intercept': 12.04, 'wt': -4.02}
     """
     design = build_design(formula, data, weights, groups, family)
-    design.check_room(ONE_FIT)
     fitted = Fitted.with_terms(design, design.spec.all_terms, vcov)
     if not design.is_in_memory:
         _ = design.summary  # so that what its pass refuses is refused now
@@ -122,7 +120,6 @@ def omitted_variable_bias(
     {'wt': 3.91, 'hp': 1.25}
     """
     design = build_design(long, data, weights, family="gaussian", hierarchical=False)
-    design.check_room(SEARCH)
     if reason := no_full_model(design.spec, design):
         raise FormulaicSelectError(
             f"The long model cannot be estimated: {reason}. Use fewer terms."

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..data.design import Design, build_design
+from ..data.design import Design
 from ..data.plans import Resampling
 from ..errors import FormulaicSelectError
+from ..loading import build_design
 from ..procedures.best_subset import BestSubset
 from ..procedures.criteria import Criterion
 from ..procedures.rules import TermNames

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from ..data.design import Design, build_design
+from ..data.design import Design
 from ..data.plans import Resampling
 from ..errors import FormulaicSelectError
 from ..inference.fitted import Fitted
+from ..loading import build_design
 from ..procedures.catalogue import read_penalties
 from ..procedures.lasso import Lasso
 from ..procedures.ridge import Ridge
@@ -113,7 +114,6 @@ def lasso(
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:
-    design.check_room(procedure.footprint(design))
     design.expect_folds()
     if procedure.penalties is not None and not procedure.penalties.any():
         check_unpenalized(design)  # before a fit that could take long
@@ -126,7 +126,7 @@ def _can_generalize(design: Design, cv: str) -> bool:
         raise FormulaicSelectError(
             f"cv must be a number of folds, a scheme, a splitter, pairs or 'gcv', not {cv!r}."
         )
-    if design.is_grouped or not design.family.is_gaussian:
+    if design.is_grouped or not design.family.is_least_squares:
         raise FormulaicSelectError(
             "cv='gcv' is for least squares without groups. Use LeaveOneOut() or KFold()."
         )

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from numpy.typing import ArrayLike
 
-from ..data.design import Design, build_design
+from ..data.design import Design
 from ..data.schemes import generator
 from ..errors import FormulaicSelectError, check_count
 from ..evaluation.studies.coefficients import simulate_selection
 from ..evaluation.studies.penalties import simulate_regrets, training_size
 from ..evaluation.studies.truth import Truth, generated_frame
-from ..formula.limits import SEARCH, VALIDATION
-from ..formula.tokens import quote
+from ..formula.syntax.tokens import quote
+from ..loading import build_design
 from ..procedures.criteria import Criterion
 from ..procedures.rules import TermNames
 from ..reports.resampling_study import ResamplingStudy
@@ -131,10 +131,9 @@ def resampling_study(
 
 def _least_squares(design: Design) -> Design:
     design.source.in_memory("A study")
-    if not design.family.is_gaussian:
+    if not design.family.is_least_squares:
         raise FormulaicSelectError(
             "The studies are for least squares only. Give a numeric response, or compare "
             "classifiers with cross_validate."
         )
-    design.check_room(SEARCH + VALIDATION)
     return design

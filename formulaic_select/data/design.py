@@ -3,29 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ..arrays import Floats, Ints
-from ..errors import FormulaicSelectError, check_choice, check_count, listed
-from ..families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
-from ..formula.coding import Coding
-from ..formula.columns import as_frame, is_dask_frame
-from ..formula.learning import learn_spec
-from ..formula.limits import LIKELIHOOD, OF_A_DESIGN, PARTITIONS, Footprint, Words, check_size
-from ..formula.new_rows import encode_labelled
-from ..formula.response import Response
-from ..formula.sample import Sample
-from ..formula.spec import Spec
+from ..arrays import Ints
+from ..errors import check_count
+from ..families import Family
+from ..formula.design.coding import Coding
+from ..formula.design.sample import Sample
+from ..formula.design.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.summarizing import summarize
 from ..linalg.summary import Summary, rounding_of
-from ..linalg.views import cells_held, select
-from .dask_frames import held_out_source, learn_source
-from .other_columns import MOST_ROWS, other_measurements
-from .partitioned_rows import refuse
+from ..linalg.views import select
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
 from .schemes import Scheme
@@ -122,7 +112,7 @@ class Design(Data):
 
     def minus_twice_log_likelihood(self, deviance: float) -> float:
         """Of a model with this deviance, with the constants that statsmodels keeps."""
-        if not self.family.is_gaussian:
+        if not self.family.is_least_squares:
             return deviance + self._saturated_misfit
         if not deviance:
             return -np.inf
@@ -138,107 +128,7 @@ class Design(Data):
         scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
         return replace(self, scheme=scheme, seed=seed)
 
-    def check_room(self, work: Footprint, words: Words = OF_A_DESIGN) -> None:
-        """Refuse work that could run out of memory."""
-        layout = self.spec.layout
-        columns, words = int(layout.bounds[-1]), layout.blamed(words)
-        if not self.is_in_memory:  # the rows stay where they are
-            check_size(
-                self.count, columns, replace(work, designs=0, vectors=0) + PARTITIONS, 0, words
-            )
-            return
-        work = work if self.family.is_gaussian else work + LIKELIHOOD
-        check_size(self.count, columns, work, cells_held(self.rows.x), words)
-
     def expect_folds(self) -> None:
         """Rows in partitions then give their summary from the same pass as the folds'."""
         if not self.is_in_memory:
             _ = self.folds
-
-    def on_held_out(self, frame: Any) -> "Design":
-        """The same columns on the complete rows of another frame."""
-        if is_dask_frame(frame):
-            _check_is_gaussian(self.family)
-            weights_column = self.sample.weights_column
-            return replace(self, source=held_out_source(self.spec, frame, weights_column))
-        x, y, offset, weights = encode_labelled(self.spec, frame, self.sample.weights_column)
-        _check_response(self.spec.response, y, self.family)
-        rows = Rows(x, y, weights, known_copies=np.arange(len(y)))
-        return replace(self, source=with_offset(rows, offset, self.family))
-
-
-def build_design(
-    formula: str,
-    data: Any,
-    weights: Any = None,
-    groups: Any = None,
-    family: str | None = None,
-    *,
-    hierarchical: bool = True,
-) -> Design:
-    """Without a `family`, labels of two classes are binomial, and all else is Gaussian."""
-    if family is not None:
-        check_choice("family", family, FAMILIES)
-    allow_classes = family in (None, BINOMIAL.name)
-    if is_dask_frame(data):
-        _check_is_gaussian(FAMILIES[family or GAUSSIAN.name])
-        spec, sample, source = learn_source(
-            formula, data, weights, groups, allow_classes, hierarchical
-        )
-        _check_is_gaussian(_family_of(spec.response, family))
-        return Design(spec, GAUSSIAN, source, sample, is_from_pandas=False)
-    spec, sample, x, y, offset = learn_spec(
-        formula, data, weights, groups, allow_classes=allow_classes, hierarchical=hierarchical
-    )
-    chosen = _family_of(spec.response, family)
-    _check_response(spec.response, y, chosen)
-    has_classes = chosen is BINOMIAL
-    rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=has_classes)
-    rows = with_offset(rows, offset, chosen)
-    if len(sample.complete) <= MOST_ROWS:
-        others = other_measurements(as_frame(data), spec.numeric_columns, sample.complete)
-        rows = replace(rows, others=others)
-    if offset is not None and np.ptp(rows.y) == 0:
-        raise FormulaicSelectError("The response is constant once the offset is taken off.")
-    return Design(spec, chosen, rows, sample, is_from_pandas=isinstance(data, pd.DataFrame))
-
-
-def with_offset(rows: Rows, offset: Floats | None, family: Family) -> Rows:
-    """Least squares takes the offset off the response. Other families add it to η."""
-    if offset is None:
-        return rows
-    y = rows.y - offset if family.is_gaussian else rows.y
-    return replace(rows, y=y, offset=offset)
-
-
-def _family_of(response: Response, name: str | None) -> Family:
-    if name:
-        return FAMILIES[name]
-    has_labels = bool(response.classes) and not response.is_boolean
-    return BINOMIAL if has_labels else GAUSSIAN
-
-
-def _check_is_gaussian(family: Family) -> None:
-    if not family.is_gaussian:
-        refuse(f"A {family.name} model")
-
-
-def _check_response(response: Response, y: Floats, family: Family) -> None:
-    name = response.variable.name
-    if family.name == BINOMIAL.name and not np.isin(y, [0, 1]).all():
-        values = [f"{value:g}" for value in np.unique(y)]
-        way_out = f"Name the class to model, as in I({response.variable.source} == {values[-1]})."
-        if y.min() >= 0 and y.max() <= 1:
-            way_out = (
-                "For shares of trials, write the response as cbind(successes, failures), and you "
-                "will be shown the code that makes one row a trial."
-            )
-        raise FormulaicSelectError(
-            f"A binomial response is 0 or 1, boolean or two classes, but {name!r} holds "
-            f"{listed(values, 4)}. {way_out}"
-        )
-    if family.name == POISSON.name and y.min() < 0:
-        raise FormulaicSelectError(
-            f"A Poisson response cannot be negative, but {name!r} holds {y.min():g}. Correct the "
-            "value, or use family='gaussian'."
-        )

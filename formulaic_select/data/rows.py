@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..formula.coding import Coding
+from ..formula.design.coding import Coding
 from ..linalg.merging import merge
 from ..linalg.summarizing import summarize
 from ..linalg.summary import ROUNDING, Summary, rounding_of

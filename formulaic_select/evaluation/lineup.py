@@ -11,11 +11,11 @@ from ..data.design import Design
 from ..data.source import Fold
 from ..errors import FormulaicSelectError, listed
 from ..families import BINOMIAL, POISSON
-from ..formula.limits import SEARCH, VALIDATION
 from ..inference.bias import Shift, stand_ins
 from ..inference.exposure import Exposure
 from ..inference.fitted import Fitted
 from ..inference.regression import Regression
+from ..loading import held_out_design
 from ..procedures.best_subset import BestSubset
 from ..procedures.catalogue import ModelNames, make_procedure, read_models
 from ..procedures.criteria import Criterion
@@ -52,12 +52,10 @@ class Lineup:
         vcov: str = "robust",
     ) -> "Lineup":
         """A default model that the rows cannot support is left out. One asked for is refused."""
-        design.check_room(SEARCH + VALIDATION)
         kinds, rules = read_models(models), make_rules(design, "forward", criterion, keep)
         procedures = {}
         for name, kind in kinds.items():
             procedure = make_procedure(kind, design, rules.criterion, keep)
-            design.check_room(procedure.footprint(design) + VALIDATION)
             if not (reason := procedure.obstacle(design)):
                 procedures[name] = procedure
             elif models is not None:
@@ -65,7 +63,7 @@ class Lineup:
                     f"{name} cannot be fitted: {reason}. Use fewer terms, forward or ridge."
                 )
         try:
-            held_out = None if test is None else design.on_held_out(test)
+            held_out = None if test is None else held_out_design(design, test)
         except FormulaicSelectError as error:
             raise FormulaicSelectError(f"In the test set: {error}") from None
         return cls(design, kinds, procedures, models is None, rules, vcov, held_out)
@@ -135,7 +133,9 @@ class Lineup:
         if name := self.name_of("best_subset"):
             return self.fits[name].terms
         design, seeds = self.design, [fitted.terms for fitted in self.searches.values()]
-        if not (design.family.is_gaussian and self.rules.criterion.orders_by_rss and self.full):
+        if not (
+            design.family.is_least_squares and self.rules.criterion.orders_by_rss and self.full
+        ):
             return None
         return BestSubset(design.spec, design.family, self.rules).if_cheap(design, seeds)
 

@@ -14,8 +14,7 @@ from ..arrays import Floats, Ints
 from ..data.source import Fold
 from ..data.subsets import Subset
 from ..errors import FormulaicSelectError
-from ..formula.limits import VALIDATION
-from ..formula.new_rows import encode
+from ..formula.design.new_rows import encode
 from ..inference.fitted import Fitted
 from ..linalg.ridge_path import RidgePath
 from ..linalg.summary import Summary
@@ -46,7 +45,6 @@ class Calibration:
         if design.factors_within_groups(fitted.terms):  # it can only predict in the known groups
             design = design.without_groups()
         rows = design.source.in_memory("predict_interval")
-        design.check_room(fitted.procedure.footprint(design) + VALIDATION)
         by_fold = [_held_out(fitted, fold) for fold in progress(design.folds, "calibrating")]
         every = [np.concatenate(values) for values in zip(*by_fold, strict=True)]
         own = design.spec.layout.columns(fitted.terms)

@@ -32,7 +32,7 @@ def error_by_size(procedure: Procedure, design: Design) -> pd.DataFrame:
     sizes = sorted(size for size in on_all_rows if size in by_split)
     names = design.spec.layout.names
     columns = {
-        "mse" if design.family.is_gaussian else "deviance": by_split.mean()[sizes].to_numpy(),
+        design.family.wording.error: by_split.mean()[sizes].to_numpy(),
         "se": standard_error(by_split[sizes].to_numpy(), ratios),
         "r2": explained(by_split.mean())[sizes].to_numpy(),
         "terms": [tuple(names[t] for t in on_all_rows[size].terms) for size in sizes],

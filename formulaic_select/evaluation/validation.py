@@ -60,7 +60,7 @@ class Validation:
 
     @property
     def measure(self) -> str:
-        return "mse" if self.design.family.is_gaussian else "deviance"
+        return self.design.family.wording.error
 
     @property
     def names(self) -> list[str]:
@@ -166,7 +166,7 @@ class Validation:
     def _rounding(self) -> float:
         """Two searches that reach one model by different paths differ in error by less."""
         means = self.errors.mean()
-        if self.design.family.is_gaussian:
+        if self.design.family.is_least_squares:
             return 1e-9 * means.min() + 1e-20 * means[NULL]
         return 1e-6 * means[NULL]  # a likelihood is maximised only to a tolerance
 

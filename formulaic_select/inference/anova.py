@@ -16,7 +16,6 @@ from scipy import special
 from ..arrays import Floats
 from ..data.rows import Rows
 from ..data.source import Sums
-from ..formula.limits import SEARCH
 from .covariance import LEAST_VARIANCE, MOST_UNSEEN, NORMAL_DF, Ordinary, Robust
 from .hat import Hat, Units
 from .regression import Regression
@@ -47,7 +46,6 @@ class _JointSums(NamedTuple):
 
 
 def anova_table(regression: Regression) -> pd.DataFrame:
-    regression.design.check_room(SEARCH)
     directions = {term: _own_directions(regression, term) for term in regression.terms}
     asked = {term: _ask(regression, term, own) for term, own in directions.items()}
     rows = {}

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
-from ..formula.coding import Coding
+from ..formula.design.coding import Coding
 from ..linalg.solution import Solution
 from .covariance import Errors
 from .regression import Regression
@@ -68,11 +68,11 @@ class Omission:
         return pd.DataFrame(by_term, self.coding.names, [spec.layout.names[t] for t in terms])
 
     @property
-    def readings(self) -> Floats:
+    def coefficient_map(self) -> Floats:
         """The shifts, on the full model's axes. An aliased coefficient's is zero."""
         full = self.design.full
         is_omitted = np.isin(full.estimable, self.omitted + full.intercept)
-        return np.nan_to_num(self.leakage) @ full.readings[is_omitted]
+        return np.nan_to_num(self.leakage) @ full.coefficient_map[is_omitted]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,13 +91,13 @@ class Shift:
 
     @cached_property
     def asked_errors(self) -> Callable[[], Errors] | None:
-        if not (self.short.design.family.is_gaussian and len(self.omission.omitted)):
+        if not (self.short.design.family.is_least_squares and len(self.omission.omitted)):
             return None
-        return self.full.covariance.ask(self.omission.readings, with_df=False)
+        return self.full.covariance.ask(self.omission.coefficient_map, with_df=False)
 
     @cached_property
     def total(self) -> pd.Series:
-        if self.short.design.family.is_gaussian:
+        if self.short.design.family.is_least_squares:
             return self.omission.total
         short, full = (
             pd.Series(fit.coefficients, fit.coding.names).mask(fit.is_infinite)
@@ -109,7 +109,7 @@ class Shift:
     def table(self) -> pd.DataFrame:
         estimates, shift = self.short.coefficients, self.total.to_numpy()
         is_real = np.abs(shift) > NO_SHIFT * np.abs(estimates)
-        errors = np.zeros(len(shift)) if self.short.design.family.is_gaussian else np.nan
+        errors = np.zeros(len(shift)) if self.short.design.family.is_least_squares else np.nan
         causes = None
         if self.asked_errors:
             errors = np.where(is_real, self.asked_errors().se, 0.0)
@@ -139,7 +139,7 @@ def _means_the_same(short: Solution, coding: Coding, design: Design) -> Mask:
     freed = aliased[names[aliased + full.intercept].isin(np.array(coding.names)[is_estimated])]
     squares = np.append([summary.weight] * full.intercept, full.span.problem.squares)
     parts = np.abs(full.regress(summary.of_columns(freed).about(0.0)[:, :-1]))
-    is_tied = (parts * np.sqrt(squares)[:, None] > full.span.problem.floors[freed]).any(axis=1)
+    is_tied = (parts * np.sqrt(squares)[:, None] > full.span.problem.tolerances[freed]).any(axis=1)
     shared = names[~np.isnan(full.coefficients) & ~is_tied]
     return is_estimated & pd.Index(coding.names).isin(shared)
 

@@ -7,7 +7,7 @@ from scipy import special
 
 from ..data.design import Design
 from ..families import BINOMIAL
-from ..formula.encoders import Factor
+from ..formula.design.encoders import Factor
 from ..linalg.views import pieces
 from .diagnostics import row_measures
 from .regression import MaximumLikelihood, Regression
@@ -91,7 +91,7 @@ def has_counted_weights(design: Design) -> bool:
 def has_counts_with_exposure(design: Design) -> bool:
     """Whether least squares has been given what a Poisson model of rates takes."""
     has_exposure = any("log(" in offset.variable.name for offset in design.spec.offsets)
-    if not (has_exposure and design.family.is_gaussian and design.is_in_memory):
+    if not (has_exposure and design.family.is_least_squares and design.is_in_memory):
         return False
     response = design.rows.y + design.rows.offset_or_zero
     return np.allclose(response, np.abs(response).round(), rtol=0, atol=1e-6)
@@ -100,7 +100,7 @@ def has_counts_with_exposure(design: Design) -> bool:
 def odd_mean_weight(design: Design) -> float | None:
     """A GLM's deviance grows with its weights, while a criterion's charge for a term does not."""
     weights = design.sample.weights
-    if design.family.is_gaussian or weights is None or has_counted_weights(design):
+    if design.family.is_least_squares or weights is None or has_counted_weights(design):
         return None
     mean = float(weights.mean())
     return None if 1 / ODD_MEAN_WEIGHT <= mean <= ODD_MEAN_WEIGHT else mean
@@ -124,7 +124,7 @@ def dominant_row(regression: Regression) -> Influence | None:
     label = regression.design.sample.label
     # The fit passes through a row without a distance: that is a lone level, or a very wild value.
     distances = table["cooks_distance"].to_numpy()
-    if not regression.design.family.is_gaussian:
+    if not regression.design.family.estimates_dispersion:
         distances = distances / max(solution.variance, 1.0)
     suspects = np.flatnonzero(~(distances <= GREAT_COOKS_DISTANCE))
     worst_first = suspects[np.argsort(-np.nan_to_num(distances[suspects], nan=np.inf))]
@@ -133,7 +133,7 @@ def dominant_row(regression: Regression) -> Influence | None:
             return Influence(label(row), column)
     studentized = np.nan_to_num(np.abs(table["studentized"].to_numpy()), posinf=1e100)
     row = int(studentized.argmax())
-    if not regression.design.family.is_gaussian:
+    if not regression.design.family.is_least_squares:
         is_outlier = distances[row] > GREAT_COOKS_DISTANCE and studentized[row] > ODD_VALUE
         return Influence(label(row), None) if is_outlier else None
     share = studentized[row] ** 2 / (studentized[row] ** 2 + solution.df_resid - 1)

@@ -1,7 +1,7 @@
 """The standard errors of any estimates that a least-squares fit can make.
 
-Estimates are given as `Solution.readings` gives them, in an array that may be overwritten. Asking
-costs nothing, and calling the answer reads the rows, so that one pass can serve a whole report.
+Estimates are given as `Solution.coefficient_map` gives them, in an array that may be overwritten.
+Asking costs nothing, and calling the answer reads the rows, so one pass can serve a whole report.
 """
 
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ import numpy as np
 from ..arrays import Floats
 from ..data.design import Design
 from ..data.source import Sums
-from ..formula.coding import Coding
+from ..formula.design.coding import Coding
 from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
 from .hat import Hat

@@ -91,13 +91,16 @@ def variance_inflation(regression: Regression) -> pd.Series:
     span, owners = regression.solution.span, regression.coding.owners
     lengths = np.sqrt(span.problem.squares[span.basis])
     columns = span.problem.columns[:, span.basis] / lengths
-    readings = span.inverse * lengths[:, None]
+    coefficient_map = span.inverse * lengths[:, None]
 
     def inflation(term: int) -> float:
         if term in owners[span.aliased]:
             return np.inf
         own = owners[span.basis] == term
-        products = columns[:, own].T @ columns[:, own], readings[own] @ readings[own].T
+        products = (
+            columns[:, own].T @ columns[:, own],
+            coefficient_map[own] @ coefficient_map[own].T,
+        )
         logarithm = sum(np.linalg.slogdet(part)[1] for part in products)
         return float(np.exp(min(logarithm, 700)))  # no more fits in a float
 

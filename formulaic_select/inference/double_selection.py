@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..data.design import Design
 from ..families import GAUSSIAN
-from ..formula.layout import Layout
+from ..formula.design.layout import Layout
 from ..procedures.criteria import Criterion, resolve_criterion
 from ..procedures.rss_scoring import RssScorer
 from ..procedures.rules import Rules, term_mask

@@ -6,7 +6,7 @@ from functools import cached_property
 from ..arrays import Floats
 from ..data.design import Design
 from ..errors import check_choice
-from ..formula.coding import Coding
+from ..formula.design.coding import Coding
 from ..procedures.fixed import Fixed
 from ..procedures.procedure import Model, Procedure
 from ..procedures.stepwise import Searched

@@ -9,9 +9,9 @@ from ..arrays import Floats
 from ..data.design import Design
 from ..data.rows import Rows
 from ..families import Family
-from ..formula.coding import Coding
-from ..formula.new_rows import encode
-from ..formula.spec import Spec
+from ..formula.design.coding import Coding
+from ..formula.design.new_rows import encode
+from ..formula.design.spec import Spec
 from ..procedures.fixed import on_design_columns
 
 
@@ -44,6 +44,6 @@ class Predictor:
 
 def response_residuals(design: Design, means: pd.Series) -> pd.Series:
     rows = design.rows
-    if design.family.is_gaussian and rows.offset is not None:  # it was taken off the response
+    if design.family.is_least_squares and rows.offset is not None:  # it was taken off the response
         return rows.y + rows.offset - means
     return rows.y - means

@@ -16,7 +16,7 @@ from ..arrays import Floats, Mask
 from ..data.design import Design
 from ..errors import check_choice
 from ..families import GAUSSIAN
-from ..formula.coding import Coding
+from ..formula.design.coding import Coding
 from ..likelihood.loss import Loss
 from ..likelihood.newton import Optimum
 from ..likelihood.separation import find_separation
@@ -36,7 +36,7 @@ class Regression(ABC):
     @staticmethod
     def of(design: Design, terms: tuple[int, ...], vcov: str) -> "Regression":
         check_choice("vcov", vcov, VCOVS)
-        kind = LeastSquares if design.family.is_gaussian else MaximumLikelihood
+        kind = LeastSquares if design.family.is_least_squares else MaximumLikelihood
         return kind(design, terms, vcov)
 
     @property
@@ -85,7 +85,7 @@ class Regression(ABC):
 
     @cached_property
     def asked_errors(self) -> Callable[[], Errors]:
-        return self.covariance.ask(self.solution.readings)
+        return self.covariance.ask(self.solution.coefficient_map)
 
     @cached_property
     def errors(self) -> Errors:
@@ -110,7 +110,7 @@ class Regression(ABC):
     def _covariance(self, coding: Coding, solution: Solution) -> Covariance:
         if self.vcov == "robust":
             return Robust(self.working, coding, solution)
-        return Ordinary(self.working, coding, solution, not self.design.family.is_gaussian)
+        return Ordinary(self.working, coding, solution, not self.design.family.estimates_dispersion)
 
 
 class LeastSquares(Regression):
@@ -194,6 +194,6 @@ class MaximumLikelihood(Regression):
 
 def null_deviance(design: Design) -> float:
     """Of the mean alone or, without a constant, of no coefficient at all, as in R."""
-    if design.family.is_gaussian:
+    if design.family.is_least_squares:
         return design.summary.total(design.has_constant)
     return likelihood_of(design.rows, design.family, design.has_constant).fit(NO_COLUMNS).deviance

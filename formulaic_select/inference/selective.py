@@ -19,7 +19,7 @@ from ..progress import progress
 from .covariance import Errors
 from .intervals import Inference, t_tests
 from .pivot import TruncatedEstimate
-from .quadratic_image import around_estimate, image_of_search
+from .quadratic_search import around_estimate, image_of_search
 from .truncation import same_path, same_terms
 
 USUAL_LEVEL = 0.95
@@ -61,7 +61,7 @@ class Simultaneous(Inference):
     @cached_property
     def _asked_errors(self) -> Callable[[], Errors]:
         own, covariance = self.regression.solution, self.regression.full_covariance
-        return covariance.ask(covariance.solution.on_axes(own.from_axes(own.readings)))
+        return covariance.ask(covariance.solution.on_axes(own.from_axes(own.coefficient_map)))
 
     @cached_property
     def _errors(self) -> Errors:
@@ -138,18 +138,18 @@ class Conditional(Simultaneous):
         regression, scales = self.regression, self._scales(USUAL_LEVEL)
         solution, testable = regression.solution, np.flatnonzero(~np.isnan(scales))
         search, choices = self.model.search, self.model.run.choices
-        if not regression.design.family.is_gaussian:
+        if not regression.design.family.is_least_squares:
             search, choices = image_of_search(regression, search, choices)
         selected, sets = term_mask(search.rules.layout, regression.terms), []
         size = max(BATCH_CELLS // len(solution.summary.root), len(solution.summary.root) // BATCHES)
         for start in range(0, len(testable), size):
             own = testable[start : start + size]
-            directions = solution.from_axes(solution.padded(solution.readings)[own]).T
+            directions = solution.from_axes(solution.padded(solution.coefficient_map)[own]).T
             # Along each of these, its estimate grows by one standard error.
             directions *= scales[own] / column_squares(directions)
             extents = _extents(regression.coefficients[own] / scales[own], self._df)
             sets += truncation_sets(search, choices, selected, solution, directions, extents)
-        if not regression.design.family.is_gaussian:
+        if not regression.design.family.is_least_squares:
             sets = [around_estimate(own) for own in sets]
         return {int(j): scales[j] * own for j, own in zip(testable, sets, strict=True)}
 

@@ -26,7 +26,7 @@ def least_squares_coefficients(solution: Solution) -> Floats:
     problem, basis = solution.span.problem, solution.span.basis
     if not 0 < len(basis) <= MOST_COLUMNS:
         return solution.coefficients
-    lengths, slopes = np.sqrt(problem.squares[basis]), np.full(len(problem.floors), np.nan)
+    lengths, slopes = np.sqrt(problem.squares[basis]), np.full(len(problem.tolerances), np.nan)
     model = OLS(problem.targets, problem.columns[:, basis] / lengths, hasconst=False)
     slopes[basis] = model.fit().params / lengths
     return solution.summary.with_intercept(slopes, solution.intercept)
@@ -42,7 +42,7 @@ def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
         axes = optimum.axes.at(ALL).T
         model = GLM(loss.y, axes, family, loss.offset, var_weights=loss.weights, hasconst=False)
         coordinates = model.fit(start_params=coordinates).params
-    intercept, *slopes = optimum.readings @ coordinates
+    intercept, *slopes = optimum.coefficient_map @ coordinates
     coefficients = np.full(len(likelihood.centre), np.nan)
     coefficients[optimum.basis] = slopes
     return np.append(intercept, coefficients) if likelihood.intercept else coefficients

@@ -13,11 +13,10 @@ from statsmodels.regression import linear_model
 
 from ..arrays import Floats
 from ..errors import FormulaicSelectError
-from ..formula.columns import as_frame
-from ..formula.limits import OF_STATSMODELS, STATSMODELS, Footprint, check_size
-from ..formula.new_rows import encode
-from ..formula.sample import weights_if_present
-from ..formula.spec import Spec
+from ..formula.design.columns import as_frame
+from ..formula.design.new_rows import encode
+from ..formula.design.sample import weights_if_present
+from ..formula.design.spec import Spec
 from ..linalg.views import Matrix, pieces
 from .hat import Hat
 from .regression import Regression
@@ -38,8 +37,7 @@ class _FrameReader:
     def read(self, new: Any) -> tuple[pd.DataFrame, Floats, Floats]:
         """statsmodels' columns, the offset and the leverage at a weight of one. NaN for gaps."""
         frame = _as_rows(new)
-        coding, copies = self.hat.coding, Footprint(designs=STATSMODELS.designs)
-        check_size(len(frame), len(coding.columns), copies, words=OF_STATSMODELS)
+        coding = self.hat.coding
         rows = encode(self.spec, frame, self.terms)
         own = np.full((len(frame), len(coding.owners)), np.nan)
         own[rows.complete] = rows.x[:] if coding.recoding is None else rows.x @ coding.recoding
@@ -66,7 +64,6 @@ def _as_rows(new: Any) -> pd.DataFrame:
 def statsmodels_results(regression: Regression) -> Any:
     design, solution = regression.design, regression.solution
     rows = design.source.in_memory("The statsmodels fit in `results`")
-    design.check_room(STATSMODELS, OF_STATSMODELS)
     if not solution.rank:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     hat = Hat.of(solution, regression.coding)
@@ -74,7 +71,7 @@ def statsmodels_results(regression: Regression) -> Any:
     x = reader.columns(regression.coding.of_rows(rows.x), design.sample.index)
     y = pd.Series(rows.y, x.index, name=design.spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()
-    if not design.family.is_gaussian:
+    if not design.family.is_least_squares:
         family = STATSMODELS_FAMILIES[design.family.name]()
         offset = None if rows.offset is None else rows.offset.copy()
         model = NamedGLM(y, x, family, offset, var_weights=weights, hasconst=solution.has_constant)
@@ -85,13 +82,13 @@ def statsmodels_results(regression: Regression) -> Any:
     model.frame_reader = reader
     model.data = DataWithoutFormula(y, x, hasconst=solution.has_constant)
     params = regression.coefficients[solution.estimable]
-    readings = solution.readings
-    covariance = readings @ readings.T
-    if design.family.is_gaussian:
+    coefficient_map = solution.coefficient_map
+    covariance = coefficient_map @ coefficient_map.T
+    if design.family.is_least_squares:
         # For robust covariances and influence. Through the covariance it would lose its digits.
         model.pinv_wexog = np.empty((len(params), rows.count))
         for own in pieces(rows.count, len(params)):
-            model.pinv_wexog[:, own] = readings @ hat.rows(rows.take(own))[0].T
+            model.pinv_wexog[:, own] = coefficient_map @ hat.rows(rows.take(own))[0].T
         model.rank, model.normalized_cov_params = len(params), covariance
         return linear_model.RegressionResultsWrapper(model.results_class(model, params, covariance))
     model.df_model, model.df_resid = len(params) - 1, solution.df_resid

@@ -123,23 +123,23 @@ class Optimum:
         return rough + self.likelihood.coordinates(self.axes, self.eta - self.axes.times(rough))
 
     @cached_property
-    def readings(self) -> Floats:
+    def coefficient_map(self) -> Floats:
         """The rows that turn coordinates into the intercept, zero if there is none, and slopes."""
         likelihood, first = self.likelihood, int(self.likelihood.intercept)
-        readings = np.zeros((1 + len(self.basis), self.rank))
-        readings[0, :first] = likelihood.constant
-        readings[0, first:] = -likelihood.centre[self.basis] @ self.span.inverse
-        readings[1:, first:] = self.span.inverse
-        return readings
+        coefficient_map = np.zeros((1 + len(self.basis), self.rank))
+        coefficient_map[0, :first] = likelihood.constant
+        coefficient_map[0, first:] = -likelihood.centre[self.basis] @ self.span.inverse
+        coefficient_map[1:, first:] = self.span.inverse
+        return coefficient_map
 
     @property
     def intercept(self) -> float:
-        return float(self.readings[0] @ self.coordinates)
+        return float(self.coefficient_map[0] @ self.coordinates)
 
     @property
     def slopes(self) -> Floats:
         """On the basis, in the data's units."""
-        return self.readings[1:] @ self.coordinates
+        return self.coefficient_map[1:] @ self.coordinates
 
     def add(self, columns: Ints) -> "Optimum":
         return self.likelihood.fit_from(self.span.add(columns), self.eta, self.eta)

@@ -10,15 +10,15 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..linalg.changes import Blocks, gains, losses
+from ..linalg.moves import Blocks, gains, losses
 from ..linalg.span import NO_COLUMNS, Span
 from ..linalg.views import ALL, is_large
 from .axes import Axes, Held, Reader, gathered
 from .bounds import greatest_fall, least_rise
 from .descent import Referee, descend
-from .image import Image, Steps
 from .loss import max_norm, modest_share
 from .newton import Optimum
+from .quadratic import Image, Steps
 
 Costs = Callable[[Floats, Ints], Floats]  # of each deviance and rank; it rises with the deviance
 NO_BLOCKS = NO_COLUMNS, NO_COLUMNS

@@ -40,7 +40,7 @@ class Separation(NamedTuple):
 def find_separation(optimum: Optimum) -> Separation:
     loss = optimum.loss
     separated = np.zeros(len(loss.y), dtype=bool)
-    infinite = np.zeros(len(optimum.readings), dtype=bool)
+    infinite = np.zeros(len(optimum.coefficient_map), dtype=bool)
     suspects = ~_cleared(optimum)
     if suspects.any() and (free := _unseen_directions(optimum, ~suspects)).size:
         moving = suspects.copy()
@@ -55,7 +55,7 @@ def find_separation(optimum: Optimum) -> Separation:
         normals *= (sides / lengths)[:, None]
         separated[moving] = _separable(normals, optimum.coordinates @ free)
     if separated.any():
-        infinite = _has_part_along(optimum.readings, _unseen_directions(optimum, ~separated))
+        infinite = _has_part_along(optimum.coefficient_map, _unseen_directions(optimum, ~separated))
     return Separation(separated, bool(infinite[0]), infinite[1:])
 
 

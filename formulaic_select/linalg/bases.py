@@ -1,6 +1,6 @@
 """Orthonormal bases, built in the columns' order: of columns that are aliased, the first counts.
 
-Axes are rows. A column counts if what the earlier ones leave of it is longer than its floor.
+Axes are rows. A column counts if what the earlier ones leave of it is longer than its tolerance.
 """
 
 import math
@@ -14,7 +14,7 @@ from .views import Matrix
 PANEL, WIDEST_PANEL = 32, 512  # the columns in one QR, and in one pass; tuned for speed
 
 
-def extend(axes: Floats, matrix: Matrix, columns: Ints, floors: Floats) -> tuple[Floats, Ints]:
+def extend(axes: Floats, matrix: Matrix, columns: Ints, tolerances: Floats) -> tuple[Floats, Ints]:
     """The axes with those that some columns add, and the columns that add them.
 
     This is Gram-Schmidt, done twice, on a panel of columns at a time.
@@ -26,12 +26,12 @@ def extend(axes: Floats, matrix: Matrix, columns: Ints, floors: Floats) -> tuple
     while len(columns) and size < dimension:
         panel, columns = columns[:width], columns[width:]
         outside = _outside(grown[:size], matrix[:, panel])
-        fresh = np.flatnonzero(column_squares(outside) > floors[panel] ** 2)
+        fresh = np.flatnonzero(column_squares(outside) > tolerances[panel] ** 2)
         if not len(fresh):
             width = min(2 * width, WIDEST_PANEL)  # a long run of aliased columns takes few passes
             continue
         tried = fresh[: min(PANEL, dimension - size)]
-        new = _leading_axes(outside[:, tried], floors[panel[tried]])
+        new = _leading_axes(outside[:, tried], tolerances[panel[tried]])
         if size:
             new = np.linalg.qr(_outside(grown[:size], new))[0]
         count = new.shape[1]
@@ -81,8 +81,8 @@ def _outside(axes: Floats, block: Floats) -> Floats:
     return block - axes.T @ (axes @ block)
 
 
-def _leading_axes(block: Floats, floors: Floats) -> Floats:
+def _leading_axes(block: Floats, tolerances: Floats) -> Floats:
     """The Q of a block's columns, up to the first that depends on earlier ones."""
     axes, triangle = np.linalg.qr(block)
-    dependent = np.flatnonzero(np.abs(triangle.diagonal()) <= floors)
+    dependent = np.flatnonzero(np.abs(triangle.diagonal()) <= tolerances)
     return np.asarray(axes[:, : max(1, dependent[0])] if len(dependent) else axes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .changes import remainders
+from .moves import remainders
 from .roots import column_squares
 from .span import Span
 from .views import Matrix, pieces
@@ -25,7 +25,7 @@ class HeldOutRows:
         """A block is `plain` if its entry would not change what `settle` does."""
         plain = plain & (stops - starts == 1)
         unexplained, products = remainders(span, starts, plain)
-        plain &= unexplained > span.problem.floors[starts] ** 2
+        plain &= unexplained > span.problem.tolerances[starts] ** 2
         # A new column brings its slope times the part of it that the model cannot predict.
         slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
         errors, singles = np.empty(len(starts)), np.flatnonzero(plain)
@@ -52,7 +52,7 @@ class HeldOutRows:
         directions = span.own_directions(np.arange(len(span.basis)))
         shifts = self.rows[:, span.basis] @ (directions @ directions.T)
         shifts *= span.slopes / span.unit_variances
-        by_column = np.zeros(len(span.problem.floors))
+        by_column = np.zeros(len(span.problem.tolerances))
         by_column[span.basis] = column_squares(self._residuals(span) + shifts)
         return by_column
 

@@ -23,18 +23,18 @@ class Problem:
     columns: Matrix
     targets: Floats
     squares: Floats
-    floors: Floats
+    tolerances: Floats
     perfect_rss: float
 
     @classmethod
     def of(cls, summary: Summary, intercept: bool) -> "Problem":
-        rows, squares, floors = summary.rows(intercept), summary.squares, summary.floors
+        rows, squares, tolerances = summary.rows(intercept), summary.squares, summary.tolerances
         if not intercept:
             squares = squares_of(rows)
-            shares = np.append(np.full(len(floors) - 1, COLUMN_ERROR), RESPONSE_ERROR)
-            floors = floors + shares * np.sqrt(squares)
+            shares = np.append(np.full(len(tolerances) - 1, COLUMN_ERROR), RESPONSE_ERROR)
+            tolerances = tolerances + shares * np.sqrt(squares)
         columns = select(rows, columns=slice(-1))
-        return cls(columns, rows[:, -1:].copy(), squares[:-1], floors[:-1], floors[-1] ** 2)
+        return cls(columns, rows[:, -1:].copy(), squares[:-1], tolerances[:-1], tolerances[-1] ** 2)
 
 
 class Partials(NamedTuple):

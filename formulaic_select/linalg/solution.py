@@ -25,7 +25,7 @@ class Solution:
     @cached_property
     def span(self) -> Span:
         problem = Problem.of(self.summary, self.intercept)
-        columns = np.arange(len(problem.floors))
+        columns = np.arange(len(problem.tolerances))
         if self.known_aliased is None:
             return Span.of(problem, columns)
         span = Span.of(problem, np.delete(columns, self.known_aliased))
@@ -67,7 +67,7 @@ class Solution:
         return np.concatenate([[0], self.span.basis + 1]) if self.intercept else self.span.basis
 
     @property
-    def readings(self) -> Floats:
+    def coefficient_map(self) -> Floats:
         """The estimable coefficients, one a row, as mixes of the response along the fit's axes.
 
         The intercept's axis comes first. The response has variance σ²I along the axes, so σ² times
@@ -75,11 +75,11 @@ class Solution:
         """
         if not self.intercept:
             return self.span.inverse.copy()
-        readings = np.zeros((self.rank, self.rank))
-        readings[0, 0] = 1 / np.sqrt(self.summary.weight)
-        readings[0, 1:] = -self.summary.mean[self.span.basis] @ self.span.inverse
-        readings[1:, 1:] = self.span.inverse
-        return readings
+        coefficient_map = np.zeros((self.rank, self.rank))
+        coefficient_map[0, 0] = 1 / np.sqrt(self.summary.weight)
+        coefficient_map[0, 1:] = -self.summary.mean[self.span.basis] @ self.span.inverse
+        coefficient_map[1:, 1:] = self.span.inverse
+        return coefficient_map
 
     def from_axes(self, coordinates: Floats) -> Floats:
         """Rows on the fit's axes, as rows in the coordinates of `summary.about(0)`."""
@@ -93,7 +93,7 @@ class Solution:
 
     def regress(self, block: Floats) -> Floats:
         """The coefficients of any columns that are in the coordinates of `summary.about(0)`."""
-        return self.padded(self.readings @ self.on_axes(block.T).T)
+        return self.padded(self.coefficient_map @ self.on_axes(block.T).T)
 
     @property
     def coefficients(self) -> Floats:

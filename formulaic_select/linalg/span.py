@@ -93,7 +93,7 @@ class Span:
 
     def null_space(self) -> Floats:
         """Each aliased column, less the mix of the basis that equals it: slopes, one a column."""
-        directions = np.zeros((len(self.problem.floors), len(self.aliased)))
+        directions = np.zeros((len(self.problem.tolerances), len(self.aliased)))
         directions[self.aliased] = np.eye(len(self.aliased))
         directions[self.basis] = -self.regress(self.problem.columns[:, self.aliased])
         return directions
@@ -119,7 +119,7 @@ class Span:
     def extended(self, columns: Ints) -> "Span":
         """As `add`, with this span's axes first."""
         problem, old = self.problem, len(self.basis)
-        axes, new = extend(self.axes, problem.columns, columns, problem.floors)
+        axes, new = extend(self.axes, problem.columns, columns, problem.tolerances)
         aliased = np.concatenate([self.aliased, _without(columns, new)])
         if not len(new):
             return self.with_aliased(aliased)
@@ -153,7 +153,7 @@ class Span:
         span = Span(problem, found.columns, NO_COLUMNS, found.axes, found.inverse, partials)
         del found
         span = span.extended(_without(ordered, span.basis))
-        places = np.zeros(len(problem.floors), dtype=np.intp)
+        places = np.zeros(len(problem.tolerances), dtype=np.intp)
         places[ordered] = np.arange(len(ordered))
         if span._leans_on_later(places):
             return None
@@ -167,7 +167,7 @@ class Span:
         """Whether an aliased column needs one with a later place, which should have given way."""
         problem, aliased = self.problem, self.aliased
         parts = np.abs(self.regress(problem.columns[:, aliased]))
-        is_needed = parts * np.sqrt(problem.squares[self.basis, None]) > problem.floors[aliased]
+        is_needed = parts * np.sqrt(problem.squares[self.basis, None]) > problem.tolerances[aliased]
         return bool((is_needed & (places[self.basis, None] > places[aliased])).any())
 
     def _needs_stand_in(self, leaving: Ints, aliased: Ints) -> bool:
@@ -175,7 +175,7 @@ class Span:
         lost = self.own_directions((self.basis[:, None] == leaving).nonzero()[0])
         lost /= np.linalg.norm(lost, axis=1, keepdims=True)
         parts = lost @ self.problem.columns[:, aliased]
-        return bool((np.abs(parts) > self.problem.floors[aliased]).any())
+        return bool((np.abs(parts) > self.problem.tolerances[aliased]).any())
 
     def with_aliased(self, aliased: Ints) -> "Span":
         span = copy.copy(self)
@@ -185,7 +185,7 @@ class Span:
     def _add_one(self, column: Ints) -> "Span":
         inside, outside = self.split(column)
         length = math.sqrt(outside[:, 0] @ outside[:, 0])
-        if length <= self.problem.floors[column[0]]:
+        if length <= self.problem.tolerances[column[0]]:
             return self.with_aliased(np.concatenate([self.aliased, column]))
         axes = np.concatenate([self.axes, outside.T / length])
         inverse = bordered(self.inverse, inside, np.array([[1 / length]]))
@@ -275,7 +275,7 @@ class _TriangularSpan(Span):
 def _triangular_span(problem: Problem, columns: Ints) -> Span | None:
     if not 1 < np.count_nonzero(problem.squares[columns]) <= len(problem.columns):
         return None
-    found = as_staircase(problem.columns[:, columns], problem.floors[columns])
+    found = as_staircase(problem.columns[:, columns], problem.tolerances[columns])
     if found is None:
         return None
     rows, counts = found

@@ -47,7 +47,7 @@ def sums_before(values: np.ndarray) -> np.ndarray:
 
 def _overlap(span: Span, columns: Ints, widths: Ints) -> float:
     """The largest eigenvalue of the estimates' correlations, were there none within a term."""
-    positions = np.empty(len(span.problem.floors), dtype=np.intp)
+    positions = np.empty(len(span.problem.tolerances), dtype=np.intp)
     positions[span.basis] = np.arange(len(span.basis))
     directions = span.own_directions(positions[columns]).T
     directions /= np.sqrt(column_squares(directions))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .changes import gains, losses
+from .moves import gains, losses
 from .problem import Problem
 from .span import Span
 from .subset_bounds import least_rank, least_rss

@@ -49,7 +49,7 @@ class Subsets:
         """
         # A column of zeros never helps, but would weaken every bound.
         problem = Problem.of(self.summary, self.intercept)
-        varying = np.concatenate([[0], np.cumsum(problem.squares > problem.floors**2)])
+        varying = np.concatenate([[0], np.cumsum(problem.squares > problem.tolerances**2)])
         allowed = self.keep | (np.diff(varying[self.bounds]) > 0)
         allowed[self.margins[0]] = True
         records = Records(scale, shift, len(self.keep), self.max_terms, by_size=False)

@@ -38,7 +38,7 @@ class Summary:
         return squares_of(self.root)
 
     @cached_property
-    def floors(self) -> Floats:
+    def tolerances(self) -> Floats:
         """For each column, the length below which its residual counts as zero."""
         shares = np.full(len(self.mean), ALIASED)
         shares[-1] = PERFECT_FIT

@@ -24,7 +24,7 @@ class Basis(NamedTuple):
     inverse: Floats
 
 
-def as_staircase(block: Floats, floors: Floats) -> tuple[Ints, Mask] | None:
+def as_staircase(block: Floats, tolerances: Floats) -> tuple[Ints, Mask] | None:
     """The rows that are not zero, and the columns that begin them, if those make a triangle.
 
     Each other column then lies in the rows of the columns before it, and so is aliased.
@@ -35,7 +35,7 @@ def as_staircase(block: Floats, floors: Floats) -> tuple[Ints, Mask] | None:
     begins = np.diff(np.maximum.accumulate(_depths(block)), prepend=-1) > 0
     if np.count_nonzero(begins) != len(rows):
         return None
-    return (rows, begins) if (np.abs(block[rows, begins]) > floors[begins]).all() else None
+    return (rows, begins) if (np.abs(block[rows, begins]) > tolerances[begins]).all() else None
 
 
 def near_triangle(problem: Problem, columns: Ints) -> Basis | None:
@@ -50,15 +50,15 @@ def near_triangle(problem: Problem, columns: Ints) -> Basis | None:
     view = View.of(matrix).part(columns=columns)
     depths, firsts = np.unique(by_columns(_depths, view), return_index=True)
     firsts, depths = firsts[depths >= 0], depths[depths >= 0]
-    floors = np.maximum(problem.floors, ALIASED * np.sqrt(problem.squares))
-    is_pivot = np.abs(matrix[depths, columns[firsts]]) > floors[columns[firsts]]
+    tolerances = np.maximum(problem.tolerances, ALIASED * np.sqrt(problem.squares))
+    is_pivot = np.abs(matrix[depths, columns[firsts]]) > tolerances[columns[firsts]]
     rows, own = depths[is_pivot], firsts[is_pivot]
     extra = np.setdiff1d(np.arange(rows.max(initial=0)), rows)
     extra = extra[view[extra, own].any(axis=1)]
     if len(extra) >= MOST_EXTRA_ROWS * len(rows):
         return None
     inverse = invert_triangle(view[rows, own])
-    if (column_squares(inverse.T) * floors[columns[own]] ** 2).max() > DELICATE**2:
+    if (column_squares(inverse.T) * tolerances[columns[own]] ** 2).max() > DELICATE**2:
         return None  # the cancellation in the second factor would cost too many digits
     left, singular, right = np.linalg.svd(view[extra, own] @ inverse, full_matrices=False)
     cosines = 1 / np.sqrt(1 + singular**2)

@@ -33,7 +33,7 @@ class BestSubset(Procedure):
         keep: TermNames = None,
         max_terms: int | None = None,
     ) -> "BestSubset":
-        if not design.family.is_gaussian:
+        if not design.family.is_least_squares:
             raise FormulaicSelectError(
                 "Best subset is for least squares only. Use stepwise or lasso for this response."
             )

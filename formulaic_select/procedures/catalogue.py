@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats
 from ..data.design import Design
 from ..errors import FormulaicSelectError, as_names, as_numbers, check_choice, listed
-from ..formula.nested import nested_terms
+from ..formula.design.nested import nested_terms
 from .best_subset import BestSubset
 from .criteria import Criterion
 from .fixed import Fixed, Null

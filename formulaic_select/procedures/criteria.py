@@ -193,7 +193,7 @@ class PValue(Criterion):
         return step.p_value
 
     def describe(self, family: Family) -> str:
-        test = "partial F test" if family.is_gaussian else "likelihood-ratio test"
+        test = "partial F test" if family.is_least_squares else "likelihood-ratio test"
         return f"{test}, p < {self.enter:g} to enter and p > {self.leave:g} to leave"
 
     def obstacle_to_inference(self, widest_term: int) -> str:
@@ -239,7 +239,7 @@ class CrossValidated(Criterion):
         return step.held_out_error
 
     def describe(self, family: Family) -> str:
-        return f"cross-validated {'mean squared error' if family.is_gaussian else 'deviance'}"
+        return f"cross-validated {'mean squared error' if family.is_least_squares else 'deviance'}"
 
     def obstacle_to_inference(self, widest_term: int) -> str:
         return "no exact adjustment exists for a search by cross-validation"
@@ -266,6 +266,6 @@ def resolve_criterion(
         given = "aic" if rows >= ROWS_PER_COLUMN_FOR_AIC * columns else "ebic"
     key = given.lower() if isinstance(given, str) else given
     check_choice("criterion", key, CRITERIA)
-    if CRITERIA[key].needs_least_squares and not family.is_gaussian:
+    if CRITERIA[key].needs_least_squares and not family.is_least_squares:
         raise FormulaicSelectError(f"criterion={given!r} is for least squares only. Use 'aic'.")
     return CRITERIA[key]

@@ -8,11 +8,11 @@ from ..arrays import Floats, Ints
 from ..data.rows import Rows
 from ..data.source import Data, Fold
 from ..families import Family
-from ..formula.spec import Spec
+from ..formula.design.spec import Spec
 from ..likelihood.loss import Loss
 from ..likelihood.newton import Likelihood, Optimum
 from ..likelihood.refits import Refits
-from ..linalg.changes import Blocks
+from ..linalg.moves import Blocks
 from ..linalg.views import MOST_COPIED_CELLS, select
 from .criteria import Criterion, FullModel
 from .procedure import likelihood_of

@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from ..data.source import Data
 from ..families import Family
-from ..formula.coding import Coding
-from ..formula.spec import Spec
+from ..formula.design.coding import Coding
+from ..formula.design.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.span import NO_COLUMNS
 from .procedure import Model, Procedure, likelihood_of, passes_through_rows
@@ -22,7 +22,7 @@ class Null(Procedure):
 
     def fit(self, data: Data) -> Model:
         slopes = np.zeros(self.spec.layout.bounds[-1])
-        if self.family.is_gaussian:
+        if self.family.is_least_squares:
             return Model((), float(data.summary.mean[-1]), slopes)
         optimum = likelihood_of(data.rows, self.family, intercept=True).fit(NO_COLUMNS)
         return Model((), optimum.intercept, slopes)
@@ -48,7 +48,7 @@ class Fixed(Procedure):
 def fit_terms(spec: Spec, family: Family, data: Data, terms: tuple[int, ...]) -> Model:
     layout, coding = spec.layout, spec.coding_of(terms)
     solution = None
-    if family.is_gaussian:
+    if family.is_least_squares:
         solution = Solution(coding.summary(data.summary), layout.intercept)
         basis, estimates = solution.span.basis, solution.span.slopes
         means = solution.summary.mean

@@ -8,7 +8,6 @@ import numpy as np
 from ..arrays import Floats
 from ..data.source import Data
 from ..errors import FormulaicSelectError
-from ..formula.limits import LASSO, Footprint
 from ..likelihood.lasso_path import GlmLassoPath
 from ..linalg.lasso_path import LassoPath
 from .tuning import Path, Penalized, Solved, on_lattice
@@ -32,9 +31,6 @@ class Lasso(Penalized):
     def title(self) -> str:
         return "Lasso" if self.l1_ratio == 1 else f"Elastic net, with l1_ratio {self.l1_ratio:g}"
 
-    def footprint(self, data: Data) -> Footprint:
-        return LASSO
-
     def path(self, data: Data, least: float = 0.0) -> Path:
         return _LassoPath(self, data, float(self.l1_ratio))
 
@@ -47,7 +43,7 @@ class _LassoPath(Path):
         """Made anew each time, as it can be the size of the rows."""
         spec, family = self.procedure.spec, self.procedure.family
         intercept, standardize = spec.layout.intercept, self.procedure.standardize
-        if family.is_gaussian:
+        if family.is_least_squares:
             summary = spec.coding.summary(self.data.summary)
             return LassoPath.of(summary, intercept, standardize, self.l1_ratio)
         rows = self.data.rows.coded(spec.coding)

@@ -40,7 +40,7 @@ def path_frame(design: Design, model: Searched) -> pd.DataFrame:
                 "action": None if term == STAY else action,
                 "term": None if term == STAY else names[term],
                 "df": step.rank,
-                "rss" if design.family.is_gaussian else "deviance": step.deviance,
+                design.family.wording.misfit: step.deviance,
                 "criterion": search.rules.criterion.value(step, search.scorer.full),
             }
         )
@@ -66,7 +66,7 @@ def _step(design: Design, search: Search, standing: Standing, before: Step | Non
 
 def _measured(design: Design, rank: int, deviance: float) -> Step:
     adjusted_r2 = np.nan
-    if design.family.is_gaussian:
+    if design.family.is_least_squares:
         variance = design.summary.total(design.has_constant) / (design.count - design.has_constant)
         adjusted_r2 = 1 - deviance / (design.count - rank) / variance
     return Step(rank, deviance, design.minus_twice_log_likelihood(deviance), adjusted_r2)

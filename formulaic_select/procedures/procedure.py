@@ -11,8 +11,7 @@ from ..data.rows import Rows
 from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..families import Family
-from ..formula.limits import ONE_FIT, SEARCH, Footprint
-from ..formula.spec import Spec
+from ..formula.design.spec import Spec
 from ..likelihood.newton import Likelihood
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
@@ -46,10 +45,6 @@ class Procedure(ABC):
     def obstacle(self, data: Data) -> str:
         """Why it cannot run on these rows, or nothing if it can."""
         return ""
-
-    def footprint(self, data: Data) -> Footprint:
-        """The memory that it may take to fit these rows, and to print the fit."""
-        return SEARCH if self.selects else ONE_FIT
 
     def by_size(self, data: Data) -> dict[int, Model]:
         """Its model of each number of terms."""
@@ -96,7 +91,7 @@ def linear_predictor(model: Model, rows: Rows) -> Floats:
 
 def mean_deviances(family: Family, intercepts: Floats, slopes: Floats, data: Data) -> Floats:
     """The weighted mean deviance, which for least squares is the MSE, of each column of slopes."""
-    if family.is_gaussian:
+    if family.is_least_squares:
         summary = data.summary
         about_mean = summary.root[:, -1:] - select(summary.root, columns=slice(-1)) @ slopes
         at_mean = summary.mean[-1] - intercepts - summary.mean[:-1] @ slopes

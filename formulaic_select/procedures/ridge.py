@@ -31,7 +31,7 @@ class Ridge(Penalized):
     title = "Ridge regression"
 
     def path(self, data: Data, least: float = 0.0) -> Path:
-        if self.family.is_gaussian:
+        if self.family.is_least_squares:
             return _LeastSquaresPath(self, data, least)
         return _LikelihoodPath(self, data)
 
@@ -60,7 +60,9 @@ class Ridge(Penalized):
         leaves_rows_out = isinstance(data.folds.scheme, LeaveOneOut) and len(data.folds) == rows
         flops = rows * columns * min(rows, columns) ** 2
         is_small = rows <= MOST_RESCALED_ROWS and flops <= MOST_RESCALED_FLOPS
-        return self.family.is_gaussian and leaves_rows_out and not (self.standardize and is_small)
+        return (
+            self.family.is_least_squares and leaves_rows_out and not (self.standardize and is_small)
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..data.source import Data, Fold
-from ..formula.spec import Spec
-from ..linalg.changes import Blocks, gains, losses, moments
+from ..formula.design.spec import Spec
 from ..linalg.holdout import HeldOutRows
+from ..linalg.moves import Blocks, gains, losses, moments
 from ..linalg.problem import Problem
 from ..linalg.solution import Solution
 from ..linalg.span import Span

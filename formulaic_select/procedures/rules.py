@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Mask
 from ..data.design import Design
 from ..errors import FormulaicSelectError, check_count
-from ..formula.layout import Layout
+from ..formula.design.layout import Layout
 from .criteria import Criterion, resolve_criterion
 from .procedure import no_full_model, passes_through_rows
 

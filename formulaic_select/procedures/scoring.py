@@ -9,9 +9,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..data.source import Data, Fold
-from ..formula.layout import Layout
+from ..formula.design.layout import Layout
 from ..likelihood.newton import Optimum
-from ..linalg.changes import Blocks
+from ..linalg.moves import Blocks
 from ..linalg.problem import Problem
 from ..linalg.span import Span
 from ..linalg.views import View

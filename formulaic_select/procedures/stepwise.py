@@ -10,7 +10,6 @@ import numpy as np
 from ..data.design import Design
 from ..data.plans import DefaultScheme
 from ..data.source import Data, Folds
-from ..formula.limits import FOLD_FITS, SEARCH, Footprint
 from .criteria import Criterion
 from .deviance_scoring import DevianceScorer
 from .fixed import fit_terms
@@ -56,9 +55,6 @@ class Stepwise(Procedure):
             return f"it needs the full model, but {reason}"
         return ""
 
-    def footprint(self, data: Data) -> Footprint:
-        return SEARCH + FOLD_FITS if self.rules.criterion.needs_folds else SEARCH
-
     def fit(self, data: Data) -> Searched:
         search = self._search(data)
         run, last = search.run()
@@ -84,7 +80,7 @@ class Stepwise(Procedure):
     def _search(self, data: Data) -> Search:
         criterion = self.rules.criterion
         scorer: Scorer[Any]
-        if self.family.is_gaussian:
+        if self.family.is_least_squares:
             scorer = RssScorer.of(self.spec, criterion, data.summary)
         else:
             scorer = DevianceScorer.of(self.spec, self.family, criterion, data.rows)

@@ -12,7 +12,6 @@ from ..arrays import Floats
 from ..data.error_bars import standard_error
 from ..data.source import Data, Fold
 from ..errors import FormulaicSelectError, check_choice
-from ..formula.limits import TUNING, Footprint
 from ..linalg.lasso_path import LassoPath
 from ..linalg.ridge_path import RidgePath
 from ..progress import progress
@@ -98,9 +97,6 @@ class Penalized(Procedure):
     @abstractmethod
     def path(self, data: Data, least: float = 0.0) -> Path:
         """No penalty below `least` will be asked of it."""
-
-    def footprint(self, data: Data) -> Footprint:
-        return TUNING
 
     def fit(self, data: Data) -> Shrunk:
         path = self.path(data)

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..formula.layout import Layout
+from ..formula.design.layout import Layout
 from ..linalg.roots import triangular_factor
 from ..linalg.span import Span
 from ..linalg.summary import Summary, squares_of

@@ -93,7 +93,7 @@ def _influence(regression: Regression | None, style: Style) -> str:
 
 
 def _binary_response(design: Design, style: Style) -> str:
-    if not (design.family.is_gaussian and checks.has_binary_response(design)):
+    if not (design.family.is_least_squares and checks.has_binary_response(design)):
         return ""
     return (
         f"{style.name(design.spec.response.variable.name)} holds only 0 and 1, and least squares "

@@ -43,7 +43,7 @@ def _draw_paths(
 def _draw_scores(axes: plots.Axes, lineup: Lineup, models: list[str]) -> None:
     """In the measure of the learnability band, where there is one."""
     scores, errors = lineup.validation.scores_with_errors()
-    label = "R²" if lineup.design.family.is_gaussian else "deviance explained"
+    label = "R²" if lineup.design.family.is_least_squares else "deviance explained"
     legend: dict[str, object] = {}
     if scores.name == "accuracy":
         label = "accuracy"

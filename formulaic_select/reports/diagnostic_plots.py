@@ -18,16 +18,16 @@ LEAST_SQUARES_WORDS = "Fitted value", "residual", "residual"
 GLM_WORDS = "Linear predictor", "Pearson residual", "deviance residual"
 
 
-def draw_diagnostics(table: pd.DataFrame, rank: int, is_gaussian: bool) -> plots.Figure:
+def draw_diagnostics(table: pd.DataFrame, rank: int, is_least_squares: bool) -> plots.Figure:
     """`table` has the `PLOTTED` measures of a fit's rows."""
     figure, panels = plots.new_figure([["residuals", "normal"], ["scale", "leverage"]], (10, 8))
     known = table[table["standardized"].notna()]
-    fitted, residual, normal = LEAST_SQUARES_WORDS if is_gaussian else GLM_WORDS
+    fitted, residual, normal = LEAST_SQUARES_WORDS if is_least_squares else GLM_WORDS
 
     def draw_with_trend(axes: plots.Axes, x: pd.Series, y: pd.Series) -> None:
         _scatter(axes, x, y, y.abs())
         # To a smoother that resists outliers, every row of a GLM's rarer class is one.
-        line = trend(x.to_numpy(), y.to_numpy(), resists_outliers=is_gaussian)
+        line = trend(x.to_numpy(), y.to_numpy(), resists_outliers=is_least_squares)
         line[1] = line[1].clip(y.min(), y.max())  # a local line can overshoot at the ends
         axes.plot(*line, color=plots.COLOURS[1], linewidth=1.2)
 

@@ -72,7 +72,7 @@ def bias_section(table: pd.DataFrame | None, lineup: Lineup, style: Style) -> Se
         ("Full", "full", style.number),
         ("Shift", "shift", style.number),
     ]
-    if design.family.is_gaussian:
+    if design.family.is_least_squares:
         columns += [("(SE)", "se", style.bracketed), ("Mostly from", "cause", str)]
     notes = [
         "A coefficient takes over the effect of the omitted terms that it is correlated with. "

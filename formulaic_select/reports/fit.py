@@ -12,16 +12,16 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
-from ..data.partitions import mapped
 from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_share
 from ..evaluation.prediction import Calibration
-from ..formula.coding import Coding
-from ..formula.columns import as_frame, is_dask_frame
-from ..formula.sample import weights_if_present
+from ..formula.design.coding import Coding
+from ..formula.design.columns import as_frame, is_dask_frame
+from ..formula.design.sample import weights_if_present
 from ..inference.fitted import Fitted
 from ..inference.predictor import Predictor, response_residuals
 from ..inference.regression import Regression
+from ..partitioned.partitions import mapped
 from ..procedures.procedure import no_full_model
 from ..render.document import Section
 from ..render.style import Style
@@ -86,7 +86,7 @@ class Fit(Result):
     @property
     def rss(self) -> float:
         """The residual sum of squares, with the weights."""
-        if not self._design.family.is_gaussian:
+        if not self._design.family.is_least_squares:
             raise FormulaicSelectError(f"A {self.family} fit has no rss. Use deviance.")
         return self.deviance
 
@@ -188,7 +188,7 @@ class Fit(Result):
         True
         """
         check_share("level", level)
-        if not self._design.family.is_gaussian:
+        if not self._design.family.is_least_squares:
             raise FormulaicSelectError(
                 "predict_interval is for least squares. For the mean of an unpenalised GLM, use "
                 "results.get_prediction(new)."
@@ -267,5 +267,5 @@ def standard_units(design: Design, coding: Coding) -> pd.Series:
     """
     summary = coding.summary(design.summary)
     spreads = np.sqrt(summary.squares / summary.weight)
-    units = spreads[:-1] / spreads[-1] if design.family.is_gaussian else spreads[:-1]
+    units = spreads[:-1] / spreads[-1] if design.family.is_least_squares else spreads[:-1]
     return pd.Series(units, coding.names[int(design.spec.layout.intercept) :])

@@ -18,7 +18,6 @@ from ..render.frames import Column, tabulated
 from ..render.style import Style
 from .fit import Fit
 from .result import Sections, derived
-from .validation import measure_of
 from .words import with_plain_names
 
 RULES = {"min": "the least error", "1se": "the largest within one standard error of the least"}
@@ -38,7 +37,7 @@ class PenalizedFit(Fit):
         super().__init__(fitted)
         assert isinstance(fitted.model, Shrunk) and isinstance(fitted.procedure, Penalized)
         self._model, self._procedure = fitted.model, fitted.procedure
-        self._measure = measure_of(fitted.design)
+        self._wording = fitted.design.family.wording
         if self.penalty == 0:
             check_unpenalized(fitted.design)
 
@@ -91,14 +90,14 @@ class PenalizedFit(Fit):
         for axes in panels.values():
             axes.axvline(self.penalty or np.nan, color="black", linestyle=":", linewidth=1)
         penalty = f"Penalty (dotted: {self.penalty:.3g})"
-        error = f"{self._measure.words.capitalize()} ± SE"
+        error = f"{self._wording.error_words.capitalize()} ± SE"
         plots.titled(panels["error"], "Error on held-out rows", penalty, error)
         plots.titled(panels["path"], "Shrinkage", penalty, "Coefficient, in standard units")
         return figure
 
     def _draw_curve(self, axes: plots.Axes, curve: pd.DataFrame) -> None:
         colour = plots.look("lasso" if self._procedure.selects else "ridge")["color"]
-        error, se = curve[self._measure.column], curve["se"]
+        error, se = curve[self._wording.error], curve["se"]
         axes.fill_between(curve.index, error - se, error + se, color=colour, alpha=0.2, linewidth=0)
         axes.plot(curve.index, error, color=colour, marker="o" if len(curve) < 12 else "")
         if error.max() > 10 * error.min() > 0:
@@ -107,7 +106,7 @@ class PenalizedFit(Fit):
     def _curve_at(self, penalties: Floats, known: Curve | None) -> pd.DataFrame:
         path = self._model.path
         error, se = known or self._procedure.curve(path, penalties)
-        columns = {self._measure.column: error, "se": se, "df": path.effective_df(penalties)}
+        columns = {self._wording.error: error, "se": se, "df": path.effective_df(penalties)}
         return pd.DataFrame(columns, _index(penalties))
 
     def _coefficients_at(self, penalties: Floats) -> pd.DataFrame:
@@ -124,7 +123,7 @@ class PenalizedFit(Fit):
     def _statistics(self) -> dict[str, float]:
         explained = 1 - self.deviance / null_deviance(self._design)
         fit = {"r2": explained}
-        if not self._design.family.is_gaussian:
+        if not self._design.family.is_least_squares:
             fit = {"deviance": self.deviance, "explained": explained}
         return fit | {"penalty": self.penalty, "effective_df": self.effective_df}
 
@@ -132,13 +131,13 @@ class PenalizedFit(Fit):
         return self._model.converged
 
     def _is_uncentred(self) -> bool:
-        return self._design.family.is_gaussian and not self._design.has_constant
+        return self._design.family.is_least_squares and not self._design.has_constant
 
     def _sections(self) -> Sections:
         return super()._sections() | {"tuning": self._tuning_section}
 
     def _tuning_section(self, style: Style) -> Section | None:
-        procedure, measure, penalties = self._procedure, self._measure, self._model.penalties
+        procedure, wording, penalties = self._procedure, self._wording, self._model.penalties
         if (curve := self._model.curve) is None:
             return None
         best = {} if procedure.rule == "min" else {"Best": penalties[curve.error.argmin()]}
@@ -149,7 +148,7 @@ class PenalizedFit(Fit):
         columns: list[Column] = [
             ("", "mark", str),
             ("Penalty", "penalty", style.number),
-            (measure.heading, measure.column, style.number),
+            (wording.error_heading, wording.error, style.number),
             ("(SE)", "se", style.bracketed),
             ("Effective df", "df", style.number),
         ]
@@ -174,7 +173,7 @@ def check_unpenalized(design: Design) -> None:
             "With penalty 0 these columns have no single solution, because some are aliased or "
             "they outnumber the rows. Use positive penalties."
         )
-    if design.family.is_gaussian:
+    if design.family.is_least_squares:
         return
     likelihood = likelihood_of(design.rows.coded(spec.coding), design.family, spec.layout.intercept)
     if find_separation(likelihood.fit(np.arange(spec.width))).rows.any():

@@ -150,13 +150,13 @@ class RegressionFit(Fit):
     def plot_diagnostics(self) -> plots.Figure:
         """The four plots of R's plot(lm()), with the worst rows labelled by the data's index."""
         table, rank = row_measures(self._regression, PLOTTED), self._regression.solution.rank
-        return draw_diagnostics(table, rank, self._design.family.is_gaussian)
+        return draw_diagnostics(table, rank, self._design.family.is_least_squares)
 
     def _coefficients(self) -> Floats:
         return self._regression.coefficients
 
     def _statistics(self) -> dict[str, float]:
-        if self._design.family.is_gaussian:
+        if self._design.family.is_least_squares:
             fit = {"r2": self.rsquared, "adj_r2": self.rsquared_adj}
         else:
             fit = {"deviance": self.deviance, "explained": self.rsquared}
@@ -166,4 +166,4 @@ class RegressionFit(Fit):
         return self._regression.converged
 
     def _is_uncentred(self) -> bool:
-        return self._design.family.is_gaussian and not self._regression.solution.has_constant
+        return self._design.family.is_least_squares and not self._regression.solution.has_constant

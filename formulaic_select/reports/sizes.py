@@ -10,7 +10,6 @@ from ..render.document import Section
 from ..render.frames import Column, tabulated
 from ..render.style import Style, whole
 from .result import Result, Sections, derived
-from .validation import Measure, measure_of
 from .words import describe_sample
 
 MOST_SIZES_SHOWN, NAMED_TERMS = 30, 5
@@ -28,7 +27,7 @@ class ErrorBySize(Result):
 
     def __init__(self, design: Design, search: str, table: pd.DataFrame) -> None:
         self._design, self._search, self._table = design, search, table
-        self._measure: Measure = measure_of(design)
+        self._wording = design.family.wording
 
     @derived
     def summary(self) -> pd.DataFrame:
@@ -38,12 +37,12 @@ class ErrorBySize(Result):
     @property
     def best(self) -> int:
         """The size with the least error."""
-        return int(self._table[self._measure.column].idxmin())
+        return int(self._table[self._wording.error].idxmin())
 
     @property
     def smallest_within_one_se(self) -> int:
         """The smallest size whose error is within one standard error of the least."""
-        errors = self._table[self._measure.column]
+        errors = self._table[self._wording.error]
         bar = errors[self.best] + self._table["se"].fillna(0.0)[self.best]
         return int(errors.index[errors <= bar][0])
 
@@ -51,11 +50,11 @@ class ErrorBySize(Result):
     def plot(self, ax: plots.Axes | None = None) -> plots.Figure:
         """The error at each size, with its standard error. The least is circled."""
         figure, axes = plots.one_panel(ax)
-        errors, look = self._table[self._measure.column], plots.look("forward")
+        errors, look = self._table[self._wording.error], plots.look("forward")
         axes.errorbar(errors.index, errors.to_numpy(), self._table["se"].to_numpy(), **look)
         axes.plot(self.best, errors[self.best], fillstyle="none", **plots.look("forward", size=11))
         axes.locator_params(axis="x", integer=True)
-        plots.titled(axes, self._title(), "Terms", f"{self._measure.words.capitalize()} ± SE")
+        plots.titled(axes, self._title(), "Terms", f"{self._wording.error_words.capitalize()} ± SE")
         return figure
 
     def _title(self) -> str:
@@ -68,14 +67,14 @@ class ErrorBySize(Result):
         return {"errors": self._section}
 
     def _section(self, style: Style) -> Section:
-        measure, table = self._measure, self._table
+        wording, table = self._wording, self._table
         shown = table[(table.index < MOST_SIZES_SHOWN) | (table.index == self.best)]
         shown = shown.assign(terms=[style.names(own, NAMED_TERMS) for own in shown["terms"]])
         columns: list[Column] = [
             ("Size", "size", whole),
-            (measure.heading, measure.column, style.number),
+            (wording.error_heading, wording.error, style.number),
             ("(SE)", "se", style.bracketed),
-            (measure.share, "r2", style.share),
+            (wording.share_heading, "r2", style.share),
             ("Terms, on all rows", "terms", str),
         ]
         lead = f"The error is least at size {self.best}."

@@ -1,12 +1,10 @@
 """The result of cross_validate()."""
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..data.design import Design
 from ..entry import entry_point
 from ..errors import counted, listed
 from ..evaluation.validation import NULL, Validation
@@ -19,26 +17,6 @@ from .result import Result, Sections, derived
 from .words import OWN_NAMES, capitalized, describe_sample, heading, spoken
 
 MOST_TERMS_SHOWN = 20
-
-
-class Measure(NamedTuple):
-    """What a family's held-out error is called."""
-
-    column: str
-    heading: str
-    words: str
-    share: str  # the heading of the part that a model explains
-    share_words: str
-
-
-SQUARED_ERROR = Measure("mse", "MSE", "mean squared error", "R²", "cross-validated R²")
-DEVIANCE = Measure(
-    "deviance", "Deviance", "mean deviance", "Explained", "share of deviance explained"
-)
-
-
-def measure_of(design: Design) -> Measure:
-    return SQUARED_ERROR if design.family.is_gaussian else DEVIANCE
 
 
 class CrossValidation(Result):
@@ -88,16 +66,16 @@ class CrossValidation(Result):
     @entry_point
     def plot(self) -> plots.Figure:
         """Each model's error, and how often each term was selected."""
-        measure, table = measure_of(self._validation.design), self.summary.rename(index=heading)
+        wording, table = self._validation.design.family.wording, self.summary.rename(index=heading)
         frequent = _frequent(self._validation)
         names = ["errors"] if frequent.empty else ["errors", "terms"]
         size = 5.5 * len(names), max(4, 1.8 + 0.26 * len(frequent))
         figure, panels = plots.new_figure([names], size)
-        series = {"Resampled": plots.bars(table[measure.column], table["se"])}
+        series = {"Resampled": plots.bars(table[wording.error], table["se"])}
         if self._validation.test:
-            series["Test set"] = plots.bars(table[f"test_{measure.column}"])
+            series["Test set"] = plots.bars(table[f"test_{wording.error}"])
         plots.dots(panels["errors"], series)
-        label = f"{measure.words.capitalize()} ± SE"
+        label = f"{wording.error_words.capitalize()} ± SE"
         plots.titled(panels["errors"], "Error on held-out rows", label)
         if not frequent.empty:
             plots.shares(panels["terms"], frequent.rename(columns=heading))
@@ -124,7 +102,7 @@ class CrossValidation(Result):
 
 
 def error_section(validation: Validation, style: Style) -> Section:
-    design, measure = validation.design, measure_of(validation.design)
+    design, wording = validation.design, validation.design.family.wording
     table = validation.summary.rename_axis("model").astype({"difference": object})
     table.loc[[validation.best, *validation.identical], ["difference", "difference_se"]] = (
         "best",
@@ -135,9 +113,9 @@ def error_section(validation: Validation, style: Style) -> Section:
     ]
     columns: list[Column] = [
         ("Model", "model", heading),
-        (measure.heading, measure.column, style.number),
+        (wording.error_heading, wording.error, style.number),
         ("(SE)", "se", style.bracketed),
-        (measure.share, "r2", style.share),
+        (wording.share_heading, "r2", style.share),
         *((name, key, style.share) for name, key in scores),
         ("Above best", "difference", lambda gap: gap if gap == "best" else style.number(gap)),
         ("(SE)", "difference_se", style.bracketed),
@@ -147,12 +125,13 @@ def error_section(validation: Validation, style: Style) -> Section:
         "training set."
     ]
     if validation.test:
-        columns.append((f"Test {measure.heading}", f"test_{measure.column}", style.number))
-        columns.append((f"Test {measure.share}", "test_r2", style.share))
+        columns.append((f"Test {wording.error_heading}", f"test_{wording.error}", style.number))
+        columns.append((f"Test {wording.share_heading}", "test_r2", style.share))
         columns += [(f"Test {name}", f"test_{key}", style.share) for name, key in scores]
         notes.append(
             f"The test set has {counted(validation.test.rows, 'complete row')}. Its "
-            f"{measure.share} compares with the mean of the training rows, not with its own."
+            f"{wording.share_heading} compares with the mean of the training rows, not with its "
+            "own."
         )
     if worse := listed([heading(name) for name in validation.worse_within_error]):
         notes.append(f"Worse despite the SE, by losing nearly every split or by far: {worse}.")
@@ -188,9 +167,9 @@ def verdict(validation: Validation, style: Style) -> str:
 
 
 def _ranking(validation: Validation, style: Style) -> str:
-    best, measure = validation.best, measure_of(validation.design)
+    best, wording = validation.best, validation.design.family.wording
     r2 = style.share(validation.summary["r2"][best])
-    score = f"{measure.share_words} {r2}"
+    score = f"{wording.share_words} {r2}"
     if best == NULL:
         return "No model predicts new rows better than the mean does."
     if len(validation.splits) == 1:
@@ -199,7 +178,7 @@ def _ranking(validation: Validation, style: Style) -> str:
     if not validation.beats_the_mean:
         return (
             "No model can be told from the mean at predicting new rows: the highest "
-            f"{measure.share_words}, {r2}, could be chance."
+            f"{wording.share_words}, {r2}, could be chance."
         )
     leaders = [best, *validation.identical]
     others = listed([called(name) for name in validation.tied if name not in leaders])

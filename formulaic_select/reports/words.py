@@ -8,8 +8,8 @@ import pandas as pd
 from ..data.design import Design
 from ..errors import counted
 from ..families import BINOMIAL
-from ..formula.coding import Coding
-from ..formula.layout import Layout
+from ..formula.design.coding import Coding
+from ..formula.design.layout import Layout
 from ..inference.exposure import DOUBLE_SELECTION
 from ..procedures.catalogue import CATALOGUE
 from ..procedures.rules import Rules

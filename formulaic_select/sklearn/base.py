@@ -15,13 +15,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..api.common import Frame, fit_or_refuse
 from ..arrays import Floats
-from ..data.design import build_design
 from ..data.plans import Resampling
 from ..entry import entry_point
 from ..errors import FormulaicSelectError
-from ..formula.caller import as_caller
-from ..formula.columns import as_frame
-from ..formula.tokens import backticked
+from ..formula.design.columns import as_frame
+from ..formula.functions.caller import as_caller
+from ..formula.syntax.tokens import backticked
+from ..loading import build_design
 from ..procedures.catalogue import CATALOGUE, with_options
 from ..procedures.criteria import Criterion
 from ..procedures.rules import TermNames

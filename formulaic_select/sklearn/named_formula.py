@@ -6,7 +6,7 @@ from typing import Any
 
 import cloudpickle
 
-from ..formula.caller import callers_names
+from ..formula.functions.caller import callers_names
 
 # What stands on the stack between a user's code and an estimator, in any worker.
 GO_BETWEENS = ("sklearn", "joblib", "multiprocessing", "threading", "runpy")

@@ -13,7 +13,7 @@ import pandas as pd
 from measuring import classes, show, simulated, timed_once, with_factor
 
 import formulaic_select as fs
-from formulaic_select.formula import limits
+from formulaic_select import limits
 
 CAP = 8 * 10**9  # on each process's address space
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import formulaic_select as fs
-from formulaic_select.formula.partitioned.level_counts import LevelCounts
+from formulaic_select.partitioned.level_counts import LevelCounts
 from tests.partitioned import in_partitions, survey_rows
 
 WHOLE = survey_rows()

@@ -10,9 +10,9 @@ import pytest
 from dask.distributed import Client
 
 import formulaic_select as fs
-from formulaic_select.data import partitioned_rows
-from formulaic_select.data.design import build_design
-from formulaic_select.formula.partitioned import census
+from formulaic_select.loading import build_design
+from formulaic_select.partitioned import rows as partitioned_rows
+from formulaic_select.partitioned import used_rows as census
 from tests.partitioned import CUTS, READS, in_partitions, survey_rows
 
 FORMULA = "y ~ scale(x) + poly(z, 2) + u * g + offset(u / 2)"
@@ -99,7 +99,7 @@ def test_errors_are_those_in_memory_on_the_same_folds(whole, lazy, k, groups):
 def test_many_groups_are_counted_and_kept_whole(whole, lazy, monkeypatch):
     monkeypatch.setattr(census, "MOST_COUNTED_GROUPS", 5)
     monkeypatch.setattr(partitioned_rows, "MOST_COUNTED_GROUPS", 5)
-    monkeypatch.setattr("formulaic_select.data.dask_frames.MOST_DEALT_GROUPS", 2)
+    monkeypatch.setattr("formulaic_select.partitioned.dask_frames.MOST_DEALT_GROUPS", 2)
     assert f"in {whole.site.nunique()} groups" in str(fs.ols("y ~ z", lazy, groups="site"))
     sites = [set(whole.site.iloc[test]) for _, test in dealt_folds(lazy, whole, 3, "site")]
     assert sum(map(len, sites)) == len(set.union(*sites))

@@ -6,7 +6,7 @@ from sklearn import model_selection
 from sklearn.linear_model import LinearRegression
 
 import formulaic_select as fs
-from formulaic_select.data.design import build_design
+from formulaic_select.loading import build_design
 from tests.helpers import arrays, simulated
 
 SCHEMES = [fs.KFold(3, 2), fs.MonteCarlo(repeats=4), fs.Bootstrap(4), fs.LeaveOneOut()]

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import formulaic_select as fs
-from formulaic_select.data.design import build_design
 from formulaic_select.evaluation.ceiling.bounds import Estimate
 from formulaic_select.evaluation.ceiling.ceiling import default_ceiling, estimate_ceiling
 from formulaic_select.evaluation.ceiling.draws import averaged
 from formulaic_select.evaluation.ceiling.unexplained import Jackknife
+from formulaic_select.loading import build_design
 from formulaic_select.reports.learnability import Learnability
 from tests.helpers import simulated
 

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import formulaic_select as fs
-from formulaic_select.data.design import build_design
+from formulaic_select.loading import build_design
 from tests.helpers import simulated
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pytest
 
 import formulaic_select as fs
-from formulaic_select.formula.learning import learn_spec
-from formulaic_select.formula.new_rows import encode
+from formulaic_select.formula.design.construction import learn_spec
+from formulaic_select.formula.design.new_rows import encode
 from tests.helpers import simulated
 
 

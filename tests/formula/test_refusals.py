@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import formulaic_select as fs
-from formulaic_select.formula.learning import learn_spec
+from formulaic_select.formula.design.construction import learn_spec
 from tests.helpers import simulated
 
 DAYS = pd.date_range("2024-01-01", periods=60)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import formulaic_select as fs
-from formulaic_select.formula.learning import learn_spec
-from formulaic_select.formula.new_rows import encode_labelled
+from formulaic_select.formula.design.construction import learn_spec
+from formulaic_select.formula.design.new_rows import encode_labelled
 
 SOLD = np.array([True, False, False] * 24)
 WORDS = np.where(SOLD, "yes", "no")

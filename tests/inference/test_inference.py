@@ -37,7 +37,11 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
         fitted.model.run.choices,
     )
     selected, extents = np.isin(design.spec.all_terms, fitted.terms), np.full(model.rank, 12.0)
-    directions = 2.0 * model.from_axes(model.readings).T / np.linalg.norm(model.readings, axis=1)
+    directions = (
+        2.0
+        * model.from_axes(model.coefficient_map).T
+        / np.linalg.norm(model.coefficient_map, axis=1)
+    )
     sets = selective.truncation_sets(search, choices, selected, model, directions, extents)
     method = found.inference().attrs["method"]
     assert method == ("set" if direction == "backward" else given)

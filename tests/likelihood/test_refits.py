@@ -8,7 +8,7 @@ from scipy import stats
 
 import formulaic_select as fs
 from formulaic_select.families import BINOMIAL, FAMILIES, POISSON
-from formulaic_select.formula.learning import learn_spec
+from formulaic_select.formula.design.construction import learn_spec
 from formulaic_select.likelihood import refits as refits_module
 from formulaic_select.likelihood.loss import Loss
 from formulaic_select.likelihood.newton import Likelihood

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import formulaic_select as fs
 from formulaic_select.linalg.centring import centre, reflect_back
-from formulaic_select.linalg.changes import gains, losses, moments
 from formulaic_select.linalg.merging import merge
+from formulaic_select.linalg.moves import gains, losses, moments
 from formulaic_select.linalg.problem import Problem
 from formulaic_select.linalg.scaled import Scaled
 from formulaic_select.linalg.span import Span

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from formulaic_select.linalg import span as span_module
 from formulaic_select.linalg import views
-from formulaic_select.linalg.changes import gains
+from formulaic_select.linalg.moves import gains
 from formulaic_select.linalg.problem import Problem
 from formulaic_select.linalg.reflected import Reflected
 from formulaic_select.linalg.shifted import Shifted, origin_for

@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 
 import formulaic_select as fs
+from formulaic_select import limits
 from formulaic_select.data import folds
-from formulaic_select.formula import learning, limits, matrix
+from formulaic_select.formula.design import construction as learning
+from formulaic_select.formula.design import matrix
 from formulaic_select.inference import selective, truncation
 from formulaic_select.linalg import exact_net, roots, span, spectrum, thin, triangles, views
 from formulaic_select.procedures import fold_fits, ridge

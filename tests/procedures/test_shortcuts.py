@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import formulaic_select as fs
 from formulaic_select import progress
-from formulaic_select.data.design import build_design
+from formulaic_select.loading import build_design
 from formulaic_select.procedures import catalogue, ridge
 from formulaic_select.procedures.fixed import fit_terms
 from formulaic_select.procedures.procedure import Procedure

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import formulaic_select as fs
-from formulaic_select.data.design import build_design
 from formulaic_select.evaluation.validation import Assessment, Validation
+from formulaic_select.loading import build_design
 from formulaic_select.render.style import Style
 from formulaic_select.reports.validation import error_section, verdict
 from tests.helpers import simulated

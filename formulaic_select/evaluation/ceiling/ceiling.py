@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from ...data.design import Design
 from ...errors import FormulaicSelectError, check_choice, check_count
-from ...formula.limits import COMPUTING, TUNING
 from .accuracy import Classes
 from .bounds import Estimate, Pending, finished
 from .components import Components
@@ -132,7 +131,6 @@ def estimate_ceiling(
     metric = _metric(design, metric)
     if metric == "accuracy":
         design.source.in_memory(ACCURACY)
-    design.check_room(TUNING if options.needs_only_components else TUNING + COMPUTING)
     units, counted_once = design.source.unit_count, _counted_once(design)
     if units < FEWEST_ROWS:
         nouns = {"groups": "rows from different groups", "copies": "rows that are not copies"}

@@ -13,7 +13,7 @@ from ...arrays import Floats
 from ...data.design import Design
 from ...data.rows import Rows
 from ...data.source import Source
-from ...formula.coding import Coding
+from ...formula.design.coding import Coding
 from ...linalg.centring import reflect_back
 from ...linalg.ridge_path import RidgePath
 from ...linalg.solution import Solution
@@ -51,7 +51,7 @@ class Components:
             rss = summary.weight * path.errors(summary, np.zeros(1))[0]
         else:
             rss = 0.0
-        perfect = rss <= summary.floors[-1] ** 2
+        perfect = rss <= summary.tolerances[-1] ** 2
         return cls(source, coding, path, rank, 0.0 if perfect else m * rss / summary.squares[-1])
 
     @property

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from ...data.rows import Rows
 from ...errors import FormulaicSelectError, as_numbers, check_choice, check_count
-from ...formula.columns import as_frame
-from ...formula.new_rows import encode
-from ...formula.spec import Spec
+from ...formula.design.columns import as_frame
+from ...formula.design.new_rows import encode
+from ...formula.design.spec import Spec
 from . import kong_valiant
 from .bounds import Estimate, Pending, finished, floor_of
 from .classical import classical, log_noise_error

@@ -15,7 +15,7 @@ import numpy as np
 from ...arrays import Floats
 from ...data.rows import Rows
 from ...data.source import Sums
-from ...formula.coding import Coding
+from ...formula.design.coding import Coding
 from ...linalg.thin import centred_times
 from ...linalg.views import select
 

@@ -1,0 +1,196 @@
+"""From a formula and a DataFrame to a Spec, and the rows that it was learnt from.
+
+The columns are screened, the expressions are computed on all rows, the sample is drawn, and the
+encoders learn from it. A variable at fault is noted and set aside, so that one refusal has all.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats, Mask
+from ...errors import FormulaicSelectError
+from ...limits import Words, check_size, words_for
+from ...linalg.summary import ROUNDING
+from ...linalg.views import Matrix
+from ..functions.caller import borrowed, callers_names
+from ..functions.levels import undeclared
+from ..syntax.expanded import Formula
+from ..syntax.parser import parse
+from ..syntax.translate import Variable
+from .columns import Columns, as_frame, column_positions
+from .encoders import Encoder, Numeric, learn_encoder
+from .faults import Fault, noting, refusal, too_few_rows
+from .layout import Layout
+from .matrix import assemble
+from .response import Response, learn_response
+from .sample import Sample, draw_sample, is_name
+from .screening import (
+    CONSTANT,
+    ROW_LABELS,
+    check_response_apart,
+    not_numeric,
+    screen,
+    without_constants,
+)
+from .spec import Spec
+from .values import Reading, extreme_columns
+
+Faults = dict[Variable, Fault]
+
+
+class Learnt(NamedTuple):
+    spec: Spec
+    sample: Sample
+    x: Matrix
+    y: Floats
+    offset: Floats | None
+
+
+def learn_spec(
+    formula: str,
+    data: Any,
+    weights: Any = None,
+    groups: Any = None,
+    *,
+    allow_classes: bool = False,
+    hierarchical: bool = True,
+) -> Learnt:
+    """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`."""
+    check_is_text(formula)
+    frame = as_frame(data)
+    parsed, columns = _read(formula, frame, [str(n) for n in (weights, groups) if is_name(n)])
+    parsed, constant, row_labels, faults = screen(parsed, columns, tallies={})
+    outcome, readings = _compute(parsed, columns, frame, faults)
+
+    gaps = _gaps(parsed, columns, readings, faults)
+    sample = draw_sample(frame, ~outcome.missing, gaps, weights, groups)
+    if len(sample.index) < 2:
+        raise too_few_rows(parsed, faults, sample, ~outcome.missing, gaps)
+    if not sample.complete.all():
+        columns = columns.take(sample.complete)
+        parsed, now_constant = without_constants(parsed, columns)
+        constant += now_constant
+    readings = [reading.take(sample.complete) for reading in readings]
+    readings += [Reading.of(v, None, columns) for v in not_numeric(parsed, columns)]
+
+    with noting(faults, parsed.response):
+        response, y = learn_response(outcome.take(sample.complete), columns, allow_classes)
+    encoders, encoded = _encode(parsed, readings, columns, faults)
+    if faults:
+        raise refusal(parsed, faults)
+    left_out = {CONSTANT: constant, ROW_LABELS: row_labels}
+    spec = make_spec(parsed, response, encoders, columns, left_out, len(y), hierarchical)
+    x = assemble(spec.layout, range(len(parsed.terms)), columns, encoded)
+    offset = np.sum([encoded[v][:, 0] for v in parsed.offsets], axis=0) if spec.offsets else None
+    return Learnt(spec, sample, x, y, offset)
+
+
+def check_is_text(formula: object) -> None:
+    if not isinstance(formula, str):
+        raise FormulaicSelectError(
+            f"The formula comes first, as text such as 'y ~ x', not a {type(formula).__name__}."
+        )
+
+
+def check_offset(formula: Formula, encoder: Encoder) -> None:
+    is_one_number = isinstance(encoder, Numeric) and encoder.width == 1
+    if encoder.variable in formula.offsets and not is_one_number:
+        raise FormulaicSelectError(f"{encoder.variable.name} must be one numeric column.")
+
+
+def make_spec(
+    formula: Formula,
+    response: Response,
+    encoders: dict[Variable, Encoder],
+    columns: Columns,
+    left_out: dict[str, list[str]],
+    rows: int,
+    hierarchical: bool,
+    words: Words | None = None,
+) -> Spec:
+    """`rows` are the most that will be encoded at once, and `words` refuse too many."""
+    offsets = tuple(Numeric(v, encoders[v].expression, 1) for v in formula.offsets)
+    of_terms = {v: encoder for v, encoder in encoders.items() if v not in formula.offsets}
+    layout = Layout(formula.terms, formula.intercept, of_terms, hierarchical)
+    width = int(layout.bounds[-1])
+    check_size(rows, width, layout.blamed(words or words_for(rows, width)))
+    reasons = {reason: tuple(names) for reason, names in left_out.items() if names}
+    rounding = _rounding(layout, formula.response, columns)
+    return Spec(layout, response, offsets, columns.places, reasons, rounding)
+
+
+def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula, Columns]:
+    positions = column_positions(frame)
+    formula = parse(text, positions, reserved)
+    check_response_apart(formula)
+    if len(frame) < 2:
+        raise FormulaicSelectError(
+            f"A fit needs at least 2 complete rows, and the data has {len(frame)}."
+        )
+    names = formula.columns()
+    check_size(len(frame), len(names))
+    return formula, Columns.read(frame, names, positions)
+
+
+def _compute(
+    formula: Formula, columns: Columns, frame: pd.DataFrame, faults: Faults
+) -> tuple[Reading, list[Reading]]:
+    """The response, and the predictors that are expressions, on all rows."""
+    caller, response = callers_names(), formula.response
+    names = borrowed(response, caller, frame) if response.code else {}
+    outcome, readings = Reading.learn(response, columns, names), []
+    computed, width = set(formula.computed), 0
+    for variable in formula.expressions:
+        with noting(faults, variable):
+            names = borrowed(variable, caller, frame)  # finds a misspelling in a removed term too
+            if variable in computed:
+                readings.append(Reading.learn(variable, columns, names))
+                width += math.prod(np.shape(undeclared(readings[-1].values))[1:])
+        check_size(len(frame), width)
+    return outcome, readings
+
+
+def _gaps(
+    formula: Formula, columns: Columns, readings: list[Reading], faults: Faults
+) -> dict[str, Mask]:
+    """What the predictors lack, apart from those that the refusal will leave out."""
+    dropped = {variable for variable, fault in faults.items() if not fault.replacement}
+    gaps = {
+        name: gap
+        for name, gap in columns.gaps.items()
+        if name in formula.plain and Variable(name) not in dropped
+    }
+    for reading in readings:
+        gaps |= reading.gaps(columns)
+    return gaps
+
+
+def _encode(
+    formula: Formula, readings: list[Reading], columns: Columns, faults: Faults
+) -> tuple[dict[Variable, Encoder], dict[Variable, np.ndarray]]:
+    """A numeric column as it stands needs no encoder: it goes to the engine directly."""
+    for reading in extreme_columns(columns, formula.plain):
+        with noting(faults, reading.variable):
+            reading.numbers(columns)
+    encoders, encoded = {}, {}
+    for reading in readings:
+        variable = reading.variable
+        if variable in faults:
+            continue
+        with noting(faults, variable):
+            encoders[variable], encoded[variable] = learn_encoder(reading, columns)
+            check_offset(formula, encoders[variable])
+    return encoders, encoded
+
+
+def _rounding(layout: Layout, response: Variable, columns: Columns) -> Floats | float:
+    """A sum of float32 columns is aliased with them to seven digits, and no further."""
+    if not columns.narrow:
+        return ROUNDING
+    terms = [*layout.terms, (response,)]
+    narrow = [any(columns.narrow.intersection(v.columns) for v in term) for term in terms]
+    widths = [*np.diff(layout.bounds), 1]
+    return np.repeat(np.where(narrow, np.finfo(np.float32).eps, ROUNDING), widths)

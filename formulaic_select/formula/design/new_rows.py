@@ -1,0 +1,120 @@
+"""A design's columns for rows that it was not built on."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats, Mask
+from ...errors import FormulaicSelectError, did_you_mean, listed
+from ...limits import OF_NEW_ROWS, check_size
+from ...linalg.views import Matrix, select
+from ..functions.dtypes import least_numeric
+from ..functions.levels import undeclared
+from ..syntax.translate import Variable
+from .columns import Columns, as_frame, column_positions
+from .encoders import Encoder, Factor, Numeric
+from .matrix import assemble
+from .response import Response
+from .sample import complete_rows, read_weights
+from .spec import Spec
+from .values import Reading, extreme_columns
+
+
+class NewRows(NamedTuple):
+    x: Matrix  # the design's columns of the terms that were asked for
+    offset: Floats
+    complete: Mask
+    y: Floats | None  # if it was asked for
+
+
+class LabelledRows(NamedTuple):
+    x: Matrix
+    y: Floats
+    offset: Floats
+    weights: Floats
+
+
+def encode(
+    spec: Spec,
+    frame: pd.DataFrame,
+    terms: Sequence[int],
+    *,
+    with_response: bool = False,
+    skip_unseen: bool = False,
+) -> NewRows:
+    """Encode the rows that are complete in these terms."""
+    layout, response = spec.layout, spec.response
+    variables = dict.fromkeys(v for t in terms for v in layout.terms[t])
+    plain = {variable.name for variable in variables if not variable.code}
+    encoders = [layout.encoders[v] for v in variables if v in layout.encoders]
+    learnt: list[Encoder | Response] = [*encoders, *spec.offsets]
+    if with_response:
+        learnt.append(response)
+    columns = _read(spec, frame, [*variables, *(each.variable for each in learnt)])
+    nothing = np.empty((0, len(layout.columns(terms))))
+    if not len(frame):
+        return NewRows(nothing, np.empty(0), np.zeros(0, dtype=bool), None)
+
+    bases = sum(encoder.width for encoder in encoders if isinstance(encoder, Numeric))
+    check_size(len(frame), bases, OF_NEW_ROWS)
+    readings = {e.variable: Reading.of(e.variable, e.expression, columns) for e in learnt}
+    gaps = [gap for name, gap in columns.gaps.items() if name in plain]
+    complete = complete_rows(len(frame), [*gaps, *(r.missing for r in readings.values())])
+    if not complete.any():
+        return NewRows(nothing, np.empty(0), complete, None)
+    columns = columns.take(complete)
+    readings = {variable: reading.take(complete) for variable, reading in readings.items()}
+    for reading in extreme_columns(columns, plain):
+        reading.numbers(columns)
+
+    values = {e.variable: e.encode(readings[e.variable], columns) for e in encoders}
+    seen = np.ones(complete.sum(), dtype=bool)
+    for factor in (encoder for encoder in encoders if isinstance(encoder, Factor)):
+        unseen = values[factor.variable] < 0
+        if unseen.any() and not skip_unseen:
+            raise factor.unseen(undeclared(readings[factor.variable].values).iloc[unseen.argmax()])
+        seen &= ~unseen
+    x = assemble(layout, terms, columns, values)
+    offset = np.zeros(len(x))
+    for term in spec.offsets:
+        offset += term.encode(readings[term.variable], columns)[:, 0]
+    rows = slice(None) if seen.all() else seen
+    y = response.encode(readings[response.variable], columns)[rows] if with_response else None
+    complete[complete] = seen
+    x = x if seen.all() else select(x, np.flatnonzero(seen))
+    return NewRows(x, offset[rows], complete, y)
+
+
+def encode_labelled(spec: Spec, test: Any, weights_column: str | None) -> LabelledRows:
+    """The complete rows of a held-out frame, with the training rows' column of weights."""
+    frame = as_frame(test, "test")
+    new = encode(spec, frame, spec.all_terms, with_response=True)
+    weights = read_weights(weights_column, frame)
+    weights = np.ones(len(new.x)) if weights is None else weights[new.complete]
+    used = weights > 0
+    if new.y is None or not used.any():
+        raise FormulaicSelectError("test has no complete row of positive weight.")
+    x = new.x if used.all() else select(new.x, np.flatnonzero(used))
+    return LabelledRows(x, new.y[used], new.offset[used], weights[used])
+
+
+def _read(spec: Spec, frame: pd.DataFrame, variables: Iterable[Variable]) -> Columns:
+    positions = column_positions(frame)
+    names = list(dict.fromkeys(name for variable in variables for name in variable.columns))
+    if missing := [name for name in names if name not in positions]:
+        advice = did_you_mean(missing[0], positions.keys() - set(names))
+        noun = "column" if len(missing) == 1 else "columns"
+        raise FormulaicSelectError(
+            f"The new data lacks the {noun} {listed([repr(name) for name in missing])}.{advice}"
+        )
+    columns = Columns.read(frame, names, positions)
+    for name, column in columns.others.items():
+        if name in spec.numeric_columns and column.notna().any():
+            raise FormulaicSelectError(
+                f"{name!r} was numeric in the training rows, but now has the dtype "
+                f"{column.dtype}, with values such as {least_numeric(column)!r}. Convert it with "
+                "pd.to_numeric."
+            )
+    return columns

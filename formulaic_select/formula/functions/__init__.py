@@ -1,0 +1,1 @@
+"""R's functions, and the evaluation of an expression that calls them."""

@@ -1,0 +1,103 @@
+"""The names that a formula takes from the code that wrote it."""
+
+import copy
+import inspect
+import re
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from operator import length_hint
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import FormulaicSelectError, did_you_mean
+from ..syntax.translate import R_FAMILIES, Variable, first_columns
+from .namespace import FUNCTIONS
+
+PACKAGE = __name__.partition(".")[0]
+COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
+ARRAYS = (list, np.ndarray, pd.Series, pd.DataFrame)
+
+_given_names: ContextVar[Mapping[str, Any] | None] = ContextVar("given_names", default=None)
+
+
+@contextmanager
+def as_caller(names: Mapping[str, Any]) -> Iterator[None]:
+    """Stand in for the caller, for a formula that is fitted far from where it was written."""
+    token = _given_names.set(names)
+    try:
+        yield
+    finally:
+        _given_names.reset(token)
+
+
+def callers_names(go_betweens: Collection[str] = ()) -> Mapping[str, Any]:
+    """The variables of the nearest caller outside this package and the packages `go_betweens`."""
+    if (given := _given_names.get()) is not None:
+        return given
+    frame = inspect.currentframe()
+    while frame and _package_of(frame) in (PACKAGE, *go_betweens):
+        frame = frame.f_back
+    if frame is None:
+        return {}
+    scopes, outer = [dict(frame.f_locals)], frame.f_back
+    # A comprehension has a frame of its own, without its function's variables.
+    if frame.f_code.co_name in COMPREHENSIONS and outer and outer.f_globals is frame.f_globals:
+        scopes.append(dict(outer.f_locals))
+    return ChainMap(*scopes, frame.f_globals)
+
+
+def _package_of(frame: FrameType) -> str:
+    """A module that runs as __main__ has its real name in its spec."""
+    spec = frame.f_globals.get("__spec__")
+    return (spec.name if spec else frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame) -> dict[str, Any]:
+    """What the variable's code takes from the caller, as it is now."""
+    taken = {}
+    for name in variable.free_names:
+        if name in caller and (name not in FUNCTIONS or _hides_ours(name, variable, caller)):
+            value = caller[name]
+            if isinstance(value, ARRAYS) and length_hint(value) == len(frame):
+                raise FormulaicSelectError(
+                    f"In {variable.name}, {name!r} is not a column, so its rows cannot be matched "
+                    "to the data's. Name the column itself, or add the values to the DataFrame."
+                )
+            taken[name] = copy.deepcopy(value) if isinstance(value, (*ARRAYS, dict, set)) else value
+        elif name not in FUNCTIONS:
+            raise _unknown(name, variable, list(map(str, frame.columns)))
+    if not variable.columns:
+        raise FormulaicSelectError(
+            f"{variable.name} uses no column of the data. Add its values to the DataFrame."
+        )
+    return taken
+
+
+def _unknown(name: str, variable: Variable, columns: list[str]) -> FormulaicSelectError:
+    if re.search(rf"\b{name}\(", variable.code):
+        functions = [_as_typed(known) for known in FUNCTIONS if not known.startswith("_")]
+        advice = did_you_mean(_as_typed(name), functions) or " Compute the column beforehand."
+    else:
+        advice = did_you_mean(name, columns) or first_columns(columns)
+    return FormulaicSelectError(
+        f"In {variable.name}, {_as_typed(name)!r} is neither a column, nor a known function, nor "
+        f"defined where the formula is used.{advice}"
+    )
+
+
+def _as_typed(name: str) -> str:
+    dotted = name.replace("_", ".")
+    return dotted if dotted.startswith(R_FAMILIES) else name
+
+
+def _hides_ours(name: str, variable: Variable, caller: Mapping[str, Any]) -> bool:
+    """The caller's own function hides ours, as in R, but an import such as math.log does not."""
+    value = caller[name]
+    if inspect.isfunction(value):
+        return value.__module__ == caller.get("__name__")
+    return not callable(value) and not re.search(rf"\b{name}\(", variable.code)

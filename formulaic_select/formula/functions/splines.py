@@ -1,0 +1,181 @@
+"""Spline bases: R's bs and ns, and patsy's cr, cc and te. They learn as in transforms.py."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from math import prod
+from typing import Any
+
+import numpy as np
+from scipy.interpolate import BSpline, CubicSpline
+
+from ...arrays import Floats
+from ...limits import check_basis
+from ...linalg.views import pieces
+from .operators import floats, observed
+
+
+@dataclass(frozen=True)
+class BSplines:
+    knots: Floats  # with each boundary knot degree + 1 times
+    degree: int
+    coefficients: Floats  # of the B-splines, for each column
+    natural: bool = False  # straight past the boundary; otherwise the end pieces go on
+
+    def __call__(self, x: Any, *_: Any) -> Floats:
+        spline = BSpline(self.knots, self.coefficients, self.degree)
+        return (
+            _straight_beyond(spline, self.knots, floats(x)) if self.natural else spline(floats(x))
+        )
+
+
+def bs(
+    x: Any,
+    df: int | None = None,
+    knots: Any = None,
+    degree: int = 3,
+    intercept: bool = False,
+    Boundary_knots: Any = None,
+    *,
+    include_intercept: bool = False,
+    lower_bound: float | None = None,
+    upper_bound: float | None = None,
+) -> BSplines:
+    """R's arguments, and then patsy's names for the same."""
+    intercept = intercept or include_intercept
+    ends = _ends(x, lower_bound, upper_bound) if Boundary_knots is None else Boundary_knots
+    count = 0 if df is None else df - degree - int(intercept)
+    return _b_splines(x, count, knots, degree, intercept, ends)
+
+
+def ns(
+    x: Any,
+    df: int | None = None,
+    knots: Any = None,
+    intercept: bool = False,
+    Boundary_knots: Any = None,
+) -> BSplines:
+    """The combinations of cubic B-splines that have no curvature at the boundary."""
+    ends = _ends(x) if Boundary_knots is None else Boundary_knots
+    count = 0 if df is None else df - 1 - int(intercept)
+    basis = _b_splines(x, count, knots, 3, intercept, ends)
+    curvature = BSpline(basis.knots, basis.coefficients, 3)(basis.knots[[0, -1]], 2)
+    return replace(basis, coefficients=basis.coefficients @ _null_space(curvature), natural=True)
+
+
+def _b_splines(x: Any, count: int, knots: Any, degree: int, intercept: bool, ends: Any) -> BSplines:
+    low, high = np.sort(floats(ends))
+    if knots is None and count < 0:
+        raise ValueError(f"its df must be greater by at least {-count}")
+    check_basis(len(x), max(1, degree + (count if knots is None else np.size(knots))))
+    if knots is None:
+        values = observed(x)
+        inside = values[(low <= values) & (values <= high)]
+        knots = np.quantile(inside, np.linspace(0, 1, int(count) + 2)[1:-1])
+    inner = np.sort(floats(knots), axis=None)
+    if not low < high or not ((low <= inner) & (inner < high)).all():
+        raise ValueError(
+            f"its knots, {inner.tolist()}, must lie between {low:g} and {high:g}. Lower df, or "
+            "give knots="
+        )
+    # In a column of mostly zeros, knots fall on the boundary. As in R, each gives a zero column.
+    size, on_boundary = len(inner) + int(degree) + 1, np.count_nonzero(inner == low)
+    coefficients = np.eye(size)[on_boundary:, 0 if intercept else 1 :]
+    repeats = np.ones(int(degree) + 1)
+    all_knots = np.concatenate([low * repeats, inner[on_boundary:], high * repeats])
+    return BSplines(all_knots, int(degree), coefficients)
+
+
+@dataclass(frozen=True)
+class CubicSplines:
+    knots: Floats
+    values: Floats  # of each column, at the knots
+    cyclic: bool
+
+    def __call__(self, x: Any, *_: Any) -> Floats:
+        if self.cyclic:
+            return CubicSpline(self.knots, self.values, bc_type="periodic")(floats(x))
+        spline = CubicSpline(self.knots, self.values, bc_type="natural")
+        return _straight_beyond(spline, self.knots, floats(x))
+
+
+def cubic_splines(
+    x: Any,
+    df: int | None = None,
+    knots: Any = None,
+    lower_bound: float | None = None,
+    upper_bound: float | None = None,
+    constraints: Any = None,
+    *,
+    cyclic: bool,
+) -> CubicSplines:
+    """Each column is 1 at one knot and 0 at the others, until constraints combine them."""
+    low, high = _ends(x, lower_bound, upper_bound)
+    if knots is None and df is None:
+        raise TypeError("it needs df= or knots=")
+    check_basis(len(x), np.size(knots) + 2 if knots is not None else df or 0)
+    if knots is None:
+        constrained = 0 if constraints is None else len(np.atleast_2d(constraints))
+        count = int(df or 0) + constrained + int(cyclic)
+        distinct = np.unique(observed(x))
+        inside = distinct[(low <= distinct) & (distinct <= high)]
+        knots = np.quantile(inside, np.linspace(0, 1, count)[1:-1])
+    all_knots = np.concatenate([[low], np.unique(floats(knots)), [high]])
+    values = np.eye(len(all_knots) - int(cyclic))
+    if cyclic:
+        values = np.vstack([values, values[0]])
+    basis = CubicSplines(all_knots, values, cyclic)
+    if constraints is not None:
+        basis = replace(basis, values=values @ _free_directions(basis(x), constraints))
+    if df not in (None, basis.values.shape[1]):
+        raise ValueError(f"its knots give {basis.values.shape[1]} columns, not {df}")
+    return basis
+
+
+@dataclass(frozen=True)
+class TensorProduct:
+    directions: Floats | None = None  # the combinations of the products that meet the constraints
+
+    def __call__(self, *bases: Any) -> Floats:
+        matrices = [floats(basis).reshape(len(basis), -1) for basis in bases]
+        if self.directions is None:
+            return reduce(row_products, reversed(matrices))
+        columns = np.empty((len(matrices[0]), self.directions.shape[1]))
+        for rows in pieces(*columns.shape):
+            columns[rows] = TensorProduct()(*(own[rows] for own in matrices)) @ self.directions
+        return columns
+
+
+def te(*bases: Any, constraints: Any = None) -> TensorProduct:
+    rows = len(bases[0])
+    check_basis(rows, prod(np.size(basis) // rows for basis in bases))
+    if constraints is None:
+        return TensorProduct()
+    return TensorProduct(_free_directions(TensorProduct()(*bases), constraints))
+
+
+def row_products(fast: Floats, slow: Floats) -> Floats:
+    """Every column of one times every column of the other."""
+    return (slow[:, :, None] * fast[:, None, :]).reshape(len(fast), -1)
+
+
+def _ends(x: Any, low: float | None = None, high: float | None = None) -> tuple[float, float]:
+    values = observed(x)
+    return values.min() if low is None else low, values.max() if high is None else high
+
+
+def _straight_beyond(spline: BSpline | CubicSpline, knots: Floats, x: Floats) -> Floats:
+    inside = np.clip(x, knots[0], knots[-1])
+    columns, beyond = spline(inside), x != inside
+    columns[beyond] += spline(inside[beyond], 1) * (x - inside)[beyond, None]
+    return columns
+
+
+def _free_directions(columns: Floats, constraints: Any) -> Floats:
+    if isinstance(constraints, str) and constraints == "center":
+        constraints = columns.mean(axis=0, where=~np.isnan(columns).any(axis=1, keepdims=True))
+    return _null_space(np.atleast_2d(np.asarray(constraints, dtype=float)))
+
+
+def _null_space(constraints: Floats) -> Floats:
+    """By QR, which picks the same basis as R and patsy do."""
+    return np.linalg.qr(constraints.T, mode="complete")[0][:, len(constraints) :]

@@ -1,0 +1,1 @@
+"""R's grammar: from text to terms."""

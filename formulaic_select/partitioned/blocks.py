@@ -1,0 +1,106 @@
+"""The work that is done on each partition's rows, wherever that partition is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+
+from ..data.passes import added
+from ..data.rows import Rows
+from ..data.source import Measure, Sums
+from ..errors import FormulaicSelectError
+from ..linalg.merging import merge
+from ..linalg.summarizing import summarize
+from ..linalg.summary import Summary
+from .encoding import Block, Encoding
+from .fold_assignment import Dealer
+
+FoldSummaries = dict[tuple[int, int], Summary]  # by repeat and fold
+
+GROUP, PLACE = "group", "place"
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """It holds no rows, so it can travel to wherever they are."""
+
+    encoding: Encoding
+    sizes: Mapping[int, int]  # the rows used, by the number of their partition
+
+    @cached_property
+    def starts(self) -> dict[int, int]:
+        numbers = sorted(self.sizes)
+        starts = accumulate((self.sizes[number] for number in numbers), initial=0)
+        return dict(zip(numbers, starts, strict=False))
+
+    def read(self, frame: pd.DataFrame, number: int) -> Block:
+        block = self.encoding(frame)
+        if block is None or len(block.y) != self.sizes[number]:
+            raise FormulaicSelectError(
+                "The Dask DataFrame has other rows than when it was first read. Leave its files "
+                "as they are, give any random step a seed, or use data.persist()."
+            )
+        return block
+
+    def summary(self, frame: pd.DataFrame, number: int) -> Summary:
+        x, y, weights, _ = self.read(frame, number)
+        return summarize(x, y, weights, None, self.encoding.spec.rounding)
+
+    def fold_summaries(self, dealer: Dealer, frame: pd.DataFrame, number: int) -> FoldSummaries:
+        block, rounding, found = self.read(frame, number), self.encoding.spec.rounding, {}
+        for repeat in range(dealer.repeats):
+            folds = dealer.folds(block, self.starts[number], repeat)
+            # Gathered once, since each fold's rows are scattered through the whole partition.
+            order = np.argsort(folds.astype(np.min_scalar_type(dealer.k)), kind="stable")
+            x, y = block.x.T.take(order, axis=1).T, block.y[order]
+            bounds = np.searchsorted(folds[order], np.arange(dealer.k + 1))
+            for fold in np.flatnonzero(np.diff(bounds)).tolist():
+                own = slice(bounds[fold], bounds[fold + 1])
+                weights = None if block.weights is None else block.weights[order[own]]
+                found[repeat, fold] = summarize(x[own], y[own], weights, None, rounding)
+        return found
+
+    def sums(self, measures: Sequence[Measure], frame: pd.DataFrame, number: int) -> list[Sums]:
+        return self._measured(measures, self.read(frame, number))
+
+    def table(self, frame: pd.DataFrame, number: int) -> pd.DataFrame:
+        """The rows in a form that Dask can shuffle."""
+        return self._tabulated(self.read(frame, number), self.starts[number])
+
+    def empty_table(self) -> pd.DataFrame:
+        x = np.empty((0, self.encoding.spec.layout.bounds[-1]))
+        return self._tabulated(Block(x, np.empty(0), None, np.empty(0, np.uint64)), 0)
+
+    def sums_of_table(
+        self, measures: Sequence[Measure], table: pd.DataFrame, _number: int
+    ) -> list[Sums] | None:
+        if table.empty:
+            return None
+        table = table.sort_values(PLACE)  # a shuffle leaves the rows in any order
+        numbers = table.drop(columns=[GROUP, PLACE]).to_numpy()
+        weights = None if self.encoding.weights is None else numbers[:, -1]
+        block = Block(numbers[:, :-2], numbers[:, -2], weights, table[GROUP].to_numpy())
+        return self._measured(measures, block)
+
+    def _tabulated(self, block: Block, start: int) -> pd.DataFrame:
+        weights = np.ones(len(block.y)) if block.weights is None else block.weights
+        table = pd.DataFrame(np.column_stack([block.x, block.y, weights])).rename(columns=str)
+        return table.assign(**{GROUP: block.groups, PLACE: start + np.arange(len(table))})
+
+    def _measured(self, measures: Sequence[Measure], block: Block) -> list[Sums]:
+        groups = None if block.groups is None else pd.factorize(block.groups)[0]
+        rounding, alone = self.encoding.spec.rounding, np.arange(len(block.y))
+        rows = Rows(block.x, block.y, block.weights, groups, rounding, known_copies=alone)
+        return reduce(added, ([measure(own) for measure in measures] for own in rows.blocks()))
+
+
+def merge_by_fold(parts: Sequence[FoldSummaries]) -> FoldSummaries:
+    keys = sorted({key for part in parts for key in part})
+    return {key: merge([part[key] for part in parts if key in part]) for key in keys}
+
+
+def count_units(block: Rows) -> Sums:
+    return (block.unit_count,)

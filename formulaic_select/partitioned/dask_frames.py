@@ -1,0 +1,63 @@
+"""From a Dask DataFrame to a Source."""
+
+from functools import partial, reduce
+from operator import add, or_
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..errors import FormulaicSelectError
+from ..formula.design.sample import Sample
+from ..formula.design.spec import Spec
+from .blocks import Blocks
+from .construction import learn_from_partitions
+from .encoding import Encoding
+from .fold_assignment import MOST_DEALT_GROUPS
+from .partitions import Partitions, without_rows
+from .request import read_request
+from .rows import PartitionedRows
+from .survey import Survey
+
+if TYPE_CHECKING:
+    from dask.dataframe import DataFrame
+
+
+def learn_source(
+    formula: str,
+    frame: "DataFrame",
+    weights: Any,
+    groups: Any,
+    allow_classes: bool,
+    hierarchical: bool,
+) -> tuple[Spec, Sample, PartitionedRows]:
+    request = read_request(formula, without_rows(frame), weights, groups)
+    partitions = Partitions.of(frame, set(request.columns))
+    read = partial(partitions.reduce, merge=partial(reduce, add), finish=Survey.without_rows)
+    encoding, sample, census = learn_from_partitions(request, read, allow_classes, hierarchical)
+    source = PartitionedRows(
+        partitions.only(census.sizes),
+        Blocks(encoding, census.sizes),
+        census.log_weight,
+        len(census.groups),
+        census.groups if len(census.groups) <= MOST_DEALT_GROUPS else None,
+    )
+    # With the intercept and the response. The summary of fewer rows would be those rows.
+    if source.count <= (columns := encoding.spec.layout.bounds[-1] + 2):
+        raise FormulaicSelectError(
+            f"A Dask DataFrame needs more than {columns:,} rows for this formula, and has "
+            f"{source.count:,}: pass data.compute()."
+        )
+    return encoding.spec, sample, source
+
+
+def held_out_source(spec: Spec, frame: "DataFrame", weights: str | None) -> PartitionedRows:
+    encoding, partitions = Encoding(spec, weights), Partitions.of(frame)
+    sizes = partitions.reduce(partial(_size, encoding), partial(reduce, or_))
+    if sizes is None:
+        raise FormulaicSelectError("test has no complete row of positive weight.")
+    return PartitionedRows(partitions.only(sizes), Blocks(encoding, sizes))
+
+
+def _size(encoding: Encoding, frame: pd.DataFrame, number: int) -> dict[int, int] | None:
+    block = encoding(frame)
+    return None if block is None else {number: len(block.y)}

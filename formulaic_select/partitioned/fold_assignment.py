@@ -1,0 +1,34 @@
+"""Which fold each row of a partition falls in, with no look at the other partitions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..data.schemes import generator
+from .encoding import Block
+from .level_counts import Hashes
+
+# Up to this many groups are dealt out in turn, since chance alone might leave a fold without any.
+MOST_DEALT_GROUPS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Dealer:
+    k: int
+    repeats: int
+    seed: int
+    groups: Hashes | None  # all of them, sorted, if they are few
+
+    def folds(self, block: Block, start: int, repeat: int) -> Ints:
+        """`start` counts the rows of earlier partitions. The deal goes on from where they ended."""
+        if block.groups is None:
+            ranks = generator(self.seed, repeat, start).permutation(len(block.y))
+            return (start + ranks) % self.k
+        random = generator(self.seed, repeat)
+        if self.groups is not None:
+            ranks = random.permutation(len(self.groups))
+            return ranks[np.searchsorted(self.groups, block.groups)] % self.k
+        salt = random.integers(2**64, dtype=np.uint64)
+        return (pd.util.hash_array(block.groups ^ salt) % np.uint64(self.k)).astype(np.intp)
