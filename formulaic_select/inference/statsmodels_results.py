@@ -17,7 +17,6 @@ from ..formula.design.columns import as_frame
 from ..formula.design.new_rows import encode
 from ..formula.design.sample import weights_if_present
 from ..formula.design.spec import Spec
-from ..linalg.views import Matrix, pieces
 from .hat import Hat
 from .regression import Regression
 from .shown_fits import STATSMODELS_FAMILIES
@@ -40,17 +39,16 @@ class _FrameReader:
         coding = self.hat.coding
         rows = encode(self.spec, frame, self.terms)
         own = np.full((len(frame), len(coding.owners)), np.nan)
-        own[rows.complete] = rows.x[:] if coding.recoding is None else rows.x @ coding.recoding
+        own[rows.complete] = rows.x if coding.recoding is None else rows.x @ coding.recoding
         offset = np.full(len(frame), np.nan)
         offset[rows.complete] = rows.offset
         return self.columns(own, frame.index), offset, np.sum(self.hat.places(own) ** 2, axis=1)
 
-    def columns(self, own: Matrix, index: pd.Index) -> pd.DataFrame:
+    def columns(self, own: Floats, index: pd.Index) -> pd.DataFrame:
         """In one array, which statsmodels then has no need to copy."""
         first, basis = int(self.spec.layout.intercept), self.hat.basis
         values = np.ones((len(own), first + len(basis)))
-        for rows in pieces(*own.shape):
-            values[rows, first:] = own[rows, basis]
+        values[:, first:] = own[:, basis]
         names = ["Intercept"] * first + [self.hat.coding.names[first + column] for column in basis]
         return pd.DataFrame(values, index, names, copy=False)
 
@@ -86,9 +84,7 @@ def statsmodels_results(regression: Regression) -> Any:
     covariance = coefficient_map @ coefficient_map.T
     if design.family.is_least_squares:
         # For robust covariances and influence. Through the covariance it would lose its digits.
-        model.pinv_wexog = np.empty((len(params), rows.count))
-        for own in pieces(rows.count, len(params)):
-            model.pinv_wexog[:, own] = coefficient_map @ hat.rows(rows.take(own))[0].T
+        model.pinv_wexog = coefficient_map @ hat.rows(rows)[0].T
         model.rank, model.normalized_cov_params = len(params), covariance
         return linear_model.RegressionResultsWrapper(model.results_class(model, params, covariance))
     model.df_model, model.df_resid = len(params) - 1, solution.df_resid
