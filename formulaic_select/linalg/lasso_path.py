@@ -6,6 +6,7 @@ where W is the sum of the weights and 0 < l1_ratio ≤ 1.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,14 @@ from .summary import Summary
 PENALTIES, TALL_SHARE, WIDE_SHARE = 100, 1e-4, 1e-2
 # The grid goes on to this many times that penalty, which a training set may need.
 HEADROOM = 2.0
+
+
+class Fits(NamedTuple):
+    """One entry or column a penalty, on the data's scale."""
+
+    intercepts: Floats  # zeros in a model with none
+    slopes: Floats
+    converged: bool
 
 
 def penalty_grid(pulls: Floats, l1_ratio: float, rows: int) -> Floats:
@@ -52,6 +61,10 @@ class LassoPath:
     def grid(self) -> Floats:
         pulls = self.columns.transposed_times(self.target)
         return penalty_grid(pulls, self.l1_ratio, self.summary.count)
+
+    def fits(self, penalties: Floats, tight: bool) -> Fits:
+        slopes, means = self.slopes(penalties, tight), self.summary.mean * self.intercept
+        return Fits(means[-1] - means[:-1] @ slopes, slopes, True)
 
     def slopes(self, penalties: Floats, tight: bool) -> Floats:
         """One column a penalty, on the data's scale. Tuning has no need of a `tight` fit."""

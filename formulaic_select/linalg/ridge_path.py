@@ -59,15 +59,10 @@ class RidgePath:
         least: float = 0.0,
         complete: bool = True,
     ) -> "RidgePath":
-        """The path for penalties from `least` up.
-
-        Only a `complete` one has the directions that the response lacks, which leverages and
-        degrees of freedom need.
-        """
+        """The path for penalties from `least` up."""
         rows = summary.rows(intercept)
         used, scales = scaled_columns(summary, intercept, standardize)
-        target = None if complete else rows[:, -1]
-        spectrum = Spectrum.of(Scaled(rows, used, scales), least, target)
+        spectrum = Spectrum.of(Scaled(rows, used, scales), least)
         return cls(summary, intercept, used, scales, spectrum, spectrum.left(rows[:, -1]))
 
     def grid(self) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import linalg
 
 from ..arrays import Floats
-from .lanczos import needed_eigenpairs
 from .roots import LARGE_SQUARE, column_squares, stacked_factor
 from .scaled import Scaled
 
@@ -14,8 +13,6 @@ from .scaled import Scaled
 TRUSTED = 1e-8
 # A singular value below this share of the largest, on columns of equal length, is zero.
 NULL = 1e-11
-FEWEST_FOR_LANCZOS = 150  # tuned for speed
-UNEVEN = 100  # beside a column this many times as long, another's part in Aᵀtarget would be lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +27,12 @@ class Spectrum:
     vectors: Floats
 
     @classmethod
-    def of(cls, matrix: Scaled, cushion: float = 0.0, target: Floats | None = None) -> "Spectrum":
-        """`cushion` is the least that the caller will add to the values: it hides their errors.
-
-        With a `target`, it may hold only the directions that ridge needs to fit that.
-        """
+    def of(cls, matrix: Floats | Scaled, cushion: float = 0.0) -> "Spectrum":
+        """`cushion` is the least that the caller will add to the values: it hides their errors."""
+        matrix = matrix if isinstance(matrix, Scaled) else Scaled.unscaled(matrix)
         if not len(matrix.source) or not matrix.lengths.any():
             return cls(matrix, np.empty(0), np.empty((matrix.shorter_side, 0)))
-        values, vectors = _eigenpairs(matrix, target)
+        values, vectors = _eigenpairs(matrix)
         doubtful = np.count_nonzero(values <= TRUSTED * values[-1])
         if values[0] + cushion > TRUSTED * values[-1]:
             doubtful = np.count_nonzero(values <= np.finfo(float).eps * values[-1])
@@ -70,13 +65,8 @@ class Spectrum:
         return self.vectors @ (weights.T / np.sqrt(self.values)).T
 
 
-def _eigenpairs(matrix: Scaled, target: Floats | None) -> tuple[Floats, Floats]:
+def _eigenpairs(matrix: Scaled) -> tuple[Floats, Floats]:
     """Of the cross-products on the shorter side, with the values rising."""
-    are_even = matrix.wide or matrix.lengths.max() <= UNEVEN * matrix.lengths.min()
-    if target is not None and are_even and matrix.shorter_side >= FEWEST_FOR_LANCZOS:
-        start = target if matrix.wide else matrix.transposed_times(target)
-        if found := needed_eigenpairs(matrix.products_times, start):
-            return found
     products = matrix.products()
     if len(products) <= LARGE_SQUARE:
         return np.linalg.eigh(products)
