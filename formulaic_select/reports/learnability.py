@@ -16,7 +16,11 @@ from ..render.style import Style
 from .result import Result, Sections, derived
 from .words import SampleDescription
 
-METHODS = {"classical": "adjusted R²", "reml": "REML", "kong_valiant": "Kong and Valiant's moments"}
+METHOD_NAMES = {
+    "classical": "adjusted R²",
+    "reml": "REML",
+    "kong_valiant": "Kong and Valiant's moments",
+}
 MEASURES = {"r2": "R²", "accuracy": "accuracy"}
 MODELS = {"r2": "linear model", "accuracy": "linear classifier"}
 COUNTED_ONCE = {
@@ -182,7 +186,7 @@ def _note(ceiling: Ceiling, style: Style) -> str:
     size = f"{counted(ceiling.rows, 'row')} and {counted(ceiling.columns, 'column')}"
     sentences = [
         f"Learnability is the ceiling on {measure} for a {model} of these columns.",
-        f"Method: {METHODS[ceiling.method]}, from {size}.",
+        f"Method: {METHOD_NAMES[ceiling.method]}, from {size}.",
     ]
     if ceiling.counted_once:
         sentences.append(COUNTED_ONCE[ceiling.counted_once])

@@ -99,7 +99,7 @@ def logistic_accuracy(r2: float, share: float) -> float:
 def _measure(design: Design, labels: Mask, shares: Floats) -> Measured:
     coefficients = np.nan_to_num(design.full.coefficients)
     slopes = coefficients[1:] if design.spec.layout.intercept else coefficients
-    scores = design.spec.coding.of_rows(design.rows.x) @ slopes
+    scores = design.spec.coding.apply(design.rows.x) @ slopes
     # No cut may pass between scores that differ by rounding alone.
     rounded = np.round(scores / (np.ptp(scores) or 1), 9)
     ranks = np.unique(rounded, return_inverse=True)[1]

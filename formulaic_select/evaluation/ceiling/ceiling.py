@@ -12,7 +12,7 @@ from .accuracy import Classes
 from .bounds import Estimate, Pending, finished
 from .components import Components
 from .draws import averaged, independent_draws
-from .methods import Options, from_components, from_rows
+from .methods import Estimator, from_components, from_rows
 
 FEWEST_ROWS = 10
 # An interval wider than this is no basis for a decision. Both are judgements.
@@ -126,7 +126,7 @@ def estimate_ceiling(
     seed: int = 0,
 ) -> Ceiling:
     """The options are those of `learnability`."""
-    options = Options(method, covariance, unlabeled, order, eigenvalue_range)
+    estimator = Estimator(method, covariance, unlabeled, order, eigenvalue_range)
     check_count("seed", seed, 0)
     metric = _metric(design, metric)
     if metric == "accuracy":
@@ -138,13 +138,13 @@ def estimate_ceiling(
         raise FormulaicSelectError(
             f"Learnability needs at least {FEWEST_ROWS} {noun}, and there are {units}."
         )
-    if options.needs_only_components and counted_once is None:
+    if estimator.needs_only_components and counted_once is None:
         raw = from_components(Components.of_design(design), method)
     else:
         draws = independent_draws(design, seed)
-        raw = averaged([from_rows(rows, design.spec, options) for rows in draws])
+        raw = averaged([from_rows(rows, design.spec, estimator) for rows in draws])
     classes = Classes.of(design) if metric == "accuracy" else None
-    return Ceiling(units, design.spec.width, counted_once, options.knows_covariance, raw, classes)
+    return Ceiling(units, design.spec.width, counted_once, estimator.knows_covariance, raw, classes)
 
 
 def default_ceiling(design: Design, metric: str | None, seed: int) -> Ceiling | None:

@@ -15,7 +15,7 @@ from ..validation import NULL, Validation, assess_folds
 
 SHARES = (0.15, 0.3, 0.45, 0.6, 0.8, 1.0)
 FEWEST_UNITS = 5
-REPEATS = 2
+CURVE_REPEATS = 2
 
 
 def learning_curve(design: Design) -> pd.DataFrame:
@@ -23,7 +23,7 @@ def learning_curve(design: Design) -> pd.DataFrame:
     units, random = design.source.in_memory("The learning curve").units, generator(design.seed, 1)
     design = replace(design, family=GAUSSIAN)
     procedures = {NULL: Null(design.spec, GAUSSIAN), "ridge": Ridge(design.spec, GAUSSIAN)}
-    splits = list(KFold(ten_fold(units).k, REPEATS).splits(units, design.seed))
+    splits = list(KFold(ten_fold(units).k, CURVE_REPEATS).splits(units, design.seed))
     # Each smaller training set is part of the larger ones, which keeps the curve smooth.
     orders = [random.permutation(np.unique(units[train])) for train, _ in splits]
     points = {}

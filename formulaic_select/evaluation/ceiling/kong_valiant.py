@@ -14,14 +14,12 @@ from ...arrays import Floats
 from ...data.rows import Rows
 from ...linalg.centring import centre
 from ...linalg.ridge_path import scaled_columns
-from ...linalg.views import pieces
 from .bounds import Z95, Z_FLOOR, Estimate, floor_of
 from .classical import unless_refuted
 from .components import Components
 
-BLOCK_CELLS = 2**18
-HIGHEST_ORDER = 10
-HIGHEST_AUTOMATIC_ORDER = 6  # tuned: higher moments are too noisy to help
+MOST_MOMENTS = 10
+MOST_AUTOMATIC_MOMENTS = 6  # tuned: higher moments are too noisy to help
 TYPICAL_R2 = 0.5  # a guess, which sets bias against variance when the order is chosen
 
 
@@ -38,7 +36,7 @@ def polynomial(
     data: Components, order: int | None, extremes: tuple[float, float] | None
 ) -> Estimate:
     """For columns whose correlation matrix is unknown, or has eigenvalues within `extremes`."""
-    highest = order or min(HIGHEST_AUTOMATIC_ORDER, data.m // 2)
+    highest = order or min(MOST_AUTOMATIC_MOMENTS, data.m // 2)
     least, top = extremes or _eigenvalue_range(data)
     moments, without = _moments(
         *_uncorrelated_rows(data.source.in_memory("method='kong_valiant'"), True), highest
@@ -71,11 +69,7 @@ def _uncorrelated_rows(rows: Rows, standardize: bool) -> tuple[Floats, Floats]:
     """m rows of mean zero. Plain centring would correlate the rows, and bias every pair."""
     summary, m = rows.summary, len(rows.y) - 1
     used, scales = scaled_columns(summary, True, standardize)
-    block: Floats = np.empty((m + 1, len(used) + 1), order="F")
-    for own in pieces(m + 1, len(used)):
-        block[own, :-1] = rows.x[own, used]
-    block[:, -1] = rows.y
-    block -= summary.mean[[*used, -1]]
+    block = np.column_stack([rows.x[:, used], rows.y]) - summary.mean[[*used, -1]]
     _, block = centre(block, rows.weights_or_ones)
     block[:, :-1] /= scales * np.sqrt(summary.weight / (m if standardize else m + 1))
     return block[:, :-1], block[:, -1] * np.sqrt(m / summary.squares[-1])
@@ -100,14 +94,9 @@ def _moments(x: Floats, y: Floats, order: int) -> tuple[Floats, Floats]:
 def _chains(x: Floats, y: Floats, order: int) -> Iterator[Floats]:
     """y, Gᵀy, (Gᵀ)²y and so on, each by running sums in O(n·d)."""
     yield y
-    step = max(1, BLOCK_CELLS // len(y))
     for _ in range(order):
-        following = np.zeros(len(y))
-        for start in range(0, x.shape[1], step):
-            block = x[:, start : start + step]
-            earlier = np.cumsum(block[:-1] * y[:-1, None], axis=0)
-            following[1:] += np.einsum("ij,ij->i", block[1:], earlier)
-        y = following
+        earlier = np.cumsum(x[:-1] * y[:-1, None], axis=0)
+        y = np.append(0.0, np.einsum("ij,ij->i", x[1:], earlier))
         yield y
 
 

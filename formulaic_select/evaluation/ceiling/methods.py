@@ -1,4 +1,4 @@
-"""The options of learnability, and the estimator that they lead to."""
+"""Which estimator of the ceiling a user asks for, and the way to each."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ Z_DISAGREE = 2.58  # two-sided 1%
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
+class Estimator:
     method: str
     covariance: ArrayLike | None
     unlabeled: pd.DataFrame | None
@@ -65,21 +65,21 @@ def from_components(data: Components, method: str) -> Estimate | Pending:
     return reml(data)
 
 
-def from_rows(rows: Rows, spec: Spec, options: Options) -> Estimate:
+def from_rows(rows: Rows, spec: Spec, estimator: Estimator) -> Estimate:
     """By any method, from independent rows in memory that have the full model's columns."""
-    method = options.method
-    if options.unlabeled is not None:
-        return _with_unlabeled(rows, spec, method, options.unlabeled)
-    if isinstance(options.covariance, str):
-        check_choice("covariance", options.covariance, ["identity"])
+    method = estimator.method
+    if estimator.unlabeled is not None:
+        return _with_unlabeled(rows, spec, method, estimator.unlabeled)
+    if isinstance(estimator.covariance, str):
+        check_choice("covariance", estimator.covariance, ["identity"])
         if method == "kong_valiant":
             return kong_valiant.pairwise(rows, standardize=True)
-    elif options.covariance is not None:
+    elif estimator.covariance is not None:
         names = spec.coding.names[1:] if spec.layout.intercept else spec.coding.names
-        white = by_known_covariance(rows, options.covariance, names)
+        white = by_known_covariance(rows, estimator.covariance, names)
         return _whitened(rows, white, method, surviving=1.0)
     if method == "kong_valiant":
-        return _polynomial(rows, options.order, options.eigenvalue_range)
+        return _polynomial(rows, estimator.order, estimator.eigenvalue_range)
     return finished(from_components(Components.of(rows), method))
 
 
@@ -96,7 +96,7 @@ def _prefers_classical(data: Components) -> bool:
 
 def _with_unlabeled(rows: Rows, spec: Spec, method: str, unlabeled: pd.DataFrame) -> Estimate:
     extra = encode(spec, as_frame(unlabeled, "unlabeled"), spec.all_terms, skip_unseen=True).x
-    white = by_unlabeled_rows(rows, spec.coding.apply(extra[:]))
+    white = by_unlabeled_rows(rows, spec.coding.apply(extra))
     # Whitening by rows that include the labeled ones pulls those apart, by this much.
     surviving = 1 - white.x.shape[1] / (len(rows.y) + len(extra) - 1)
     return _whitened(rows, white, method, surviving)
@@ -113,7 +113,7 @@ def _whitened(rows: Rows, white: Rows, method: str, surviving: float) -> Estimat
 def _polynomial(rows: Rows, order: int | None, extremes: tuple[float, float] | None) -> Estimate:
     if order is not None:
         check_count("order", order, 1)
-        if order > (highest := min(kong_valiant.HIGHEST_ORDER, len(rows.y) - 4)):
+        if order > (highest := min(kong_valiant.MOST_MOMENTS, len(rows.y) - 4)):
             raise FormulaicSelectError(f"order can be at most {highest} here, not {order}.")
     if extremes is not None:
         bounds = as_numbers("eigenvalue_range", extremes)

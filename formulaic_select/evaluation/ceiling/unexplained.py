@@ -16,15 +16,12 @@ from ...arrays import Floats
 from ...data.rows import Rows
 from ...data.source import Sums
 from ...formula.design.coding import Coding
-from ...linalg.thin import centred_times
-from ...linalg.views import select
 
 # Least squares passes through a row whose leverage is this close to one.
 EXACT_FIT = 1e-7
 # Both were tuned on real data, and checked on other real data: see docs/learnability.md.
 IMBALANCE_POWER = 2
 FEW_ROWS = 10
-PIECE_ROWS = 1024  # tuned for speed
 
 
 class Unexplained(NamedTuple):
@@ -66,15 +63,10 @@ class Jackknife:
 
     def sums(self, scores: Floats, y: Floats, weights: Floats) -> Sums:
         """What some rows add to the sums that `finish` reads. `scores` are their rows of U."""
-        return self.sums_from(*self.projected(scores.T.copy()), y, weights)
-
-    def projected(self, scores: Floats) -> tuple[Floats, Floats]:
-        """All that the sums need of Uᵀ, which is overwritten: a few mixes of it and its squares."""
-        of_scores, of_squares = self._mixes
-        return of_scores @ scores, of_squares @ np.square(scores, out=scores)
-
-    def sums_from(self, fits: Floats, leverages: Floats, y: Floats, weights: Floats) -> Sums:
-        """Here the data's rows run along the second axis, and the penalties along the first."""
+        # From here the data's rows run along the second axis, and the penalties along the first.
+        lost, ones = self.lost.T, np.ones(len(self.effects))
+        fits = np.vstack([self.effects, self.effects * lost]) @ scores.T
+        leverages = np.vstack([ones, lost, lost**2]) @ scores.T**2
         spare = 1 - weights / self.weight  # one minus the leverage that the mean gives a row
         # What least squares leaves of each row, and then what the penalty gives back.
         slack = spare - leverages[0]
@@ -91,11 +83,6 @@ class Jackknife:
             changes @ changes.T,
             np.array([own.sum(axis=1) for own in noise]),
         )
-
-    @cached_property
-    def _mixes(self) -> tuple[Floats, Floats]:
-        lost, ones = self.lost.T, np.ones(len(self.effects))
-        return np.vstack([self.effects, self.effects * lost]), np.vstack([ones, lost, lost**2])
 
     def finish(self, read_sums: Callable[[], Sums]) -> Unexplained:
         changes, products, noise = read_sums()
@@ -132,17 +119,9 @@ class JackknifeMeasure:
     y_scale: float
 
     def __call__(self, block: Rows) -> Sums:
-        x = block.x if self.coding is None else self.coding.of_rows(block.x)
+        x = block.x if self.coding is None else self.coding.apply(block.x)
         weights = block.weights_or_ones
         roots = np.sqrt(weights)
         y = (block.y - self.mean[-1]) * roots * self.y_scale
-        # Reused, because a fresh array of this size costs more than the arithmetic on it.
-        scores, pieces = np.empty((self.loadings.shape[1], min(len(x), PIECE_ROWS))), []
-        for start in range(0, len(x), PIECE_ROWS):
-            piece, left = slice(start, start + PIECE_ROWS), slice(len(x) - start)
-            centred_times(select(x, piece), self.mean[:-1], self.loadings, out=scores.T[left])
-            fits, leverages = self.jackknife.projected(scores[:, left])
-            fits *= roots[piece]
-            leverages *= weights[piece]
-            pieces.append(self.jackknife.sums_from(fits, leverages, y[piece], weights[piece]))
-        return tuple(np.sum(values, axis=0) for values in zip(*pieces, strict=True))
+        scores = (x - self.mean[:-1]) @ self.loadings * roots[:, None]
+        return self.jackknife.sums(scores, y, weights)

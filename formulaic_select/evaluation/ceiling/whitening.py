@@ -41,7 +41,7 @@ def by_known_covariance(rows: Rows, covariance: ArrayLike, names: list[str]) -> 
     singular = failed or factor.diagonal().min(initial=1) < 1e-7
     if singular or not np.allclose(correlation, correlation.T):
         raise problem
-    scaled = (rows.x[:] - rows.summary.mean[:-1]) / scales
+    scaled = (rows.x - rows.summary.mean[:-1]) / scales
     white = linalg.solve_triangular(factor, scaled.T, lower=True).T
     return replace(rows, x=white, rounding=ROUNDING)
 
@@ -57,5 +57,5 @@ def by_unlabeled_rows(rows: Rows, unlabeled: Floats) -> Rows:
         )
     pooled = merge([summarize(x, np.zeros(len(x)), None) for x in (rows.x, unlabeled)])
     path = RidgePath.of(pooled, True, True)
-    scaled = (rows.x[:] - pooled.mean[:-1])[:, path.used] / path.scales
+    scaled = (rows.x - pooled.mean[:-1])[:, path.used] / path.scales
     return replace(rows, x=path.spectrum.scores(scaled) * np.sqrt(count - 1), rounding=ROUNDING)

@@ -55,7 +55,7 @@ class Truth:
     @cached_property
     def mean(self) -> Floats:
         intercept = self.design.spec.layout.intercept
-        x = self.design.spec.coding.of_rows(self.design.rows.x)
+        x = self.design.spec.coding.apply(self.design.rows.x)
         return self.coefficients[:intercept].sum() + x @ self.coefficients[intercept:]
 
     @cached_property
