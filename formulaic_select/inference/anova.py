@@ -131,8 +131,8 @@ class _JointSandwich:
         scores = np.einsum("ijk,ij->ik", b, units.residuals)
         diagonal, products = 0.0, np.zeros((1, 1))
         if self.is_exact:
-            images = (b.swapaxes(1, 2) @ units.places).reshape(len(b), -1)
-            products = images.T @ images
+            u = (b.swapaxes(1, 2) @ units.q).reshape(len(b), -1)
+            products = u.T @ u
             shrunk = b * np.sqrt(np.maximum(units.leverages, 0))[..., None]
             diagonal = _wishart_spread(eta, eta) - _wishart_spread(shrunk, shrunk)
         return _JointSums(

@@ -8,7 +8,6 @@ from scipy import special
 from ..data.design import Design
 from ..families import BINOMIAL
 from ..formula.design.encoders import Factor
-from ..linalg.views import pieces
 from .diagnostics import row_measures
 from .regression import MaximumLikelihood, Regression
 
@@ -51,13 +50,12 @@ def separating_terms(regression: MaximumLikelihood) -> dict[str, list[str]]:
     """The terms with an infinite coefficient, each with its levels that have only one outcome."""
     layout, coding = regression.design.spec.layout, regression.coding
     x, separated = coding.of_rows(regression.design.rows.x), regression.maximum.is_separated
-    is_nonzero = np.concatenate([x[rows] != 0 for rows in pieces(*x.shape)])
     words, found = layout.words(regression.terms), {}
     for term in np.unique(coding.owners[regression.is_infinite[int(layout.intercept) :]]):
         columns, levels = np.flatnonzero(coding.owners == term), {}
         if layout.has_factor(term) and not separated.all():
-            levels = {words[column].level: is_nonzero[:, column] for column in columns}
-            levels[words[columns[0]].reference] = np.count_nonzero(is_nonzero[:, columns], 1) == 0
+            levels = {words[column].level: x[:, column] != 0 for column in columns}
+            levels[words[columns[0]].reference] = ~x[:, columns].any(axis=1)
         pure = [name for name, own in levels.items() if name and own.any() and separated[own].all()]
         found[layout.names[term]] = pure
     return found

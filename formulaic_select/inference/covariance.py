@@ -1,6 +1,6 @@
 """The standard errors of any estimates that a least-squares fit can make.
 
-Estimates are given as `Solution.coefficient_map` gives them, in an array that may be overwritten.
+Estimates are given as `Solution.coefficient_map` gives them.
 Asking costs nothing, and calling the answer reads the rows, so one pass can serve a whole report.
 """
 
@@ -93,7 +93,7 @@ class Robust(Covariance):
             return Ordinary(self.design, self.coding, solution).ask(contrasts)
         lengths = np.sqrt(column_squares(contrasts.T))
         # At a length of one, no fourth power overflows in any units.
-        contrasts /= np.where(lengths > 0, lengths, 1.0)[:, None]
+        contrasts = contrasts / np.where(lengths > 0, lengths, 1.0)[:, None]
         exact_df = with_df and self._affords_exact_df
         total = source.total(Sandwich(self.hat, contrasts.T, exact_df))
         return partial(self._errors, total, lengths, exact_df)

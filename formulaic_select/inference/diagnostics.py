@@ -22,29 +22,18 @@ FEWEST_SMOOTHED, MOST_SMOOTHED = 6, 5000
 def row_measures(regression: Regression, names: Sequence[str]) -> pd.DataFrame:
     """In closed form: statsmodels refits once a row for these, and ignores weights."""
     working = regression.working.source.in_memory("A table of one value a row")
-    hat = Hat.of(regression.solution, regression.coding)
-    table, start = np.empty((len(names), working.count)), 0
-    for block in working.stretches(extra_columns=len(DIAGNOSTICS + PLOTTED)):
-        own = slice(start, start + block.count)
-        measures = _measures(regression, own, *hat.rows(block))
-        table[:, own] = [measures[name] for name in names]
-        start = own.stop
-    return pd.DataFrame(table.T, regression.design.sample.index, names, copy=False)
-
-
-def _measures(
-    regression: Regression, own: slice, places: Floats, pearson: Floats
-) -> dict[str, Floats]:
-    rows, leverage = regression.design.rows.take(own), np.minimum(column_squares(places.T), 1.0)
+    q, pearson = Hat.of(regression.solution, regression.coding).rows(working)
+    rows, leverage = regression.design.rows, np.minimum(column_squares(q.T), 1.0)
     slack = np.where(leverage < 1 - NO_SLACK, 1 - leverage, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         if isinstance(regression, MaximumLikelihood):
-            eta, family = regression.maximum.eta[own], regression.design.family
+            eta, family = regression.maximum.eta, regression.design.family
             columns = _likelihood_measures(family, rows, eta, pearson, slack)
         else:
             columns = _least_squares_measures(regression.solution, rows, pearson, slack)
         influence = columns["standardized"] ** 2 * leverage / (slack * regression.solution.rank)
-    return columns | {"leverage": leverage, "cooks_distance": influence}
+    columns |= {"leverage": leverage, "cooks_distance": influence}
+    return pd.DataFrame({name: columns[name] for name in names}, regression.design.sample.index)
 
 
 def _least_squares_measures(

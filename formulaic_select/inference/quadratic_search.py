@@ -1,7 +1,8 @@
 """A logistic or Poisson search, as a least-squares search of its selected model's working rows.
 
-Near that model, a change in the working RSS is the change in deviance. So the image makes nearly
-the same choices, and its costs are quadratic in the response, as inference after selection needs.
+Near that model, a change in the working RSS is the change in deviance. So this quadratic
+approximation makes nearly the same choices, and its costs are quadratic in the response, as
+inference after selection needs.
 """
 
 from collections.abc import Sequence
@@ -31,11 +32,11 @@ class _OnWorkingRows(Criterion):
         return np.ones(len(rank)), self.original.deviance_shift(rank, current, full)
 
 
-def image_of_search(
+def approximate_search(
     regression: Regression, search: Search, choices: Sequence[int]
 ) -> tuple[Search, list[int]]:
     rules, spec = search.rules, regression.design.spec
-    # The rows that a term separates have no weight in the image, which could not see its worth.
+    # The rows that a term separates have no working weight, so its worth would not be seen.
     is_infinite = regression.is_infinite[int(spec.layout.intercept) :]
     separating = spec.layout.with_margins(regression.coding.owners[is_infinite].tolist())
     rules = replace(
@@ -50,8 +51,8 @@ def image_of_search(
 def around_estimate(intervals: Floats) -> Floats:
     """A truncation set that has the estimate inside it, as the real search's set has.
 
-    Where the image would have chosen otherwise, its set misses the estimate or ends there. An
-    estimate at the very edge would get an interval that lies all on one side of it.
+    Where the approximation would have chosen otherwise, its set misses the estimate or ends there.
+    An estimate at the very edge would get an interval that lies all on one side of it.
     """
     lows, highs = intervals.T
     if ((lows < 0) & (highs > 0)).any():

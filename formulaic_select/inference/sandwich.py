@@ -15,8 +15,6 @@ from ..data.rows import Rows
 from ..data.source import Sums
 from .hat import Hat, Units
 
-PIECE_ROWS = 512  # tuned for speed
-
 
 class SandwichSums(NamedTuple):
     """One entry for each contrast."""
@@ -42,8 +40,6 @@ class Sandwich:
         return self.hat.total(block, self._sums)
 
     def _sums(self, units: Units) -> SandwichSums:
-        if units.size == 1 and not self.exact_df and units.has_residual.all():
-            return _sums_of_rows(units, self.contrasts)
         eta = units.along(self.contrasts)
         passed_through = np.sum(eta[~units.has_residual] ** 2, axis=0)
         eta[~units.has_residual] = 0.0
@@ -54,8 +50,8 @@ class Sandwich:
         diagonal, products = nothing, nothing[:, None, None]
         if self.exact_df:
             diagonal = np.sum(seen**2 - (inflated - seen) ** 2, axis=0)
-            images = (np.einsum("ijk,ij->ik", units.places, own) for own in np.moveaxis(b, 2, 0))
-            products = np.array([image.T @ image for image in images])
+            factors = (np.einsum("ijk,ij->ik", units.q, own) for own in np.moveaxis(b, 2, 0))
+            products = np.array([u.T @ u for u in factors])
         return SandwichSums(
             variance=np.einsum("ik,ik->k", scores, scores),
             seen=seen.sum(axis=0),
@@ -65,20 +61,3 @@ class Sandwich:
             diagonal=diagonal,
             products=products,
         )
-
-
-def _sums_of_rows(units: Units, contrasts: Floats) -> SandwichSums:
-    """For many lone rows with residuals, where the time would go to making arrays."""
-    inflation = units.inflation[:, 0] ** 2
-    factors = np.array([inflation * units.residuals[:, 0] ** 2, np.ones(len(inflation))])
-    buffer = np.empty((min(PIECE_ROWS, len(inflation)), contrasts.shape[1]))
-    sums = np.zeros((3, contrasts.shape[1]))
-    for start in range(0, len(inflation), PIECE_ROWS):
-        piece = slice(start, start + PIECE_ROWS)
-        eta = np.matmul(units.places[piece, 0], contrasts, out=buffer[: len(inflation) - start])
-        sums[:2] += factors[:, piece] @ np.square(eta, out=eta)
-        sums[2] += inflation[piece] @ np.square(eta, out=eta)
-    nothing = np.zeros(contrasts.shape[1])
-    return SandwichSums(
-        sums[0], sums[1], nothing, nothing, sums[2], nothing, nothing[:, None, None]
-    )

@@ -19,7 +19,7 @@ from ..progress import progress
 from .covariance import Errors
 from .intervals import Inference, t_tests
 from .pivot import TruncatedEstimate
-from .quadratic_search import around_estimate, image_of_search
+from .quadratic_search import approximate_search, around_estimate
 from .truncation import same_path, same_terms
 
 USUAL_LEVEL = 0.95
@@ -32,8 +32,6 @@ LEAST_MARGIN = 0.5
 # Following every path visits about coefficients³ models. This much takes a few seconds.
 MOST_WALK_WORK = 3e6
 STEP_OVERHEAD_COLUMNS = 100
-# A replay holds a dozen copies of its directions. Past this many cells, they go in some batches.
-BATCH_CELLS, BATCHES = 2**18, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,18 +135,17 @@ class Conditional(Simultaneous):
         """How far each estimate that has an error could move, and leave the selection as it is."""
         regression, scales = self.regression, self._scales(USUAL_LEVEL)
         solution, testable = regression.solution, np.flatnonzero(~np.isnan(scales))
+        if not len(testable):
+            return {}
         search, choices = self.model.search, self.model.run.choices
         if not regression.design.family.is_least_squares:
-            search, choices = image_of_search(regression, search, choices)
-        selected, sets = term_mask(search.rules.layout, regression.terms), []
-        size = max(BATCH_CELLS // len(solution.summary.root), len(solution.summary.root) // BATCHES)
-        for start in range(0, len(testable), size):
-            own = testable[start : start + size]
-            directions = solution.from_axes(solution.padded(solution.coefficient_map)[own]).T
-            # Along each of these, its estimate grows by one standard error.
-            directions *= scales[own] / column_squares(directions)
-            extents = _extents(regression.coefficients[own] / scales[own], self._df)
-            sets += truncation_sets(search, choices, selected, solution, directions, extents)
+            search, choices = approximate_search(regression, search, choices)
+        selected = term_mask(search.rules.layout, regression.terms)
+        directions = solution.from_axes(solution.padded(solution.coefficient_map)[testable]).T
+        # Along each of these, its estimate grows by one standard error.
+        directions *= scales[testable] / column_squares(directions)
+        extents = _extents(regression.coefficients[testable] / scales[testable], self._df)
+        sets = truncation_sets(search, choices, selected, solution, directions, extents)
         if not regression.design.family.is_least_squares:
             sets = [around_estimate(own) for own in sets]
         return {int(j): scales[j] * own for j, own in zip(testable, sets, strict=True)}
