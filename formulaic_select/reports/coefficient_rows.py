@@ -3,18 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ..errors import FormulaicSelectError, as_names, counted, did_you_mean
 from ..render.style import Style
+from .glance import Shown
 from .words import WORDS
 
-if TYPE_CHECKING:
-    from .fit import Fit
-
-Fits = Mapping[str, "Fit"]
+Fits = Mapping[str, Shown]
 
 # A table of more rows than this folds its large terms. If that is not enough, it shows the selected
 # coefficients, or else the largest.

@@ -48,7 +48,7 @@ def coefficient_section(fits: Fits, style: Style) -> Section:
 
 
 def _ratio_note(fits: Fits) -> str:
-    family, *others = {fit.family for fit in fits.values()}
+    family, *others = {fit.glance.family for fit in fits.values()}
     return f"{RATIOS['gaussian' if others else family]}."
 
 

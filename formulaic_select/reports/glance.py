@@ -1,6 +1,9 @@
-"""What a table needs to know of a fit as a whole."""
+"""What a table needs to know of a fit."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
+
+import pandas as pd
 
 from .words import SampleDescription
 
@@ -30,3 +33,21 @@ class Glance:
     converged: bool
     uncentred: bool
     sample: SampleDescription = field(repr=False)
+
+
+class Shown(Protocol):
+    """What tables and plots read of a fit."""
+
+    @property
+    def terms(self) -> tuple[str, ...]: ...
+
+    @property
+    def params(self) -> pd.Series: ...
+
+    @property
+    def statistics(self) -> pd.Series: ...
+
+    @property
+    def glance(self) -> Glance: ...
+
+    def tidy(self, tests: bool = True) -> pd.DataFrame: ...
