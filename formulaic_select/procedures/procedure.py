@@ -12,7 +12,7 @@ from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..families import Family
 from ..formula.design.spec import Spec
-from ..likelihood.newton import Likelihood
+from ..likelihood.optimum import Likelihood
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
 from ..linalg.views import pieces, select

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..data.source import Data, Fold
 from ..formula.design.layout import Layout
-from ..likelihood.newton import Optimum
+from ..likelihood.optimum import Optimum
 from ..linalg.moves import Blocks
 from ..linalg.problem import Problem
 from ..linalg.span import Span
@@ -60,9 +60,9 @@ class Scorer(ABC, Generic[Fitted]):
     @abstractmethod
     def fit_to(self, train: Data, columns: Ints, growing: bool) -> Fitted: ...
 
-    @abstractmethod
     def cells_of_a_fit(self, size: int) -> float:
         """About how many numbers a fold keeps for a model of this many columns."""
+        return 3.0 * self.full.rows * self.full.columns
 
     @abstractmethod
     def deviance(self, fit: Fitted) -> float: ...
