@@ -5,16 +5,12 @@ prediction, and the model's columns. Each block has the same say, however many c
 """
 
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
-from ..linalg.scaled import Scaled
-from ..linalg.spectrum import Spectrum
-from ..linalg.views import Matrix, by_columns, pieces, select
 
 # Wild errors, predictions and columns count as these quantiles.
 TAMED = 0.02, 0.98
@@ -30,7 +26,7 @@ LEAST_PREDICTION_SPREAD, LEAST_LEVERAGE_SPREAD = 0.25, 0.5
 class Cases(NamedTuple):
     """What is known of some rows before their responses are."""
 
-    columns: Matrix
+    columns: Floats
     predictions: Floats
     leverages: Floats  # at a weight of one
     weights: Floats
@@ -41,7 +37,7 @@ class Cases(NamedTuple):
         return np.sqrt(1 / self.weights + self.leverages)
 
     def take(self, rows: Ints) -> "Cases":
-        return Cases(select(self.columns, rows), *(values[rows] for values in self[1:]))
+        return Cases(*(values[rows] for values in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +52,7 @@ class ErrorSizes:
         sizes = errors / cases.textbook_sizes
         sizes = np.minimum(sizes, np.quantile(sizes, TAMED[1]))
         features, penalty = _Features.of(cases, float(errors.mean())), PENALTY * repeats
-        spectrum = Spectrum.of(Scaled.unscaled(features.scaled(cases)), penalty)
-        kept = spectrum.values / (spectrum.values + penalty)
-        slopes = spectrum.combine(kept * spectrum.left(sizes - sizes.mean()))
+        slopes = _ridge(features.scaled(cases), sizes - sizes.mean(), penalty)
         return cls(features, float(sizes.mean()) or 1.0, slopes)
 
     def at(self, cases: Cases) -> Floats:
@@ -76,17 +70,22 @@ class _Features:
     @classmethod
     def of(cls, cases: Cases, mean_error: float) -> "_Features":
         knots = np.quantile(cases.predictions, [TAMED[0], 0.5, TAMED[1]])
-        limits = by_columns(partial(np.quantile, q=TAMED, axis=0), cases.columns)
-        centres, deviations = by_columns(_moments, _unscaled(cases, knots, limits))
+        limits = np.quantile(cases.columns, TAMED, axis=0)
+        centres, deviations = _moments(_unscaled(cases, knots, limits))
         least = [*[LEAST_PREDICTION_SPREAD * mean_error] * 4, LEAST_LEVERAGE_SPREAD, 0.0]
         scales = _scales(deviations[:TRAITS], least), _scales(deviations[TRAITS:], 0.0)
         return cls(knots, limits, centres, np.concatenate(scales))
 
     def scaled(self, cases: Cases) -> Floats:
-        features = _unscaled(cases, self.knots, self.limits)
-        features -= self.centres
-        features /= self.scales
-        return features
+        return (_unscaled(cases, self.knots, self.limits) - self.centres) / self.scales
+
+
+def _ridge(x: Floats, y: Floats, penalty: float) -> Floats:
+    """Solved on the shorter side of x."""
+    rows, columns = x.shape
+    if rows < columns:
+        return x.T @ np.linalg.solve(x @ x.T + penalty * np.eye(rows), y)
+    return np.linalg.solve(x.T @ x + penalty * np.eye(columns), y @ x)
 
 
 def _unscaled(cases: Cases, knots: Floats, limits: Floats) -> Floats:
@@ -96,19 +95,15 @@ def _unscaled(cases: Cases, knots: Floats, limits: Floats) -> Floats:
     predictions = np.clip(cases.predictions, 2 * low - high, 2 * high - low)
     rising = [np.maximum(predictions - knot, 0) for knot in (low, middle)]
     falling = [np.maximum(knot - predictions, 0) for knot in (middle, high)]
-    count, width = cases.columns.shape
-    features = np.empty((TRAITS + width, count))
-    features[:TRAITS] = [*rising, *falling, np.log(cases.leverages), np.sqrt(cases.weights)]
-    for own in pieces(width, count):
-        features[TRAITS:][own] = np.clip(cases.columns[:, own], *limits[:, own]).T
-    return features.T
+    traits = [*rising, *falling, np.log(cases.leverages), np.sqrt(cases.weights)]
+    return np.column_stack([*traits, np.clip(cases.columns, *limits)])
 
 
-def _moments(block: Floats) -> Floats:
+def _moments(block: Floats) -> tuple[Floats, Floats]:
     """The means and the standard deviations. A constant's is exactly zero."""
     deviations = block.std(axis=0)
     varies = deviations > 1e-10 * np.abs(block).max(axis=0)
-    return np.array([block.mean(axis=0), deviations * varies])
+    return block.mean(axis=0), deviations * varies
 
 
 def _scales(deviations: Floats, least: ArrayLike) -> Floats:

@@ -18,7 +18,6 @@ from ..formula.design.new_rows import encode
 from ..inference.fitted import Fitted
 from ..linalg.ridge_path import RidgePath
 from ..linalg.summary import Summary
-from ..linalg.views import Matrix, pieces, select
 from ..procedures.procedure import linear_predictor
 from ..progress import progress
 from .error_sizes import Cases, ErrorSizes
@@ -52,7 +51,7 @@ class Calibration:
         step = math.ceil(len(every[0]) / most)
         positions, predictions, leverages, errors = (values[::step] for values in every)
 
-        columns = select(rows.x, positions, own)
+        columns = rows.x[np.ix_(positions, own)]
         weights = (
             rows.weights_or_ones[positions] if weighted else _mean_weights(fitted, len(errors))
         )
@@ -72,12 +71,9 @@ class Calibration:
             weights = _mean_weights(self.fitted, len(frame))
         weights = np.where(weights > 0, weights, np.nan)[rows.complete]
         predictions, leverages = predictions[rows.complete], self.leverages.at(rows.x)
-        sizes = [
-            self.sizes.at(Cases(rows.x[own], predictions[own], leverages[own], weights[own]))
-            for own in pieces(*rows.x.shape)
-        ]
+        sizes = self.sizes.at(Cases(rows.x, predictions, leverages, weights))
         margins = np.full(len(frame), np.nan)
-        margins[rows.complete] = self._quantile(level) * np.concatenate(sizes)
+        margins[rows.complete] = self._quantile(level) * sizes
         return margins
 
     def _quantile(self, level: float) -> float:
@@ -109,14 +105,12 @@ class _Leverages:
         path = RidgePath.of(summary.of_columns(columns), layout.intercept, True, penalty)
         return cls(path, penalty)
 
-    def at(self, columns: Matrix) -> Floats:
-        path, leverages = self.path, np.empty(len(columns))
+    def at(self, columns: Floats) -> Floats:
+        path = self.path
         centre = path.summary.mean[path.used] if path.intercept else 0.0
         kept = path.kept(np.array([self.penalty]))[:, 0]
-        for rows in pieces(*columns.shape):
-            scores = path.spectrum.scores((columns[rows][:, path.used] - centre) / path.scales)
-            leverages[rows] = 1 / path.summary.weight + scores**2 @ kept
-        return leverages
+        scores = path.spectrum.scores((columns[:, path.used] - centre) / path.scales)
+        return 1 / path.summary.weight + scores**2 @ kept
 
 
 def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]:
@@ -128,7 +122,7 @@ def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]
             "fewer terms, or ridge."
         )
     predicted = linear_predictor(for_validation(procedure, procedure.fit(fold.train), fold), rows)
-    columns = select(rows.x, columns=procedure.spec.layout.columns(fitted.terms))
+    columns = rows.x[:, procedure.spec.layout.columns(fitted.terms)]
     leverages = _Leverages.of(fitted, fold.train.summary).at(columns)
     assert isinstance(fold.test, Subset)  # as it is for all rows in memory
     errors = np.abs(rows.y - predicted)

@@ -1,7 +1,6 @@
 """What expressions see, which rows go, and what a Spec keeps."""
 
 import pickle
-import tracemalloc
 import warnings
 
 import numpy as np
@@ -84,16 +83,6 @@ def test_a_spec_holds_no_rows_and_survives_pickling():
         again = encode(pickle.loads(saved), data, learnt.spec.all_terms)
         np.testing.assert_array_equal(again.x, learnt.x)
     assert sizes[1] < sizes[0] + 50
-
-
-def test_a_large_factor_is_built_in_a_fraction_of_its_dense_size():
-    data = simulated(0, 7000, [1]).assign(g=np.arange(7000) % 3000)
-    tracemalloc.start()
-    x = learn_spec("y ~ factor(g)", data).x
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 0.3 * 8 * 7000 * 3000
-    np.testing.assert_array_equal(x @ np.arange(1, 3000), data.g)
 
 
 def test_a_design_that_would_not_fit_in_memory_is_refused():

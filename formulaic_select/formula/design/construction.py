@@ -14,7 +14,6 @@ from ...arrays import Floats, Mask
 from ...errors import FormulaicSelectError
 from ...limits import Words, check_size, words_for
 from ...linalg.summary import ROUNDING
-from ...linalg.views import Matrix
 from ..functions.caller import borrowed, callers_names
 from ..functions.levels import undeclared
 from ..syntax.expanded import Formula
@@ -44,7 +43,7 @@ Faults = dict[Variable, Fault]
 class Learnt(NamedTuple):
     spec: Spec
     sample: Sample
-    x: Matrix
+    x: Floats
     y: Floats
     offset: Floats | None
 
@@ -57,6 +56,7 @@ def learn_spec(
     *,
     allow_classes: bool = False,
     hierarchical: bool = True,
+    missing: str | None = None,
 ) -> Learnt:
     """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`."""
     check_is_text(formula)

@@ -9,7 +9,6 @@ import pandas as pd
 from ...arrays import Floats, Mask
 from ...errors import FormulaicSelectError, did_you_mean, listed
 from ...limits import OF_NEW_ROWS, check_size
-from ...linalg.views import Matrix, select
 from ..functions.dtypes import least_numeric
 from ..functions.levels import undeclared
 from ..syntax.translate import Variable
@@ -23,14 +22,14 @@ from .values import Reading, extreme_columns
 
 
 class NewRows(NamedTuple):
-    x: Matrix  # the design's columns of the terms that were asked for
+    x: Floats  # the design's columns of the terms that were asked for
     offset: Floats
     complete: Mask
     y: Floats | None  # if it was asked for
 
 
 class LabelledRows(NamedTuple):
-    x: Matrix
+    x: Floats
     y: Floats
     offset: Floats
     weights: Floats
@@ -83,8 +82,7 @@ def encode(
     rows = slice(None) if seen.all() else seen
     y = response.encode(readings[response.variable], columns)[rows] if with_response else None
     complete[complete] = seen
-    x = x if seen.all() else select(x, np.flatnonzero(seen))
-    return NewRows(x, offset[rows], complete, y)
+    return NewRows(x[rows], offset[rows], complete, y)
 
 
 def encode_labelled(spec: Spec, test: Any, weights_column: str | None) -> LabelledRows:
@@ -96,8 +94,7 @@ def encode_labelled(spec: Spec, test: Any, weights_column: str | None) -> Labell
     used = weights > 0
     if new.y is None or not used.any():
         raise FormulaicSelectError("test has no complete row of positive weight.")
-    x = new.x if used.all() else select(new.x, np.flatnonzero(used))
-    return LabelledRows(x, new.y[used], new.offset[used], weights[used])
+    return LabelledRows(new.x[used], new.y[used], new.offset[used], weights[used])
 
 
 def _read(spec: Spec, frame: pd.DataFrame, variables: Iterable[Variable]) -> Columns:

@@ -1,7 +1,7 @@
 """The one sample: the rows that every model of a formula is fitted to."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,8 @@ class Sample:
     weights_column: str | None
     # For each column or expression, the rows that have a response but lack its value.
     gaps: dict[str, int]
+    imputed: dict[str, int] = field(default_factory=dict)  # the cells filled, by column
+    unseen: int = 0  # the rows of a held-out frame that have a new level
 
     def label(self, row: int) -> str:
         """How the user can find a used row in the frame."""

@@ -10,7 +10,6 @@ from scipy.interpolate import BSpline, CubicSpline
 
 from ...arrays import Floats
 from ...limits import check_basis
-from ...linalg.views import pieces
 from .operators import floats, observed
 
 
@@ -137,12 +136,8 @@ class TensorProduct:
 
     def __call__(self, *bases: Any) -> Floats:
         matrices = [floats(basis).reshape(len(basis), -1) for basis in bases]
-        if self.directions is None:
-            return reduce(row_products, reversed(matrices))
-        columns = np.empty((len(matrices[0]), self.directions.shape[1]))
-        for rows in pieces(*columns.shape):
-            columns[rows] = TensorProduct()(*(own[rows] for own in matrices)) @ self.directions
-        return columns
+        products = reduce(row_products, reversed(matrices))
+        return products if self.directions is None else products @ self.directions
 
 
 def te(*bases: Any, constraints: Any = None) -> TensorProduct:
