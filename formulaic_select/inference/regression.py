@@ -18,7 +18,7 @@ from ..errors import check_choice
 from ..families import GAUSSIAN
 from ..formula.design.coding import Coding
 from ..likelihood.loss import Loss
-from ..likelihood.newton import Optimum
+from ..likelihood.optimum import Optimum
 from ..likelihood.separation import find_separation
 from ..linalg.solution import Solution
 from ..linalg.span import NO_COLUMNS

@@ -10,7 +10,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS
 
 from ..arrays import Floats
-from ..likelihood.newton import Optimum
+from ..likelihood.optimum import Optimum
 from ..linalg.solution import Solution
 
 STATSMODELS_FAMILIES = {"binomial": families.Binomial, "poisson": families.Poisson}
@@ -38,7 +38,7 @@ def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
     if is_regular and is_small and np.abs(optimum.eta).max() < LARGEST_ETA:
         loss = likelihood.loss
         family = STATSMODELS_FAMILIES[loss.family.name]()
-        axes = optimum.axes.at(slice(None)).T
+        axes = optimum.design
         model = GLM(loss.y, axes, family, loss.offset, var_weights=loss.weights, hasconst=False)
         coordinates = model.fit(start_params=coordinates).params
     intercept, *slopes = optimum.coefficient_map @ coordinates

@@ -42,7 +42,7 @@ class _FrameReader:
         own[rows.complete] = rows.x if coding.recoding is None else rows.x @ coding.recoding
         offset = np.full(len(frame), np.nan)
         offset[rows.complete] = rows.offset
-        return self.columns(own, frame.index), offset, np.sum(self.hat.places(own) ** 2, axis=1)
+        return self.columns(own, frame.index), offset, np.sum(self.hat.q(own) ** 2, axis=1)
 
     def columns(self, own: Floats, index: pd.Index) -> pd.DataFrame:
         """In one array, which statsmodels then has no need to copy."""
