@@ -33,11 +33,20 @@ DEVIANCES = Wording(
 
 
 class Family(ABC):
-    name: str
+    name: str  # of the distribution, which a quasi family shares with its plain one
     title: str
     is_least_squares = False  # if so, a summary of the rows is all that a fit needs
     estimates_dispersion = False  # or else it is one
+    has_classes = False  # whether each response is 0 or 1
     wording = DEVIANCES
+
+    @property
+    def is_quasi(self) -> bool:
+        return self.estimates_dispersion and not self.is_least_squares
+
+    @property
+    def full_name(self) -> str:
+        return f"quasi{self.name}" if self.is_quasi else self.name
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats: ...
@@ -65,6 +74,10 @@ class Family(ABC):
         """Each row's, where its mean is its response. The deviance is measured from there."""
         return np.zeros_like(y)
 
+    def saturated_log_likelihood(self, y: Floats, weights: Floats) -> float:
+        """Where each row's mean is its response. The deviance is measured from there."""
+        return float(weights @ self.saturated_log_likelihoods(y))
+
 
 class Gaussian(Family):
     name, title = "gaussian", "Least squares"
@@ -89,6 +102,7 @@ class Gaussian(Family):
 
 class Binomial(Family):
     name, title = "binomial", "Logistic regression"
+    has_classes = True
 
     def link(self, mean: Floats) -> Floats:
         return special.logit(mean)

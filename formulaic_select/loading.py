@@ -45,8 +45,7 @@ def build_design(
     )
     chosen = _family_of(spec.response, family)
     _check_response(spec.response, y, chosen)
-    has_classes = chosen is BINOMIAL
-    rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=has_classes)
+    rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=chosen.has_classes)
     rows = with_offset(rows, offset, chosen)
     if len(sample.complete) <= MOST_ROWS:
         others = other_measurements(as_frame(data), spec.numeric_columns, sample.complete)
@@ -78,7 +77,7 @@ def _check_is_least_squares(family: Family) -> None:
 
 def _check_response(response: Response, y: Floats, family: Family) -> None:
     name = response.variable.name
-    if family.name == BINOMIAL.name and not np.isin(y, [0, 1]).all():
+    if family.has_classes and not np.isin(y, [0, 1]).all():
         values = [f"{value:g}" for value in np.unique(y)]
         way_out = f"Name the class to model, as in I({response.variable.source} == {values[-1]})."
         if y.min() >= 0 and y.max() <= 1:
@@ -103,7 +102,7 @@ def held_out_design(design: Design, frame: Any) -> Design:
         _check_is_least_squares(design.family)
         weights_column = design.sample.weights_column
         return replace(design, source=held_out_source(design.spec, frame, weights_column))
-    x, y, offset, weights = encode_labelled(design.spec, frame, design.sample.weights_column)
-    _check_response(design.spec.response, y, design.family)
-    rows = Rows(x, y, weights, known_copies=np.arange(len(y)))
-    return replace(design, source=with_offset(rows, offset, design.family))
+    new = encode_labelled(design.spec, frame, design.sample.weights_column)
+    _check_response(design.spec.response, new.y, design.family)
+    rows = Rows(new.x, new.y, new.weights, known_copies=np.arange(len(new.y)))
+    return replace(design, source=with_offset(rows, new.offset, design.family))

@@ -66,7 +66,7 @@ def statsmodels_results(regression: Regression) -> Any:
         raise FormulaicSelectError("statsmodels cannot hold a model without any coefficient.")
     hat = Hat.of(solution, regression.coding)
     reader = _FrameReader(design.spec, regression.terms, hat, design.sample.weights_column)
-    x = reader.columns(regression.coding.of_rows(rows.x), design.sample.index)
+    x = reader.columns(regression.coding.apply(rows.x), design.sample.index)
     y = pd.Series(rows.y, x.index, name=design.spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()
     if not design.family.is_least_squares:

@@ -14,8 +14,10 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Ints
+from ..data.rows import Rows
 from ..errors import FormulaicSelectError, check_choice, check_share
 from ..families import Family
+from ..formula.design.spec import Spec
 from .step_tests import likelihood_ratio_log_p, partial_f_log_p
 
 ROWS_PER_COLUMN_FOR_AIC = 2
@@ -56,6 +58,10 @@ class Criterion(ABC):
 
     def describe(self, family: Family) -> str:
         return self.name
+
+    def on(self, spec: Spec, family: Family, rows: Rows) -> "Criterion":
+        """The criterion for a search of these rows."""
+        return self
 
     def obstacle_to_inference(self, widest_term: int) -> str:
         """Why the responses that lead to a selection cannot be found, or nothing if they can."""
