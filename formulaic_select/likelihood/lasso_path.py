@@ -1,166 +1,113 @@
-"""The lasso and the elastic net for any family, by reweighted least squares.
+"""The lasso and the elastic net for logistic and Poisson models.
 
 The objective is deviance / 2W + penalty · (l1_ratio Σ|β| + (1 − l1_ratio)/2 Σβ²) on scaled
-columns, where W is the sum of the weights and 0 < l1_ratio ≤ 1. A step that raises it is halved.
-Any penalty above zero keeps the slopes finite, even where the columns separate the classes.
+columns, where W is the sum of the weights and 0 < l1_ratio ≤ 1. Any penalty above zero keeps the
+slopes finite, even where the columns separate the classes.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..families import Family
+from ..arrays import Floats
 from ..linalg.elastic_net import LOOSE, TIGHT, degrees_of_freedom, newcomers, solve
-from ..linalg.lasso_path import penalty_grid
-from ..linalg.ridge_path import scaled_columns
-from ..linalg.summarizing import summarize
-from ..linalg.views import Matrix, pieces, select
+from ..linalg.lasso_path import Fits, penalty_grid
+from .newton import Penalty, Point, minimize
+from .optimum import Likelihood
+from .penalized import ScaledColumns
+from .quadratic import TINY, Quadratic
 
-MOST_STEPS, MOST_HALVINGS = 200, 40
-# A fit ends with a step that promises less than this share of the objective. Tuned.
-TIGHT_GAIN, LOOSE_GAIN = 1e-13, 1e-3
-NEGLIGIBLE = 1e-12
-# No row asks for a longer move in η. Its weight grows to match, so the optimum is the same.
-LONGEST_MOVE = 100.0
-
-
-class Fits(NamedTuple):
-    """One entry or column a penalty, on the data's scale."""
-
-    intercepts: Floats  # zeros in a model with none
-    slopes: Floats
-    converged: bool
-
-
-class _Point(NamedTuple):
-    intercept: float
-    slopes: Floats
-    eta: Floats
-    loss: float  # deviance / 2W
+ROUGHNESS = 1e-3  # good enough to compare penalties by
 
 
 @dataclass(frozen=True, eq=False)
-class GlmLassoPath:
-    columns: Floats  # scaled, and centred if there is an intercept
-    y: Floats
-    shares: Floats  # the weights over their sum
-    offset: Floats
-    intercept: bool
-    family: Family
+class Net(Penalty):
+    """For a stack of one model, whose first `free` axes are not penalised."""
+
+    strength: float  # the penalty times W
     l1_ratio: float
-    centre: Floats  # of all the columns, used or not
-    used: Ints
-    scales: Floats
+    free: int
+    precision: float
 
-    @classmethod
-    def of(
-        cls,
-        x: Matrix,
-        y: Floats,
-        weights: Floats | None,
-        offset: Floats | None,
-        intercept: bool,
-        family: Family,
-        standardize: bool,
-        l1_ratio: float,
-    ) -> "GlmLassoPath":
-        summary = summarize(x, y, weights)
-        used, scales = scaled_columns(summary, intercept, standardize)
-        centre = summary.mean[:-1] * intercept
-        columns = np.empty((len(y), len(used)), order="F")
-        for rows in pieces(*x.shape):
-            columns[rows] = (x[rows, used] - centre[used]) / scales
-        shares = (np.ones(len(y)) if weights is None else weights) / summary.weight
-        offset = np.zeros(len(y)) if offset is None else offset
-        return cls(columns, y, shares, offset, intercept, family, l1_ratio, centre, used, scales)
+    def __call__(self, coordinates: Floats) -> Floats:
+        slopes = coordinates[:, self.free :]
+        each = 2 * self.l1_ratio * np.abs(slopes) + (1 - self.l1_ratio) * slopes**2
+        return self.strength * each.sum(axis=1)
 
+    def step(self, quadratic: Quadratic, scores: Floats, coordinates: Floats) -> Floats:
+        """The quadratic approximation is least squares, so this is an ordinary elastic net."""
+        root, effects = _as_least_squares(quadratic, scores[0])
+        basis, triangle = np.linalg.qr(root[:, : self.free])
+        explained = basis.T @ root[:, self.free :]
+        left, old = root[:, self.free :] - basis @ explained, coordinates[0, self.free :]
+        target = left @ old + effects - basis @ (effects @ basis)
+        change = solve(left, target, self.strength, self.l1_ratio, self.precision, old) - old
+        free = np.linalg.solve(triangle, effects @ basis - explained @ change)
+        return np.append(free, change)[None]
+
+
+def _as_least_squares(quadratic: Quadratic, scores: Floats) -> tuple[Floats, Floats]:
+    """Columns and a target, in as few rows as can be, whose regression is Newton's step."""
+    axes, curvatures = quadratic.axes[0], quadratic.curvatures[0]
+    if len(axes) > len(scores):
+        roots = np.sqrt(curvatures + TINY)
+        return (axes * roots).T, scores / roots
+    lower = np.linalg.cholesky(quadratic.hessian[0])
+    return lower.T, np.linalg.solve(lower, axes @ scores)
+
+
+class GlmLassoPath:
+    @np.errstate(under="ignore")
+    def __init__(self, likelihood: Likelihood, standardize: bool, l1_ratio: float) -> None:
+        self.loss, self.columns = likelihood.loss, ScaledColumns.of(likelihood, standardize)
+        self.values, self.l1_ratio = self.columns.values(), l1_ratio
+        self.weight = likelihood.summary.weight
+
+    @np.errstate(under="ignore")
     def grid(self) -> Floats:
-        with np.errstate(under="ignore"):
-            return penalty_grid(self._pulls(self._null), self.l1_ratio, len(self.y))
+        return penalty_grid(self._gradient(self.columns.null.eta), self.l1_ratio, len(self.loss.y))
 
+    @np.errstate(under="ignore")
     def fits(self, penalties: Floats, tight: bool) -> Fits:
         """Tuning has no need of a `tight` fit."""
-        intercepts, slopes = np.zeros(len(penalties)), np.zeros((len(self.centre), len(penalties)))
-        with np.errstate(under="ignore"):
-            point, converged = self._null, True
-            for place in np.argsort(-penalties):
-                point, arrived = self._fit(point, penalties[place], tight)
-                intercepts[place] = point.intercept
-                slopes[self.used, place] = point.slopes / self.scales
-                converged &= arrived
-        return Fits(intercepts - self.centre @ slopes, slopes, converged)
+        null = self.columns.null
+        start = np.append(null.coordinates, np.zeros(len(self.values)))
+        point, converged = Point(start[None], null.eta[None], np.array([null.deviance])), True
+        coordinates = np.empty((len(start), len(penalties)))
+        for place in np.argsort(-penalties):
+            point, arrived = self._fit(point, penalties[place], tight)
+            coordinates[:, place] = point.coordinates[0]
+            converged &= arrived
+        return self.columns.fits(coordinates[: null.rank], coordinates[null.rank :], converged)
 
     @np.errstate(under="ignore")
     def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
         """Of an elastic net's fit, without the intercept's."""
-        scaled = slopes[self.used] * self.scales
-        eta = self._point(intercept + float(self.centre @ slopes), scaled).eta
-        variances = np.maximum(self.family.derivatives(self.y, eta)[1], NEGLIGIBLE**2)
-        active = select(self.columns, columns=np.flatnonzero(scaled))
-        rows = summarize(active, self.y, self.shares * variances).rows(self.intercept)
-        return degrees_of_freedom(rows[:, :-1], penalty * (1 - self.l1_ratio))
+        roots = np.sqrt(self.loss.derivatives(self.columns.eta(intercept, slopes))[1])
+        active = (self.values[slopes[self.columns.used] != 0] * roots).T
+        basis = np.linalg.qr((self.columns.null.axes * roots).T)[0]
+        active -= basis @ (basis.T @ active)
+        return degrees_of_freedom(active, self.weight * penalty * (1 - self.l1_ratio))
 
-    @cached_property
-    def _null(self) -> _Point:
-        """The fit with no slopes."""
-        start = 0.0
-        if self.intercept:
-            # Half a row of each kind keeps the link finite where the response never varies.
-            mean = (self.shares @ self.y * len(self.y) + 0.5) / (len(self.y) + 1)
-            start = float(self.family.link(mean) - self.shares @ self.offset)
-        point = self._point(start, np.zeros(len(self.used)))
-        for _ in range(MOST_STEPS):
-            point, gain = self._step(point, np.arange(0), 0.0, tight=True)
-            if gain <= TIGHT_GAIN:
-                break
-        return point
-
-    def _fit(self, point: _Point, penalty: float, tight: bool) -> tuple[_Point, bool]:
-        chosen, gain = point.slopes.nonzero()[0], np.inf
-        for _ in range(MOST_STEPS):
-            entering = newcomers(self._pulls(point), chosen, penalty * self.l1_ratio, len(self.y))
-            if not len(entering) and gain <= (TIGHT_GAIN if tight else LOOSE_GAIN):
-                return point, True
+    def _fit(self, point: Point, penalty: float, tight: bool) -> tuple[Point, bool]:
+        """Few columns are in play at any penalty. The others need only be checked."""
+        null, rows, threshold = self.columns.null, len(self.loss.y), penalty * self.l1_ratio
+        net = Net(self.weight * penalty, self.l1_ratio, null.rank, TIGHT if tight else LOOSE)
+        coordinates = point.coordinates.copy()
+        chosen = np.flatnonzero(coordinates[0, null.rank :])
+        entering = newcomers(self._gradient(point.eta[0]), chosen, threshold, rows)
+        while True:
             chosen = np.union1d(chosen, entering)
-            point, gain = self._step(point, chosen, penalty, tight)
-        return point, False
+            own = np.append(np.arange(null.rank), null.rank + chosen)
+            axes = np.vstack([null.axes, self.values[chosen]])
+            start = point._replace(coordinates=coordinates[:, own])
+            roughness = 0.0 if tight else ROUGHNESS
+            point, converged = minimize(self.loss, axes[None], start, net, None, roughness)
+            coordinates[:, own] = point.coordinates
+            entering = newcomers(self._gradient(point.eta[0]), chosen, threshold, rows)
+            if not len(entering):
+                return point._replace(coordinates=coordinates), bool(converged[0])
 
-    def _step(
-        self, point: _Point, chosen: Ints, penalty: float, tight: bool
-    ) -> tuple[_Point, float]:
-        """Newton's step in the chosen columns, and the share of the objective that it promised."""
-        mean = self.family.mean(point.eta)
-        residuals = self.y - mean
-        variances = np.maximum(self.family.variance(mean), np.abs(residuals) / LONGEST_MOVE)
-        variances = np.maximum(variances, NEGLIGIBLE**2)
-        response, weights = point.eta - self.offset + residuals / variances, self.shares * variances
-        summary = summarize(select(self.columns, columns=chosen), response, weights)
-        rows, slopes = summary.rows(self.intercept), np.zeros(len(self.used))
-        precision, guess = TIGHT if tight else LOOSE, point.slopes[chosen]
-        slopes[chosen] = solve(rows[:, :-1], rows[:, -1], penalty, self.l1_ratio, precision, guess)
-        intercept = self.intercept * (summary.mean[-1] - summary.mean[:-1] @ slopes[chosen])
-
-        trial, before = self._point(intercept, slopes), self._objective(point, penalty)
-        gain = float(weights @ (trial.eta - point.eta) ** 2 / max(before, NEGLIGIBLE**0.5))
-        for _ in range(MOST_HALVINGS):
-            if self._objective(trial, penalty) <= before + NEGLIGIBLE * (1 + before):
-                return trial, gain
-            halfway = (trial.intercept + point.intercept) / 2, (trial.slopes + point.slopes) / 2
-            trial = self._point(*halfway)
-        return point, gain
-
-    def _point(self, intercept: float, slopes: Floats) -> _Point:
-        active = slopes.nonzero()[0]
-        eta = self.offset + intercept + select(self.columns, columns=active) @ slopes[active]
-        loss = float(self.shares @ self.family.deviances(self.y, eta)) / 2
-        return _Point(intercept, slopes, eta, loss)
-
-    def _pulls(self, point: _Point) -> Floats:
-        return self.shares * (self.y - self.family.mean(point.eta)) @ self.columns
-
-    def _objective(self, point: _Point, penalty: float) -> float:
-        lasso, ridge = np.abs(point.slopes).sum(), point.slopes @ point.slopes / 2
-        return point.loss + penalty * float(self.l1_ratio * lasso + (1 - self.l1_ratio) * ridge)
+    def _gradient(self, eta: Floats) -> Floats:
+        """Of the mean log-likelihood, in the scaled slopes."""
+        return self.values @ self.loss.derivatives(eta)[0] / self.weight

@@ -1,4 +1,4 @@
-"""The deviance as a function of the linear predictor η, and its quadratic approximation.
+"""The deviance as a function of the linear predictor η, and its derivatives.
 
 Rows of data run along the last axis, so a stack of η's is handled at once.
 """
@@ -10,7 +10,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..families import Family
-from ..linalg.views import pieces
 
 # A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
 # ROUNDING of its size if the columns are far from collinear.
@@ -24,7 +23,6 @@ LONGEST_STEP = 10.0
 LEAST_WORKING_VARIANCE, FAR_ETA = 1e-10, 40.0
 # Past this, η comes from a wild value in a column, and must stay free to follow the fit. Tuned.
 WILD_ETA = 1e5
-WORKING_ARRAYS = 16  # for each piece of the rows, so that they stay in the cache; tuned for speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,23 +46,12 @@ class Loss:
         return TOLERANCE * self.mean_weight + ROUNDING * self.condition * np.asarray(deviance)
 
     def deviance(self, eta: Floats) -> Floats:
-        total = np.zeros(eta.shape[:-1])
-        for rows in self._stretches:
-            total += self.family.deviances(self.y[rows], eta[..., rows]) @ self.weights[rows]
-        return total
+        return self.family.deviances(self.y, eta) @ self.weights
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
         """Each row's score and curvature: its residual and its variance, times its weight."""
-        scores, curvatures = np.empty(eta.shape), np.empty(eta.shape)
-        for rows in self._stretches:
-            residuals, variances = self.family.derivatives(self.y[rows], eta[..., rows])
-            np.multiply(self.weights[rows], residuals, out=scores[..., rows])
-            np.multiply(self.weights[rows], variances, out=curvatures[..., rows])
-        return scores, curvatures
-
-    @cached_property
-    def _stretches(self) -> list[slice]:
-        return list(pieces(len(self.y), WORKING_ARRAYS))
+        residuals, variances = self.family.derivatives(self.y, eta)
+        return self.weights * residuals, self.weights * variances
 
     def least_curvatures(self, eta: Floats, scores: Floats, deviance: Floats | float) -> Floats:
         """A floor under which doubling every row's η would seem to cost less than ten tolerances.
@@ -101,9 +88,9 @@ class Loss:
         return self.offset + (self.family.link(mean) - shares @ self.offset)
 
 
-def are_uneven(curvatures: Floats, weights: Floats) -> bool:
+def are_uneven(curvatures: Floats, loss: Loss) -> bool:
     """If so, turn the axes by their `whitening`, and form the Hessian again."""
-    variances = curvatures / weights
+    variances = curvatures / loss.weights
     return bool(variances.max() > UNEVEN * variances.min())
 
 

@@ -16,10 +16,9 @@ from ..linalg.problem import Problem
 from ..linalg.span import Span
 from ..linalg.summarizing import summarize
 from ..linalg.summary import ROUNDING
-from ..linalg.views import Matrix
-from .axes import Axes, Reader, axes_of, kept_if_small
-from .descent import descend
 from .loss import Loss
+from .newton import maximize_likelihood
+from .quadratic import Quadratic
 
 
 class Likelihood:
@@ -27,7 +26,7 @@ class Likelihood:
 
     def __init__(
         self,
-        x: Matrix,
+        x: Floats,
         y: Floats,
         weights: Floats | None,
         offset: Floats | None,
@@ -53,28 +52,24 @@ class Likelihood:
     def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
         """Start one step from any η, or at the model's own `fallback` if that is better."""
         axes = self.axes(span)
-        guess = self._one_step(axes, eta)
-        found = descend(self.loss_on(span), axes, guess[None], fallback)
-        return Optimum(
-            self, span, axes, found.eta[0], float(found.deviance[0]), bool(found.converged[0])
-        )
-
-    def _one_step(self, axes: Axes, eta: Floats) -> Floats:
         response, weights = self.loss.working(eta)
-        return self.loss.offset + axes.newton_shift(weights, weights * response)
+        guess = self.loss.offset + Quadratic(axes, weights).shift(weights * response)
+        found, converged = maximize_likelihood(
+            self.loss_on(span), axes[None], guess[None], fallback
+        )
+        return Optimum(self, span, axes, found.eta[0], float(found.deviance[0]), bool(converged[0]))
 
-    def axes(self, span: Span) -> Axes:
+    def axes(self, span: Span) -> Floats:
         """They span the model, and are orthonormal under the weights. The intercept's is first."""
-        return axes_of(self.x, self.summary, self.intercept, span.basis, span.inverse)
+        first = int(self.intercept)
+        axes = np.empty((first + len(span.basis), len(self.x)))
+        axes[:first] = self.constant
+        np.matmul(span.inverse.T, self.centred(span.basis), out=axes[first:])
+        return axes
 
-    def directions(self, columns: Ints) -> Reader:
-        """Some columns, centred and at a length of one."""
-        centre, lengths = self.centre[columns, None], np.sqrt(self.problem.squares[columns, None])
-
-        def read(rows: slice) -> Floats:
-            return (self.x[rows, columns].T - centre) / lengths
-
-        return kept_if_small(read, len(columns), len(self.x))
+    def directions(self, columns: Ints) -> Floats:
+        """Some columns, one a row, centred and at a length of one."""
+        return self.centred(columns) / np.sqrt(self.problem.squares[columns, None])
 
     def loss_on(self, span: Span) -> Loss:
         """The loss, with a tolerance that allows for the rounding error in this model's axes."""
@@ -82,9 +77,14 @@ class Likelihood:
         condition = (lengths * np.abs(span.inverse).max(axis=1, initial=0)).max(initial=1)
         return replace(self.loss, condition=float(condition))
 
-    def coordinates(self, axes: Axes, eta: Floats) -> Floats:
+    def coordinates(self, axes: Floats, eta: Floats) -> Floats:
         """The place on a model's axes that is nearest to η."""
-        return axes.along(self.loss.weights * (eta - self.loss.offset))
+        return (self.loss.weights * (eta - self.loss.offset)) @ axes.T
+
+    def centred(self, columns: Ints) -> Floats:
+        centred = self.x.T[columns]
+        centred -= self.centre[columns, None]
+        return centred
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class Optimum:
 
     likelihood: Likelihood
     span: Span
-    axes: Axes
+    axes: Floats
     eta: Floats  # with the offset
     deviance: float
     converged: bool  # whether the deviance settled
@@ -114,7 +114,7 @@ class Optimum:
     @property
     def design(self) -> Floats:
         """The axes as columns, whose coefficients are the `coordinates`."""
-        return self.axes.at(slice(None)).T
+        return self.axes.T
 
     @cached_property
     def loss(self) -> Loss:
@@ -125,7 +125,7 @@ class Optimum:
         """η, less the offset, on the axes."""
         rough = self.likelihood.coordinates(self.axes, self.eta)
         # The axes are orthonormal to some eight digits. A second pass gives the rest.
-        return rough + self.likelihood.coordinates(self.axes, self.eta - self.axes.times(rough))
+        return rough + self.likelihood.coordinates(self.axes, self.eta - rough @ self.axes)
 
     @cached_property
     def coefficient_map(self) -> Floats:

@@ -1,7 +1,7 @@
 """The deviance after dropping or adding each block of columns, with as few fits as are safe.
 
-The quadratic image puts the moves in order. A move is refitted unless a true bound shows that it
-cannot be the best, and its fit is given up as soon as one does.
+The quadratic approximation puts the moves in order. A move is refitted unless a true bound shows
+that it cannot be the best, and its fit is given up as soon as one does.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,13 +12,11 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..linalg.moves import Blocks, gains, losses
 from ..linalg.span import NO_COLUMNS, Span
-from ..linalg.views import ALL, is_large
-from .axes import Axes, Held, Reader, gathered
 from .bounds import greatest_fall, least_rise
-from .descent import Referee, descend
+from .first_steps import FirstSteps, Steps
 from .loss import max_norm, modest_share
-from .newton import Optimum
-from .quadratic import Image, Steps
+from .newton import Referee, maximize_likelihood
+from .optimum import Optimum
 
 Costs = Callable[[Floats, Ints], Floats]  # of each deviance and rank; it rises with the deviance
 NO_BLOCKS = NO_COLUMNS, NO_COLUMNS
@@ -26,7 +24,7 @@ NO_BLOCKS = NO_COLUMNS, NO_COLUMNS
 BATCH_CELLS = 2**17
 FEWEST_FORECAST = 64  # columns that share each pass over the rows; tuned for speed
 # Bounds are lowered by this many tolerances, so that moves which tie are all fitted.
-TIE = 1e4
+TIE_MARGIN = 1e4
 
 
 class Refits:
@@ -42,12 +40,15 @@ class Refits:
         self._single = self.stops - self.starts == 1
         self.rank = optimum.rank + self._change
         self._fits: dict[int, tuple[Floats, float, bool]] = {}
-        self._models: dict[int, tuple[Span, Axes]] = {}
+        self._models: dict[int, tuple[Span, Floats]] = {}
 
     @np.errstate(under="ignore")
     def deviances(self, costs: Costs, may_stay: bool = True) -> Floats:
         """Exact for any move that could cost the least, staying included. Others may be inf."""
-        optimum, margin = self.optimum, TIE * self.optimum.loss.tolerance(self.optimum.deviance)
+        optimum, margin = (
+            self.optimum,
+            TIE_MARGIN * self.optimum.loss.tolerance(self.optimum.deviance),
+        )
         found = np.where(self._change == 0, optimum.deviance, np.inf)
         staying = costs(np.array([optimum.deviance]), np.array([optimum.rank]))[0]
         best = staying if may_stay else np.inf
@@ -102,8 +103,8 @@ class Refits:
         return found
 
     @cached_property
-    def _image(self) -> Image:
-        return Image(self.optimum)
+    def _first(self) -> FirstSteps:
+        return FirstSteps(self.optimum)
 
     @cached_property
     def _positions(self) -> Ints:
@@ -122,7 +123,7 @@ class Refits:
         chosen = np.flatnonzero(alike)[:size] if alike[0] else np.array([0])
         return waiting[chosen], np.delete(waiting, chosen)
 
-    def _model(self, move: int) -> tuple[Span, Axes]:
+    def _model(self, move: int) -> tuple[Span, Floats]:
         """The span after a move, and its axes. Only the latest are worth their memory."""
         if move not in self._models:
             self._models.clear()
@@ -131,21 +132,21 @@ class Refits:
             self._models[move] = span, self.likelihood.axes(span)
         return self._models[move]
 
-    def _outside(self, moves: Ints) -> Reader:
-        return self._image.outside(self.likelihood.directions(self.starts[moves]), len(moves))
+    def _outside(self, moves: Ints) -> Floats:
+        return self._first.outside(self.likelihood.directions(self.starts[moves]))
 
     def _adding(self, moves: Ints) -> Steps:
         """The first steps, of single columns or of one block."""
         if self._single[moves[0]]:
-            return self._image.adding_each(self._outside(moves), len(moves))
-        return self._image.growing_to(self._model(moves[0])[1])
+            return self._first.adding_each(self._outside(moves))
+        return self._first.growing_to(self._model(moves[0])[1])
 
     def _dropping(self, moves: Ints) -> Steps:
         """The first steps, of single columns or of one block."""
         if self._single[moves[0]]:
-            return self._image.dropping_each(self._positions[self.starts[moves]])
+            return self._first.dropping_each(self._positions[self.starts[moves]])
         own = self._positions[self.starts[moves[0]] : self.stops[moves[0]]]
-        steps = self._image.dropping_all(own[own >= 0])
+        steps = self._first.dropping_all(own[own >= 0])
         if np.count_nonzero(own >= 0) > -self._change[moves[0]]:
             # Aliased columns will stand in for part of the block, so the step overstates the loss.
             return steps._replace(promise=np.zeros(1))
@@ -159,46 +160,44 @@ class Refits:
         yield from np.flatnonzero(wanted & ~self._single)[:, None]
 
     def _forecast(self) -> tuple[Floats, Floats]:
-        """Each move's deviance in the image, and the least that it can really be."""
+        """Each move's deviance by the approximation, and the least that it can really be."""
         estimates, least = np.full((2, len(self.rank)), self.optimum.deviance)
         for moves in self._groups(self._change < 0):
             steps = self._dropping(moves)
             estimates[moves] += steps.promise
-            least[moves] += least_rise(steps.promise, self._image.lengths(steps))
+            least[moves] += least_rise(steps.promise, self._first.lengths(steps))
         for moves in self._groups(self._change > 0):
             steps = self._adding(moves)
             estimates[moves] -= steps.promise
-            least[moves] -= greatest_fall(steps.promise, self._image.lengths(steps))
+            least[moves] -= greatest_fall(steps.promise, self._first.lengths(steps))
         return np.maximum(estimates, 0), least if self.optimum.converged else np.zeros_like(least)
 
     def _guesses(self, steps: Steps) -> Floats:
-        eta = self.optimum.eta
-        shift = gathered(steps.shift, self.optimum.rank, len(eta))
+        eta, shift = self.optimum.eta, steps.shift
         return eta + modest_share(eta, max_norm(shift))[:, None] * shift
 
-    def _start_smaller(self, moves: Ints) -> tuple[Axes, Floats]:
+    def _start_smaller(self, moves: Ints) -> tuple[Floats, Floats]:
         """The axes after a drop, and a first guess, which a projection puts in that model."""
         axes, likelihood = self._model(moves[0])[1], self.likelihood
         place = likelihood.coordinates(axes, self._guesses(self._dropping(moves)))
-        return axes, likelihood.loss.offset + axes.times(place)
+        return axes[None], likelihood.loss.offset + place @ axes
 
-    def _start_larger(self, moves: Ints) -> tuple[Axes, Floats]:
+    def _start_larger(self, moves: Ints) -> tuple[Floats, Floats]:
         """The axes after each addition, and its first guess."""
-        is_alone = len(moves) == 1 and is_large(self.optimum.rank, len(self.optimum.eta))
-        if is_alone or not self._single[moves[0]]:
-            return self._model(moves[0])[1], self._guesses(self._adding(moves))
-        old, new = self.optimum.axes.at(ALL), self._outside(moves)
+        if not self._single[moves[0]]:
+            return self._model(moves[0])[1][None], self._guesses(self._adding(moves))
+        old, new = self.optimum.axes, self._outside(moves)
         shared = np.broadcast_to(old, (len(moves), *old.shape))
-        stack = Held(np.concatenate([shared, new(ALL)[:, None]], axis=1))
-        return stack, self._guesses(self._image.adding_each(new, len(moves)))
+        stack = np.concatenate([shared, new[:, None]], axis=1)
+        return stack, self._guesses(self._first.adding_each(new))
 
     def _fit(self, moves: Ints, referee: Referee | None = None) -> Floats:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
         is_drop = moves[0] < self.drop_count
         axes, guesses = self._start_smaller(moves) if is_drop else self._start_larger(moves)
         fallback = self.likelihood.level if is_drop else self.optimum.eta
-        found = descend(self.optimum.loss, axes, guesses, fallback, referee)
-        for move, eta, deviance, converged in zip(moves.tolist(), *found, strict=True):
-            if deviance < np.inf:
-                self._fits[move] = eta.copy(), float(deviance), bool(converged)
+        found, converged = maximize_likelihood(self.optimum.loss, axes, guesses, fallback, referee)
+        for place in np.flatnonzero(found.deviance < np.inf):
+            fit = found.eta[place].copy(), float(found.deviance[place]), bool(converged[place])
+            self._fits[int(moves[place])] = fit
         return found.deviance

@@ -5,18 +5,15 @@ row's η any other way. The fit itself proves that most rows are not. Such a dir
 of those alone, and only if one is left is there a linear program to solve.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linprog
 
 from ..arrays import Floats, Mask
-from ..linalg.roots import column_squares, stacked_factor
 from ..linalg.summary import ALIASED
-from ..linalg.views import pieces
-from .axes import Axes
-from .newton import Optimum
+from .optimum import Optimum
+from .quadratic import Quadratic
 
 # A fit leaves separated rows with scores of about a tolerance. Below this many, a row is suspect.
 SUSPECT = 1e4
@@ -44,15 +41,10 @@ def find_separation(optimum: Optimum) -> Separation:
     suspects = ~_cleared(optimum)
     if suspects.any() and (free := _unseen_directions(optimum, ~suspects)).size:
         moving = suspects.copy()
-        moving[suspects] = np.concatenate(
-            [_has_part_along(points, free) for points in _points(optimum.axes, suspects)]
-        )
-        normals, done = np.empty((np.count_nonzero(moving), free.shape[1])), 0
-        for points in _points(optimum.axes, moving):
-            normals[done : done + len(points)] = points @ free
-            done += len(points)
-        lengths, sides = np.sqrt(column_squares(normals.T)), loss.family.open_sides(loss.y[moving])
-        normals *= (sides / lengths)[:, None]
+        moving[suspects] = _has_part_along(optimum.design[suspects], free)
+        normals = optimum.design[moving] @ free
+        sides = loss.family.open_sides(loss.y[moving])
+        normals *= (sides / np.linalg.norm(normals, axis=1))[:, None]
         separated[moving] = _separable(normals, optimum.coordinates @ free)
     if separated.any():
         infinite = _has_part_along(optimum.coefficient_map, _unseen_directions(optimum, ~separated))
@@ -71,7 +63,7 @@ def _cleared(optimum: Optimum) -> Mask:
     cleared = closed | (np.abs(scores) > SUSPECT * loss.tolerance(optimum.deviance))
     floors = loss.least_curvatures(optimum.eta, scores, optimum.deviance)
     while True:
-        shift = axes.newton_shift(np.where(cleared, curvatures, floors), scores * cleared)
+        shift = Quadratic(axes, np.where(cleared, curvatures, floors)).shift(scores * cleared)
         doubtful = cleared & ~closed & (np.abs(curvatures * shift) > np.abs(scores) / 2)
         if not doubtful.any():
             return cleared
@@ -82,15 +74,9 @@ def _unseen_directions(optimum: Optimum, rows: Mask) -> Floats:
     """Orthonormal columns that span the coordinates which leave these rows' η alone."""
     if not rows.any() or not optimum.rank:
         return np.eye(optimum.rank)
-    blocks = _points(optimum.axes, rows * np.sqrt(optimum.loss.weights))
-    _, lengths, directions = np.linalg.svd(stacked_factor(blocks, optimum.rank))
+    weighted = optimum.design[rows] * np.sqrt(optimum.loss.weights[rows, None])
+    _, lengths, directions = np.linalg.svd(np.linalg.qr(weighted, mode="r"))
     return directions[np.count_nonzero(lengths > ALIASED) :].T
-
-
-def _points(axes: Axes, factors: Floats | Mask) -> Iterator[Floats]:
-    """In blocks, each row's place on the axes times its factor, unless that is zero."""
-    for rows in pieces(len(factors), len(axes)):
-        yield (axes.at(rows) * factors[rows]).T[factors[rows] != 0]
 
 
 def _has_part_along(vectors: Floats, directions: Floats) -> Mask:

@@ -10,17 +10,14 @@ from ..data.source import Data, Fold
 from ..families import Family
 from ..formula.design.spec import Spec
 from ..likelihood.loss import Loss
-from ..likelihood.newton import Likelihood, Optimum
+from ..likelihood.optimum import Likelihood, Optimum
 from ..likelihood.refits import Refits
 from ..linalg.moves import Blocks
-from ..linalg.views import MOST_COPIED_CELLS, select
 from .criteria import Criterion, FullModel
 from .procedure import likelihood_of
-from .scoring import STAY, Moves, Options, Scorer, cells_of_a_span
+from .scoring import STAY, Moves, Options, Scorer
 from .step_tests import likelihood_ratio_log_p
 from .unseen_levels import Averaging
-
-CELLS_A_ROW = 15  # in a fit's vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +37,6 @@ class DevianceScorer(Scorer[Optimum]):
     def fit_to(self, train: Data, columns: Ints, growing: bool) -> Optimum:
         family = self.likelihood.loss.family
         return likelihood_of(train.rows, family, self.layout.intercept).fit(columns)
-
-    def cells_of_a_fit(self, size: int) -> float:
-        rows, width = self.likelihood.x.shape
-        # A design or some axes that are too small for views are held.
-        copies = min(rows * width, MOST_COPIED_CELLS) + 2 * min(rows * size, MOST_COPIED_CELLS)
-        return cells_of_a_span(self.likelihood.problem, size) + copies + CELLS_A_ROW * rows
 
     def deviance(self, fit: Optimum) -> float:
         return fit.deviance
@@ -86,7 +77,7 @@ class DevianceScorer(Scorer[Optimum]):
             columns, slopes = averaging.of_span(optimum.span, optimum.slopes[:, None])
             centre = optimum.likelihood.centre  # the fit there stays as it is
             intercept = optimum.intercept + centre[optimum.basis] @ optimum.slopes
-            eta = select(rows.x, columns=columns) @ slopes[:, 0] - centre[columns] @ slopes[:, 0]
+            eta = rows.x[:, columns] @ slopes[:, 0] - centre[columns] @ slopes[:, 0]
             return float(loss.deviance(intercept + eta + loss.offset) / loss.weights.sum())
 
         return np.append(error(fit), Refits(fit, drops, adds).measured(error))

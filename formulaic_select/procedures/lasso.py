@@ -9,8 +9,9 @@ from ..arrays import Floats
 from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..likelihood.lasso_path import GlmLassoPath
-from ..linalg.lasso_path import LassoPath
-from .tuning import Path, Penalized, Solved, on_lattice
+from ..linalg.lasso_path import Fits, LassoPath
+from .procedure import likelihood_of
+from .tuning import Path, Penalized, on_lattice
 
 PENALTIES_PER_DECADE = 10  # tuned: twice as many lower the least error by next to nothing
 
@@ -46,19 +47,14 @@ class _LassoPath(Path):
         if family.is_least_squares:
             summary = spec.coding.summary(self.data.summary)
             return LassoPath.of(summary, intercept, standardize, self.l1_ratio)
-        rows = self.data.rows.coded(spec.coding)
-        return GlmLassoPath.of(
-            rows.x, rows.y, rows.weights, rows.offset, intercept, family, standardize, self.l1_ratio
-        )
+        likelihood = likelihood_of(self.data.rows.coded(spec.coding), family, intercept)
+        return GlmLassoPath(likelihood, standardize, self.l1_ratio)
 
     def grid(self) -> Floats:
         return on_lattice(self.engine().grid(), PENALTIES_PER_DECADE)
 
-    def solve(self, penalties: Floats, precise: bool) -> Solved:
-        engine = self.engine()
-        if isinstance(engine, GlmLassoPath):
-            return Solved(*engine.fits(penalties, tight=precise))
-        return Solved.through_means(engine.slopes(penalties, tight=precise), engine)
+    def solve(self, penalties: Floats, precise: bool) -> Fits:
+        return self.engine().fits(penalties, tight=precise)
 
     def effective_df(self, penalties: Floats) -> Floats:
         """The intercept, and a lasso's slopes that are not zero or the trace of a net's hat."""

@@ -10,12 +10,14 @@ from ..arrays import Floats
 from ..data.error_bars import share_of_spread, standard_error
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
-from ..data.subsets import Remainder
-from ..likelihood.ridge_path import LikelihoodPath
+from ..data.subsets import Subset, Union
+from ..likelihood.ridge_path import GlmRidgePath
+from ..linalg.lasso_path import Fits
 from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
 from ..linalg.roots import column_squares
 from ..linalg.summarizing import summarize
-from .tuning import Curve, ErrorFunction, Path, Penalized, Solved, on_lattice
+from .procedure import likelihood_of
+from .tuning import Curve, ErrorFunction, Path, Penalized, on_lattice
 
 # Leave-one-out redoes the scaling without each row, up to these sizes.
 MOST_RESCALED_ROWS, MOST_RESCALED_FLOPS = 1000, 2e9
@@ -41,9 +43,8 @@ class Ridge(Penalized):
             if self._has_closed_form(data):
                 return path.closed_form_curve(penalties, self.generalized)
             fewest_columns = max(VERY_WIDE, 4 * data.count)
-            if isinstance(data, Remainder) and len(path.engine.used) > fewest_columns:
-                data.left_out.scores[self] = path.error_functions([data.left_out], penalties)[0]
-                return path.inner_curve(data, penalties)
+            if len(path.engine.used) > fewest_columns and (parts := _parts_in_memory(data)):
+                return path.inner_curve(parts, penalties)
         return super().curve(path, penalties)
 
     def scales_once(self, data: Data) -> bool:
@@ -71,20 +72,9 @@ class _LeastSquaresPath(Path):
 
     @cached_property
     def engine(self) -> RidgePath:
-        return self._decomposed(complete=not self.is_large)
-
-    def _decomposed(self, complete: bool) -> RidgePath:
         spec, standardize = self.procedure.spec, self.procedure.standardize
         summary = spec.coding.summary(self.data.summary)
-        return RidgePath.of(summary, spec.layout.intercept, standardize, self.least, complete)
-
-    @property
-    def complete_engine(self) -> RidgePath:
-        return self._decomposed(complete=True) if self.is_large else self.engine
-
-    @cached_property
-    def eigenvalues(self) -> Floats:
-        return self.complete_engine.spectrum.values[:, None]
+        return RidgePath.of(summary, spec.layout.intercept, standardize, self.least)
 
     @property
     def is_large(self) -> bool:
@@ -94,12 +84,15 @@ class _LeastSquaresPath(Path):
         grid = self.engine.grid()
         return on_lattice(grid, PENALTIES_PER_DECADE) if self.is_large else grid
 
-    def solve(self, penalties: Floats, precise: bool) -> Solved:
-        return Solved.through_means(self.engine.slopes(penalties), self.engine)
+    def solve(self, penalties: Floats, precise: bool) -> Fits:
+        slopes, means = (
+            self.engine.slopes(penalties),
+            self.engine.summary.mean * self.engine.intercept,
+        )
+        return Fits(means[-1] - means[:-1] @ slopes, slopes, True)
 
     def effective_df(self, penalties: Floats) -> Floats:
-        kept = self.eigenvalues / (self.eigenvalues + penalties)
-        return kept.sum(axis=0) + self.engine.intercept
+        return self.engine.kept(penalties).sum(axis=0) + self.engine.intercept
 
     def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
         if self.is_large:
@@ -107,27 +100,28 @@ class _LeastSquaresPath(Path):
         coding = self.procedure.spec.coding
         return [self.engine.held_out(coding.summary(test.summary)) for test in tests]
 
-    def inner_curve(self, data: Remainder, penalties: Floats) -> Curve:
+    def inner_curve(self, parts: Sequence[Subset], penalties: Floats) -> Curve:
         """By validation on each of the parts that make up these rows."""
-        y, weights = data.source.y[data.positions], data.source.weights_or_ones[data.positions]
+        source, positions = parts[0].source, np.sort(np.concatenate([p.positions for p in parts]))
+        y, weights = source.y[positions], source.weights_or_ones[positions]
         x = np.asfortranarray(self.engine.on_directions(weights))
         errors, intercept = [], self.engine.intercept
-        for part in data.parts:
-            is_held_out = np.isin(data.positions, part.positions)
+        for part in parts:
+            is_held_out = np.isin(positions, part.positions)
             train = summarize(x, y, weights, np.flatnonzero(~is_held_out))
             test = summarize(x, y, weights, np.flatnonzero(is_held_out))
-            path = RidgePath.of(train, intercept, False, penalties.min(), complete=False)
+            path = RidgePath.of(train, intercept, False, penalties.min())
             errors.append(path.errors(test, penalties))
         return Curve(
             np.mean(errors, axis=0), standard_error(np.array(errors), [1 / (len(errors) - 1)])
         )
 
     def closed_form_curve(self, penalties: Floats, generalized: bool) -> Curve:
-        coding, engine, count = self.procedure.spec.coding, self.complete_engine, self.data.count
+        coding, engine, count = self.procedure.spec.coding, self.engine, self.data.count
         unit = engine.summary.total(engine.intercept) / engine.summary.weight or 1.0
         means, mean_squares = np.zeros((2, len(penalties)))
         for block in self.data.rows.stretches(extra_columns=len(penalties)):
-            x = coding.apply(block.x[:])
+            x = coding.apply(block.x)
             errors = engine.own_errors(x, block.y, block.weights, penalties, generalized)
             errors /= unit  # or their squares may overflow
             means += errors.sum(axis=0) / count
@@ -136,30 +130,27 @@ class _LeastSquaresPath(Path):
         return Curve(unit * means, unit * spread * share_of_spread(count, [1 / (count - 1)]))
 
 
+def _parts_in_memory(data: Data) -> list[Subset]:
+    parts = data.parts if isinstance(data, Union) else []
+    return [part for part in parts if isinstance(part, Subset)]
+
+
 class _LikelihoodPath(Path):
-    def engine(self) -> LikelihoodPath:
+    def engine(self) -> GlmRidgePath:
         """Made anew each time, as it is the size of the rows."""
-        ridge = self.procedure
-        rows = self.data.rows.coded(ridge.spec.coding)
-        return LikelihoodPath(
-            rows.x,
-            rows.y,
-            rows.weights,
-            rows.offset,
-            ridge.spec.layout.intercept,
-            ridge.family,
-            ridge.standardize,
-            rows.rounding,
-        )
+        ridge, spec = self.procedure, self.procedure.spec
+        rows = self.data.rows.coded(spec.coding)
+        likelihood = likelihood_of(rows, ridge.family, spec.layout.intercept)
+        return GlmRidgePath(likelihood, ridge.standardize)
 
     def grid(self) -> Floats:
-        return on_lattice(self.engine().grid(), LIKELIHOOD_PENALTIES_PER_DECADE)
+        return on_lattice(self.engine().limits(), LIKELIHOOD_PENALTIES_PER_DECADE)
 
-    def solve(self, penalties: Floats, precise: bool) -> Solved:
-        found = self.engine().coefficients(penalties, rough=not precise)
-        return Solved(found.intercepts, found.slopes, bool(found.converged.all()))
+    def solve(self, penalties: Floats, precise: bool) -> Fits:
+        return self.engine().fits(penalties, tight=precise)
 
     def effective_df(self, penalties: Floats) -> Floats:
         engine = self.engine()
-        found = engine.coefficients(penalties, rough=len(penalties) > 1)
-        return engine.degrees_of_freedom(penalties, found) + engine.intercept
+        intercepts, slopes, _ = engine.fits(penalties, tight=True)
+        traces = map(engine.degrees_of_freedom, penalties, intercepts, slopes.T)
+        return np.fromiter(traces, float) + self.procedure.spec.layout.intercept

@@ -12,8 +12,7 @@ from ..arrays import Floats
 from ..data.error_bars import standard_error
 from ..data.source import Data, Fold
 from ..errors import FormulaicSelectError, check_choice
-from ..linalg.lasso_path import LassoPath
-from ..linalg.ridge_path import RidgePath
+from ..linalg.lasso_path import Fits
 from ..progress import progress
 from .fixed import on_design_columns
 from .procedure import Model, Procedure, mean_deviances
@@ -30,19 +29,6 @@ class Curve(NamedTuple):
     se: Floats
 
 
-class Solved(NamedTuple):
-    """The slopes are those of the full model's columns, one column a penalty."""
-
-    intercepts: Floats
-    slopes: Floats
-    converged: bool = True
-
-    @classmethod
-    def through_means(cls, slopes: Floats, engine: RidgePath | LassoPath) -> "Solved":
-        means = engine.summary.mean * engine.intercept
-        return cls(means[-1] - means[:-1] @ slopes, slopes)
-
-
 @dataclass(frozen=True, eq=False)
 class Path(ABC):
     """A procedure's fits to one set of rows, at any penalty."""
@@ -55,8 +41,8 @@ class Path(ABC):
         """The default penalties, in rising order."""
 
     @abstractmethod
-    def solve(self, penalties: Floats, precise: bool) -> Solved:
-        """Tuning has no need of a `precise` fit."""
+    def solve(self, penalties: Floats, precise: bool) -> Fits:
+        """On the full model's own columns. Tuning has no need of a `precise` fit."""
 
     @abstractmethod
     def effective_df(self, penalties: Floats) -> Floats:

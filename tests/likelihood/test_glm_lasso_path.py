@@ -4,17 +4,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formulaic_select.families import BINOMIAL, FAMILIES, POISSON
-from formulaic_select.likelihood import lasso_path
+from formulaic_select.likelihood import newton
 from formulaic_select.likelihood.lasso_path import GlmLassoPath
+from formulaic_select.likelihood.optimum import Likelihood
 from tests.lasso_checks import COLUMNS, assert_optimal, awkward_columns, glmnet_cases, inputs
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def path_of(*arguments):
+    *rows, standardize, l1_ratio = arguments
+    return GlmLassoPath(Likelihood(*rows), standardize, l1_ratio)
+
+
 @pytest.mark.parametrize("case", glmnet_cases("binomial", "poisson"))
 def test_fit_and_grid_are_glmnets(case, mtcars):
     options = case.intercept, FAMILIES[case.family], case.standardize, case.l1_ratio
-    path = GlmLassoPath.of(*inputs(case, mtcars), *options)
+    path = path_of(*inputs(case, mtcars), *options)
     fits = path.fits(np.array([case.penalty]), tight=True)
     expected = case[["constant", *COLUMNS]].to_numpy(float)
     np.testing.assert_allclose(np.r_[fits.intercepts, fits.slopes[:, 0]], expected, rtol=1e-6)
@@ -37,7 +43,7 @@ def test_fits_are_optimal_even_under_separation(seed, shape, family, l1_ratio):
         y = 1.0 * random.poisson(np.exp(signal + random.choice([0, 8])))
     weights, offset = random.uniform(0.1, 5, len(x)), random.normal(size=len(x))
     with np.errstate(all="raise"):
-        path = GlmLassoPath.of(x, y, weights, offset, True, family, True, l1_ratio)
+        path = path_of(x, y, weights, offset, True, family, True, l1_ratio)
         penalties = path.grid()[[40, 0, -1, 90]]
         fits = path.fits(penalties, tight=True)
     assert fits.converged and not fits.slopes[:, 2].any()
@@ -50,7 +56,7 @@ def test_fits_are_optimal_even_under_separation(seed, shape, family, l1_ratio):
 @pytest.mark.parametrize(("family", "response"), [(BINOMIAL, "am"), (POISSON, "carb")])
 def test_loose_path_is_close_to_the_tight_one(family, response, mtcars):
     x, y = mtcars[COLUMNS].to_numpy(float), mtcars[response].to_numpy(float)
-    path = GlmLassoPath.of(x, y, None, None, True, family, True, 1.0)
+    path = path_of(x, y, None, None, True, family, True, 1.0)
     fits = [path.fits(path.grid(), tight) for tight in (False, True)]
     loose, tight = (family.mean(fit.intercepts + x @ fit.slopes) for fit in fits)
     np.testing.assert_allclose(loose, tight, atol=0.01 * y.std())
@@ -58,14 +64,14 @@ def test_loose_path_is_close_to_the_tight_one(family, response, mtcars):
 
 @pytest.mark.parametrize(("family", "value"), [(BINOMIAL, 0), (BINOMIAL, 1), (POISSON, 0)])
 def test_response_that_never_varies_is_predicted(family, value):
-    path = GlmLassoPath.of(np.eye(9, 3), np.full(9, 1.0 * value), None, None, True, family, True, 1)
+    path = path_of(np.eye(9, 3), np.full(9, 1.0 * value), None, None, True, family, True, 1)
     fits = path.fits(np.array([0.01]), tight=True)
     assert not fits.slopes.any() and np.isfinite(fits.intercepts).all()
     assert family.mean(fits.intercepts) == pytest.approx(value, abs=1e-9)
 
 
 def test_fit_that_is_cut_short_says_so(mtcars, monkeypatch):
-    monkeypatch.setattr(lasso_path, "MOST_STEPS", 2)
+    monkeypatch.setattr(newton, "MOST_STEPS", 2)
     x, y = mtcars[COLUMNS].to_numpy(float), mtcars.am.to_numpy(float)
-    path = GlmLassoPath.of(x, y, None, None, True, BINOMIAL, True, 1.0)
+    path = path_of(x, y, None, None, True, BINOMIAL, True, 1.0)
     assert not path.fits(np.array([0.001]), tight=True).converged

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formulaic_select.families import BINOMIAL, POISSON
-from formulaic_select.likelihood.newton import Likelihood
+from formulaic_select.likelihood.optimum import Likelihood
 from tests.likelihood.driver import PEERS, awkward, draw
 
 both_families = pytest.mark.parametrize("family", [BINOMIAL, POISSON], ids=lambda f: f.name)

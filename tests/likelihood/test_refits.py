@@ -11,7 +11,7 @@ from formulaic_select.families import BINOMIAL, FAMILIES, POISSON
 from formulaic_select.formula.design.construction import learn_spec
 from formulaic_select.likelihood import refits as refits_module
 from formulaic_select.likelihood.loss import Loss
-from formulaic_select.likelihood.newton import Likelihood
+from formulaic_select.likelihood.optimum import Likelihood
 from formulaic_select.likelihood.refits import Refits
 from tests.helpers import ROOT
 from tests.likelihood.driver import PEERS, awkward, check_against_refits, draw, search
@@ -82,20 +82,20 @@ def test_p_values_serve_as_costs():
 def test_few_of_many_columns_are_fitted_and_the_winner_only_once(monkeypatch):
     x, y, _, _ = draw(2, BINOMIAL, 400, 1000, size=0.7)
     optimum = Likelihood(x, y, None, None, True, BINOMIAL).fit(np.arange(2))
-    moves, descend, sizes = (
+    moves, maximize, sizes = (
         Refits(optimum, singles(0, 2), singles(2, 1000)),
-        refits_module.descend,
+        refits_module.maximize_likelihood,
         [],
     )
 
     def counted(loss, axes, guesses, *rest):
         sizes.append(len(guesses))
-        return descend(loss, axes, guesses, *rest)
+        return maximize(loss, axes, guesses, *rest)
 
-    monkeypatch.setattr(refits_module, "descend", counted)
+    monkeypatch.setattr(refits_module, "maximize_likelihood", counted)
     winner = bic(moves.deviances(bic), moves.rank).argmin()
     assert sum(sizes) < 100
-    monkeypatch.delattr(refits_module, "descend")
+    monkeypatch.delattr(refits_module, "maximize_likelihood")
     expected = sm.GLM(y, sm.add_constant(x[:, :3]), PEERS[BINOMIAL]).fit()
     np.testing.assert_allclose(moves.after(winner).slopes, expected.params[1:], rtol=1e-7)
 

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 
 from formulaic_select.families import BINOMIAL, POISSON
 from formulaic_select.likelihood import separation
-from formulaic_select.likelihood.newton import Likelihood
+from formulaic_select.likelihood.optimum import Likelihood
 from tests.likelihood.driver import draw
 
 

@@ -9,7 +9,7 @@ from sklearn import metrics
 from sklearn.model_selection import KFold
 
 import formulaic_select as fs
-from formulaic_select.likelihood import descent, lasso_path, ridge_path
+from formulaic_select.likelihood import newton
 from tests.helpers import simulated
 
 PIMA = fs.load_dataset("pima").assign(
@@ -147,13 +147,11 @@ def test_penalty_zero_is_the_unpenalised_fit(family, shrink):
     np.testing.assert_allclose(shrink(text, PIMA, family=family, penalty=0).params, expected, 1e-6)
 
 
-@pytest.mark.parametrize(
-    ("module", "fit"), [(descent, fs.forward), (ridge_path, fs.ridge), (lasso_path, fs.lasso)]
-)
-def test_a_fit_that_did_not_converge_says_so(module, fit, monkeypatch):
+@pytest.mark.parametrize("fit", [fs.forward, fs.ridge, fs.lasso])
+def test_a_fit_that_did_not_converge_says_so(fit, monkeypatch):
     options = {} if fit is fs.forward else {"penalty": 0.001}
     assert "converge" not in str(fit("type ~ glu + ped", PIMA, **options))
-    monkeypatch.setattr(module, "MOST_STEPS", 1)
+    monkeypatch.setattr(newton, "MOST_STEPS", 1)
     assert "not converge" in " ".join(str(fit("type ~ glu + ped", PIMA, **options)).split())
 
 
