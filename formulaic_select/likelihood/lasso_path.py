@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Floats
 from ..linalg.elastic_net import LOOSE, TIGHT, degrees_of_freedom, newcomers, solve
 from ..linalg.lasso_path import Fits, penalty_grid
+from ..linalg.roots import harmless_cholesky, triangular_factor
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
 from .penalized import ScaledColumns
@@ -48,12 +49,12 @@ class Net(Penalty):
 
 def _as_least_squares(quadratic: Quadratic, scores: Floats) -> tuple[Floats, Floats]:
     """Columns and a target, in as few rows as can be, whose regression is Newton's step."""
-    axes, curvatures = quadratic.axes[0], quadratic.curvatures[0]
-    if len(axes) > len(scores):
-        roots = np.sqrt(curvatures + TINY)
-        return (axes * roots).T, scores / roots
-    lower = np.linalg.cholesky(quadratic.hessian[0])
-    return lower.T, np.linalg.solve(lower, axes @ scores)
+    roots = np.sqrt(quadratic.curvatures[0] + TINY)
+    rows = np.vstack([quadratic.axes[0] * roots, scores / roots]).T
+    if len(rows) > rows.shape[1]:
+        root = harmless_cholesky(rows.T @ rows, [rows])
+        rows = triangular_factor(rows) if root is None else root
+    return rows[:, :-1], rows[:, -1]
 
 
 class GlmLassoPath:

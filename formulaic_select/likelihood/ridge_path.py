@@ -18,7 +18,7 @@ from .quadratic import Quadratic, along
 
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
 MARGIN = 300
-ROUGHNESS = 1e-4  # good enough to compare penalties by
+ROUGHNESS = 1e-6  # good enough to compare penalties by
 
 
 @dataclass(frozen=True, eq=False)
