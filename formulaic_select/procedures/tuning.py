@@ -16,6 +16,7 @@ from ..linalg.lasso_path import Fits
 from ..progress import progress
 from .fixed import on_design_columns
 from .procedure import Model, Procedure, mean_deviances
+from .search import first_best
 
 RULES = ("min", "1se")
 
@@ -127,7 +128,7 @@ class Penalized(Procedure):
         return data.folds.scheme.describe()
 
     def _choose(self, penalties: Floats, curve: Curve) -> float:
-        best = int(curve.error.argmin())
+        best = int(first_best(curve.error))
         if self.rule == "min":
             return float(penalties[best])
         if np.isnan(curve.se[best]):
