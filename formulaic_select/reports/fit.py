@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import patsy
 
 from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
@@ -47,8 +48,8 @@ class Fit(Result):
 
     @property
     def family(self) -> str:
-        """Which of "gaussian", "binomial" and "poisson"."""
-        return self._design.family.name
+        """Which of "gaussian", "binomial", "poisson" and "quasipoisson"."""
+        return self._design.family.full_name
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -79,6 +80,11 @@ class Fit(Result):
         return pd.Series(self._coefficients(), self._fitted.coding.names, dtype=float)
 
     @property
+    def design_info(self) -> patsy.DesignInfo:
+        """The columns of `params`, which ``patsy.build_design_matrices`` makes for any frame."""
+        return self._design.spec.design_info(self._fitted.terms)
+
+    @property
     @abstractmethod
     def deviance(self) -> float:
         """The residual deviance. For least squares it is the residual sum of squares."""
@@ -93,14 +99,14 @@ class Fit(Result):
     @derived
     def fittedvalues(self) -> pd.Series:
         """The fitted mean of each row used, on the data's index."""
-        rows = self._design.source.in_memory("fittedvalues, unlike predict(data),")
-        return pd.Series(self._predictor.of_rows(rows), self._design.sample.index)
+        self._design.source.in_memory("fittedvalues, unlike predict(data),")
+        return self._design.sample.by_row(self._means)
 
     @derived
     def resid(self) -> pd.Series:
         """The response less its fitted mean, for each row used, on the data's index."""
         self._design.source.in_memory("resid")
-        return response_residuals(self._design, self.fittedvalues)
+        return self._design.sample.by_row(response_residuals(self._design, self._means))
 
     @derived
     def statistics(self) -> pd.Series:
@@ -118,7 +124,7 @@ class Fit(Result):
         """How its numbers are to be read."""
         fitted = self._fitted
         return Glance(
-            family=self.family,
+            family=self._design.family.name,
             errors=None if fitted.is_penalized else fitted.regression.covariance.kind,
             selected=fitted.procedure.selects,
             withheld=fitted.withheld,
@@ -227,6 +233,10 @@ class Fit(Result):
         return Predictor.of(
             design.spec, design.family, fitted.terms, fitted.coding, self._coefficients()
         )
+
+    @property
+    def _means(self) -> pd.Series:
+        return pd.Series(self._predictor.of_rows(self._design.rows), self._design.sample.index)
 
     def _calibration(self, weighted: bool) -> Calibration:
         made = vars(self).setdefault("_calibrations", {})

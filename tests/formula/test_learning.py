@@ -86,7 +86,7 @@ def test_a_spec_holds_no_rows_and_survives_pickling():
 
 
 def test_a_design_that_would_not_fit_in_memory_is_refused():
-    data = simulated(0, 30_000, [1]).assign(g=np.arange(30_000) % 9900)
+    data = simulated(0, 300_000, [1]).assign(g=np.arange(300_000) % 9900)
     with pytest.raises(fs.FormulaicSelectError, match=r"\d GB.*merge rare levels"):
         learn_spec("y ~ factor(g)", data)
 

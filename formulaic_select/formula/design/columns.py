@@ -6,6 +6,7 @@ objects, categories, or dates.
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count, pairwise
@@ -15,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Ints, Mask
-from ...errors import FormulaicSelectError, listed
-from ..functions.dtypes import plain
+from ...errors import FormulaicSelectError, did_you_mean, listed
+from ..functions.dtypes import least_numeric, plain
 
 COPY_CELLS = 2**20
 NOT_COPIED = -2  # in place of a column's position; -1 would count as the neighbour of 0
@@ -137,6 +138,26 @@ class Columns:
             return self
         others = {name: rows_of(column, rows) for name, column in self.others.items()}
         return Columns(self.numbers.T.compress(rows, axis=1).T, self.places, others, self.narrow)
+
+
+def read_new(frame: pd.DataFrame, names: Iterable[str], numeric: Collection[str]) -> Columns:
+    """Columns of new rows. Those that were `numeric` in the training rows must still be."""
+    positions, names = column_positions(frame), list(dict.fromkeys(names))
+    if absent := [name for name in names if name not in positions]:
+        advice = did_you_mean(absent[0], positions.keys() - set(names))
+        noun = "column" if len(absent) == 1 else "columns"
+        raise FormulaicSelectError(
+            f"The new data lacks the {noun} {listed([repr(name) for name in absent])}.{advice}"
+        )
+    columns = Columns.read(frame, names, positions)
+    for name, column in columns.others.items():
+        if name in numeric and column.notna().any():
+            raise FormulaicSelectError(
+                f"{name!r} was numeric in the training rows, but now has the dtype "
+                f"{column.dtype}, with values such as {least_numeric(column)!r}. Convert it with "
+                "pd.to_numeric."
+            )
+    return columns
 
 
 def rows_of(column: pd.Series, rows: Mask) -> pd.Series:

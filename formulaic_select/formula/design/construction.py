@@ -5,6 +5,7 @@ encoders learn from it. A variable at fault is noted and set aside, so that one 
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,11 +58,16 @@ def learn_spec(
     allow_classes: bool = False,
     hierarchical: bool = True,
     missing: str | None = None,
+    reserved: Sequence[str] = (),
 ) -> Learnt:
-    """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`."""
+    """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`.
+
+    `.` does not stand for the `reserved` columns.
+    """
     check_is_text(formula)
     frame = as_frame(data)
-    parsed, columns = _read(formula, frame, [str(n) for n in (weights, groups) if is_name(n)])
+    named = [str(given) for given in (weights, groups) if is_name(given)]
+    parsed, columns = _read(formula, frame, [*named, *reserved])
     parsed, constant, row_labels, faults = screen(parsed, columns, tallies={})
     outcome, readings = _compute(parsed, columns, frame, faults)
 

@@ -1,13 +1,13 @@
 """Which columns each term has, in the full model and in any sub-model.
 
-A factor in a term is coded by what the earlier terms already span. So a term's columns can
+patsy codes a factor in a term by what the earlier terms already span. So a term's columns can
 differ between sub-models: in ``y ~ 0 + a + b``, b gains a column when a leaves. Such a term is held
 as one column for each combination of its levels, and each model derives its own columns from those.
 Every other term is held as the full model codes it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, combinations, product
@@ -15,6 +15,7 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+import patsy
 from scipy import sparse
 
 from ... import limits
@@ -26,7 +27,7 @@ from ..syntax.tokens import backticked
 from ..syntax.translate import Variable
 from .coding import Coding
 from .encoders import Encoder, Factor
-from .subterms import Subterm, new_subterms
+from .patsy_terms import Subterm, choose_subterms
 
 
 class Words(NamedTuple):
@@ -71,14 +72,12 @@ class Layout:
 
     @cached_property
     def full_subterms(self) -> dict[int, list[Subterm]]:
-        return self._subterms(range(len(self.terms)))
+        return self._chosen_subterms(range(len(self.terms)))
 
     @cached_property
     def held_subterms(self) -> dict[int, list[Subterm]]:
         """How the design holds each compound term."""
-        cells = {
-            t: [dict.fromkeys(self._factors(t), True)] for t in self.compound if self._varies(t)
-        }
+        cells = {t: [dict.fromkeys(self._factors(t), True)] for t in self._varying}
         return self.full_subterms | cells
 
     @cached_property
@@ -124,20 +123,25 @@ class Layout:
 
     def uncodable(self, terms: Sequence[int]) -> list[int]:
         """The terms that would need other columns in this model than the design holds."""
-        changed = (t for t, own in self._subterms(terms).items() if own != self.held_subterms[t])
-        return [t for t in changed if not self._varies(t)]
+        chosen, held = self._chosen_subterms(terms), self.held_subterms
+        return [t for t in chosen if t not in self._varying and chosen[t] != held[t]]
 
     def index(self, term: Iterable[Variable]) -> int | None:
         return self._indices.get(frozenset(_spelling(variable) for variable in term))
 
-    def factor_matrices(self, t: int) -> Iterator[dict[Variable, sparse.csr_matrix]]:
-        """For each subterm that the design holds, the rows that stand for each factor's levels."""
-        for subterm in self.held_subterms[t]:
-            yield {v: self._contrast(v, subterm).matrix for v in self._factors(t)}
+    def subterms(self, terms: Sequence[int]) -> dict[int, list[Subterm]]:
+        """The coding of each compound term, in a model that the design can code."""
+        if self._varying.isdisjoint(terms):
+            return {t: self.held_subterms[t] for t in terms if t in self.held_subterms}
+        return self._chosen_subterms(terms)
+
+    def patsy_contrast(self, factor: Variable, is_full: bool) -> patsy.ContrastMatrix:
+        contrast = self._contrast(factor, {factor: is_full})
+        return patsy.ContrastMatrix(contrast.matrix.toarray(), contrast.suffixes)
 
     def coding(self, terms: Sequence[int]) -> Coding:
         """The columns of a formula with these terms, in this order."""
-        subterms = self._subterms(terms)
+        subterms = self.subterms(terms)
         names = [self._names(t, subterms[t]) if t in subterms else [self.names[t]] for t in terms]
         recoding = None
         if recoded := {t for t in subterms if subterms[t] != self.held_subterms[t]}:
@@ -158,7 +162,7 @@ class Layout:
 
     def words(self, terms: Sequence[int]) -> list[Words]:
         """How a reader would name each column of `coding(terms)`."""
-        subterms, found = self._subterms(terms), []
+        subterms, found = self.subterms(terms), []
         for t in terms:
             if t not in subterms:
                 found.append(Words("", ""))
@@ -190,32 +194,33 @@ class Layout:
     def _factors(self, t: int) -> list[Variable]:
         return [v for v in self.terms[t] if isinstance(self.encoders.get(v), Factor)]
 
-    def _subterms(self, terms: Iterable[int]) -> dict[int, list[Subterm]]:
-        """The coding of each compound term. Terms interfere only if their numbers agree."""
+    def _numbers(self, t: int) -> frozenset[Variable]:
+        return frozenset(self.terms[t]).difference(self._factors(t))
+
+    def _chosen_subterms(self, terms: Sequence[int]) -> dict[int, list[Subterm]]:
+        """patsy is asked only about terms that share their numbers with one that has a factor."""
         compound = set(self.compound)
-        if not any(isinstance(encoder, Factor) for encoder in self.encoders.values()):
-            return {t: [{}] for t in terms if t in compound}
-        spanned: dict[frozenset[Variable], set[frozenset[Variable]]] = defaultdict(set)
-        if self.intercept:
-            spanned[frozenset()].add(frozenset())
-        found = {}
-        for t in terms:
-            factors = self._factors(t)
-            found[t] = new_subterms(factors, spanned[frozenset(self.terms[t]).difference(factors)])
-        return {t: subterms for t, subterms in found.items() if t in compound}
+        found: dict[int, list[Subterm]] = {t: [{}] for t in terms if t in compound}
+        if shared := {self._numbers(t) for t in found if self.has_factor(t)}:
+            asked = [t for t in terms if self._numbers(t) in shared]
+            factors = {v for v, encoder in self.encoders.items() if isinstance(encoder, Factor)}
+            chosen = choose_subterms([self.terms[t] for t in asked], factors, self.intercept)
+            found |= {t: own for t, own in zip(asked, chosen, strict=True) if t in compound}
+        return found
+
+    @cached_property
+    def _varying(self) -> set[int]:
+        return set(filter(self._varies, self._with_factors))
 
     def _varies(self, t: int) -> bool:
         """Whether a term shares columns with another that may or may not be in the model."""
-        factors = self._factors(t)
-        if not factors:
-            return False
         if not self.hierarchical:
             return True
         margins = self._margins(t)
         has_every_margin = len(margins) == 2 ** len(self.terms[t]) - 2
         if self.intercept and has_every_margin:
             return False
-        numbers = frozenset(self.terms[t]).difference(factors)
+        factors, numbers = self._factors(t), self._numbers(t)
         inner = {u: set(self._factors(u)) for u in margins if numbers.issubset(self.terms[u])}
         # A search may add it after any term of its own order, which then holds what they share.
         rivals = (u for u in self._by_numbers[numbers] if u != t and u not in inner)
@@ -229,8 +234,8 @@ class Layout:
     @cached_property
     def _by_numbers(self) -> dict[frozenset[Variable], list[int]]:
         found = defaultdict(list)
-        for t, term in enumerate(self.terms):
-            found[frozenset(term).difference(self._factors(t))].append(t)
+        for t in range(len(self.terms)):
+            found[self._numbers(t)].append(t)
         return found
 
     def _width(self, variable: Variable, subterm: Subterm) -> int:

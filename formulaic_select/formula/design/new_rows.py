@@ -1,18 +1,16 @@
 """A design's columns for rows that it was not built on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask
-from ...errors import FormulaicSelectError, did_you_mean, listed
+from ...errors import FormulaicSelectError
 from ...limits import OF_NEW_ROWS, check_size
-from ..functions.dtypes import least_numeric
 from ..functions.levels import undeclared
-from ..syntax.translate import Variable
-from .columns import Columns, as_frame, column_positions
+from .columns import as_frame, read_new
 from .encoders import Encoder, Factor, Numeric
 from .matrix import assemble
 from .response import Response
@@ -51,7 +49,8 @@ def encode(
     learnt: list[Encoder | Response] = [*encoders, *spec.offsets]
     if with_response:
         learnt.append(response)
-    columns = _read(spec, frame, [*variables, *(each.variable for each in learnt)])
+    needed = [*variables, *(each.variable for each in learnt)]
+    columns = read_new(frame, (name for v in needed for name in v.columns), spec.numeric_columns)
     nothing = np.empty((0, len(layout.columns(terms))))
     if not len(frame):
         return NewRows(nothing, np.empty(0), np.zeros(0, dtype=bool), None)
@@ -75,6 +74,7 @@ def encode(
         if unseen.any() and not skip_unseen:
             raise factor.unseen(undeclared(readings[factor.variable].values).iloc[unseen.argmax()])
         seen &= ~unseen
+        values[factor.variable][unseen] = 0
     x = assemble(layout, terms, columns, values)
     offset = np.zeros(len(x))
     for term in spec.offsets:
@@ -95,23 +95,3 @@ def encode_labelled(spec: Spec, test: Any, weights_column: str | None) -> Labell
     if new.y is None or not used.any():
         raise FormulaicSelectError("test has no complete row of positive weight.")
     return LabelledRows(new.x[used], new.y[used], new.offset[used], weights[used])
-
-
-def _read(spec: Spec, frame: pd.DataFrame, variables: Iterable[Variable]) -> Columns:
-    positions = column_positions(frame)
-    names = list(dict.fromkeys(name for variable in variables for name in variable.columns))
-    if missing := [name for name in names if name not in positions]:
-        advice = did_you_mean(missing[0], positions.keys() - set(names))
-        noun = "column" if len(missing) == 1 else "columns"
-        raise FormulaicSelectError(
-            f"The new data lacks the {noun} {listed([repr(name) for name in missing])}.{advice}"
-        )
-    columns = Columns.read(frame, names, positions)
-    for name, column in columns.others.items():
-        if name in spec.numeric_columns and column.notna().any():
-            raise FormulaicSelectError(
-                f"{name!r} was numeric in the training rows, but now has the dtype "
-                f"{column.dtype}, with values such as {least_numeric(column)!r}. Convert it with "
-                "pd.to_numeric."
-            )
-    return columns

@@ -35,11 +35,18 @@ class Sample:
     gaps: dict[str, int]
     imputed: dict[str, int] = field(default_factory=dict)  # the cells filled, by column
     unseen: int = 0  # the rows of a held-out frame that have a new level
+    # How often the design repeats each complete row. `index`, `weights` and `groups` follow it.
+    counts: Ints | None = None
+    counts_column: str | None = None
+
+    def by_row(self, values: Any) -> Any:
+        """A Series or DataFrame on the design's rows, without the repeats that `counts` made."""
+        return values if self.counts is None else values.iloc[np.cumsum(self.counts) - 1]
 
     def label(self, row: int) -> str:
         """How the user can find a used row in the frame."""
         (label,) = self.index[[row]].tolist()
-        if self.index.is_unique:
+        if self.index.is_unique or self.counts is not None:
             return str(label)
         return f"{label} (position {np.flatnonzero(self.complete)[row]})"
 
@@ -79,7 +86,7 @@ def complete_rows(count: int, gaps: Iterable[Mask]) -> Mask:
 def read_weights(given: Any, frame: pd.DataFrame) -> Floats | None:
     if given is None:
         return None
-    values = plain(_per_row("weights", given, frame))
+    values = plain(per_row("weights", given, frame))
     if values.dtype.kind not in "fb":
         raise FormulaicSelectError(
             f"weights must be numbers, not values such as {[*values.dropna(), None][0]!r}."
@@ -102,13 +109,13 @@ def is_name(given: Any) -> bool:
 
 
 def group_labels(given: Any, frame: pd.DataFrame) -> pd.Series:
-    labels = _per_row("groups", given, frame)
+    labels = per_row("groups", given, frame)
     if labels.dtype.kind in "iu" or infer_dtype(labels) == "integer":
         return labels  # as floats, long ids would merge
     return plain(labels)
 
 
-def _per_row(argument: str, given: Any, frame: pd.DataFrame) -> pd.Series:
+def per_row(argument: str, given: Any, frame: pd.DataFrame) -> pd.Series:
     """A column's name, or an array, as one value a row."""
     if is_name(given):
         positions = column_positions(frame)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import patsy
+
 from ...arrays import Floats
 from ...errors import FormulaicSelectError, as_names, did_you_mean
 from ..syntax.parser import parse_terms
 from ..syntax.terms import term_name, written
 from ..syntax.translate import Variable
 from .coding import Coding
+from .design_info import design_info
 from .encoders import Numeric
 from .layout import Layout
 from .response import Response
@@ -42,6 +45,10 @@ class Spec:
 
     def coding_of(self, terms: tuple[int, ...]) -> Coding:
         return self.coding if terms == self.all_terms else self.layout.coding(terms)
+
+    def design_info(self, terms: tuple[int, ...]) -> patsy.DesignInfo:
+        """Of the columns of `coding_of(terms)`. It is not kept, since it cannot be pickled."""
+        return design_info(self.layout, terms, self.coding_of(terms).names, self.numeric_columns)
 
     def formula(self, terms: Iterable[int]) -> str:
         parts = [":".join(variable.source for variable in self.layout.terms[t]) for t in terms]

@@ -1,12 +1,13 @@
 """Spline bases: R's bs and ns, and patsy's cr, cc and te. They learn as in transforms.py."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
 from math import prod
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import BSpline, CubicSpline
+import patsy
+from scipy.interpolate import BSpline
 
 from ...arrays import Floats
 from ...limits import check_basis
@@ -86,15 +87,17 @@ def _b_splines(x: Any, count: int, knots: Any, degree: int, intercept: bool, end
 
 @dataclass(frozen=True)
 class CubicSplines:
-    knots: Floats
-    values: Floats  # of each column, at the knots
+    """patsy's own record of what it has learnt cannot be pickled, so this holds its arguments."""
+
     cyclic: bool
+    knots: Floats  # with the boundaries
+    constraints: Floats | None = None
 
     def __call__(self, x: Any, *_: Any) -> Floats:
-        if self.cyclic:
-            return CubicSpline(self.knots, self.values, bc_type="periodic")(floats(x))
-        spline = CubicSpline(self.knots, self.values, bc_type="natural")
-        return _straight_beyond(spline, self.knots, floats(x))
+        low, *inner, high = self.knots
+        basis = patsy.cc if self.cyclic else patsy.cr
+        options = None, inner, low, high, self.constraints
+        return _where_finite(lambda values: basis(values, *options), floats(x))
 
 
 def cubic_splines(
@@ -107,50 +110,46 @@ def cubic_splines(
     *,
     cyclic: bool,
 ) -> CubicSplines:
-    """Each column is 1 at one knot and 0 at the others, until constraints combine them."""
     low, high = _ends(x, lower_bound, upper_bound)
     if knots is None and df is None:
         raise TypeError("it needs df= or knots=")
     check_basis(len(x), np.size(knots) + 2 if knots is not None else df or 0)
+    taken = int(cyclic) + (0 if constraints is None else len(np.atleast_2d(constraints)))
     if knots is None:
-        constrained = 0 if constraints is None else len(np.atleast_2d(constraints))
-        count = int(df or 0) + constrained + int(cyclic)
         distinct = np.unique(observed(x))
         inside = distinct[(low <= distinct) & (distinct <= high)]
-        knots = np.quantile(inside, np.linspace(0, 1, count)[1:-1])
-    all_knots = np.concatenate([[low], np.unique(floats(knots)), [high]])
-    values = np.eye(len(all_knots) - int(cyclic))
-    if cyclic:
-        values = np.vstack([values, values[0]])
-    basis = CubicSplines(all_knots, values, cyclic)
-    if constraints is not None:
-        basis = replace(basis, values=values @ _free_directions(basis(x), constraints))
-    if df not in (None, basis.values.shape[1]):
-        raise ValueError(f"its knots give {basis.values.shape[1]} columns, not {df}")
-    return basis
+        knots = np.quantile(inside, np.linspace(0, 1, int(df or 0) + taken)[1:-1])
+    free = CubicSplines(cyclic, np.concatenate([[low], np.unique(floats(knots)), [high]]))
+    if df not in (None, len(free.knots) - taken):
+        raise ValueError(f"its knots give {len(free.knots) - taken} columns, not {df}")
+    return replace(free, constraints=_constraints(constraints, lambda: free(x)))
 
 
 @dataclass(frozen=True)
 class TensorProduct:
-    directions: Floats | None = None  # the combinations of the products that meet the constraints
+    constraints: Floats | None = None
 
     def __call__(self, *bases: Any) -> Floats:
-        matrices = [floats(basis).reshape(len(basis), -1) for basis in bases]
-        products = reduce(row_products, reversed(matrices))
-        return products if self.directions is None else products @ self.directions
+        return patsy.te(*map(floats, bases), constraints=self.constraints)
 
 
 def te(*bases: Any, constraints: Any = None) -> TensorProduct:
     rows = len(bases[0])
     check_basis(rows, prod(np.size(basis) // rows for basis in bases))
-    if constraints is None:
-        return TensorProduct()
-    return TensorProduct(_free_directions(TensorProduct()(*bases), constraints))
+    return TensorProduct(_constraints(constraints, lambda: TensorProduct()(*bases)))
 
 
-def row_products(fast: Floats, slow: Floats) -> Floats:
-    """Every column of one times every column of the other."""
-    return (slow[:, :, None] * fast[:, None, :]).reshape(len(fast), -1)
+def _constraints(given: Any, free_columns: Callable[[], Floats]) -> Floats | None:
+    """ "center" becomes the training rows' means, so that new rows are not centred on their own."""
+    if isinstance(given, str) and given == "center":
+        return np.nanmean(free_columns(), axis=0, keepdims=True)
+    return None if given is None else np.atleast_2d(np.asarray(given, dtype=float))
+
+
+def _where_finite(basis: Callable[[Floats], Floats], x: Floats) -> Floats:
+    """patsy's splines take no gaps."""
+    is_finite = np.isfinite(x).ravel()
+    return np.where(is_finite[:, None], basis(np.where(is_finite, x.ravel(), 0.0)), np.nan)
 
 
 def _ends(x: Any, low: float | None = None, high: float | None = None) -> tuple[float, float]:
@@ -158,19 +157,13 @@ def _ends(x: Any, low: float | None = None, high: float | None = None) -> tuple[
     return values.min() if low is None else low, values.max() if high is None else high
 
 
-def _straight_beyond(spline: BSpline | CubicSpline, knots: Floats, x: Floats) -> Floats:
+def _straight_beyond(spline: BSpline, knots: Floats, x: Floats) -> Floats:
     inside = np.clip(x, knots[0], knots[-1])
     columns, beyond = spline(inside), x != inside
     columns[beyond] += spline(inside[beyond], 1) * (x - inside)[beyond, None]
     return columns
 
 
-def _free_directions(columns: Floats, constraints: Any) -> Floats:
-    if isinstance(constraints, str) and constraints == "center":
-        constraints = columns.mean(axis=0, where=~np.isnan(columns).any(axis=1, keepdims=True))
-    return _null_space(np.atleast_2d(np.asarray(constraints, dtype=float)))
-
-
 def _null_space(constraints: Floats) -> Floats:
-    """By QR, which picks the same basis as R and patsy do."""
+    """By QR, which picks the same basis as R does."""
     return np.linalg.qr(constraints.T, mode="complete")[0][:, len(constraints) :]

@@ -1,0 +1,68 @@
+"""A model's columns as a patsy DesignInfo, which reads them from any frame."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+
+from ..functions.levels import undeclared
+from ..syntax.terms import Term
+from ..syntax.translate import Variable
+from .columns import as_frame, read_new
+from .encoders import Encoder, Factor, Numeric
+from .layout import Layout
+from .patsy_terms import PatsyFactor, Subterm, describe
+from .values import Reading
+
+
+def design_info(
+    layout: Layout, terms: Sequence[int], names: list[str], numeric_columns: Collection[str]
+) -> patsy.DesignInfo:
+    subterms = layout.subterms(terms)
+    coded: dict[Term, list[Subterm]] = {(): [{}]} if layout.intercept else {}
+    coded |= {layout.terms[t]: subterms.get(t, [{}]) for t in terms}
+    labels = {variable: variable.name for variable in chain.from_iterable(coded)}
+    labels |= {layout.terms[t][0]: layout.names[t] for t in terms if t not in subterms}
+    infos = {}
+    for variable, label in labels.items():
+        encoder = layout.encoders.get(variable) or Numeric(variable, None, 1)
+        factor = PatsyFactor(label, partial(_values, encoder, numeric_columns))
+        if isinstance(encoder, Factor):
+            info = patsy.FactorInfo(factor, "categorical", None, categories=encoder.labels)
+        else:
+            info = patsy.FactorInfo(factor, "numerical", None, encoder.width)
+        infos[variable] = info
+    return describe(names, coded, infos, layout.patsy_contrast)
+
+
+def _values(encoder: Encoder, numeric_columns: Collection[str], data: Any) -> Any:
+    """A gap stays one, for patsy to treat as it was told to."""
+    variable = encoder.variable
+    columns = read_new(_own_columns(data, variable), variable.columns, numeric_columns)
+    reading = Reading.of(variable, encoder.expression, columns)
+    present = ~reading.missing
+    is_factor = isinstance(encoder, Factor)
+    values = (
+        np.full(len(present), -1) if is_factor else np.full((len(present), encoder.width), np.nan)
+    )
+    if present.any():
+        reading = reading.take(present)
+        values[present] = encoder.encode(reading, columns.take(present))
+    if not isinstance(encoder, Factor):
+        return values
+    if (unseen := values[present] < 0).any():
+        raise encoder.unseen(undeclared(reading.values).iloc[unseen.argmax()])
+    return pd.Categorical.from_codes(values, pd.Index(encoder.labels, dtype=object))
+
+
+def _own_columns(data: Any, variable: Variable) -> pd.DataFrame:
+    """Reading a frame takes time for each of its columns, and patsy asks once for each variable."""
+    if isinstance(data, dict):
+        data = pd.DataFrame({name: np.atleast_1d(values) for name, values in data.items()})
+    frame = as_frame(data, "The new data")
+    names = list(variable.columns)
+    return frame[names] if all(name in frame for name in names) else frame
