@@ -1,72 +1,91 @@
-"""Which rows are copies: a table entered again, rows that match beyond chance, near copies."""
+"""Which rows are copies.
 
-from functools import partial
+Rows that are identical in the formula's columns are copies if there are many of them, and far more
+than chance explains. Chance shows itself in near misses: rows that share their predictors but not
+their response. Where the columns are many for the rows, a model can learn a single copy by heart,
+so one pair is enough, and it need only be nearly identical.
+"""
 
 import numpy as np
+from scipy import sparse, spatial, special
 
 from ..arrays import Floats, Ints
-from ..linalg.views import Matrix, by_columns, pieces, select
-from .chance_matches import is_copied
-from .near_copies import near_copies
-from .schemes import units_of
-from .signatures import first_rows, matching, numbered, sampled, signatures
+from .labels import first_rows, numbered, row_hashes
 
-# A model can learn a near copy by heart only with few rows a column.
+# Many: this share of the rows repeat another. Fewer shrink a standard error by about 5% at most.
+# And so many different rows are repeated, since one or two may be piles, as of rows of zeros.
+LEAST_SHARE, FEWEST_REPEATED = 0.05, 6
+BEYOND_CHANCE = 10  # times the matches that the near misses explain
+FEWEST_FOR_DIVISOR = 24  # different rows, whose counts then hardly ever share a divisor by chance
 FEW_ROWS_PER_COLUMN = 20
-# So many different rows hardly ever have counts with a common divisor by chance.
-FEWEST_FOR_DIVISOR = 24
-# Equal values differ by less than this share of their size, and this one of their column's range.
-SINGLE_PRECISION, DUST = 1e-6, 1e-10
+# Nearly identical: in every column within this share of its spread, and within this share of
+# the distance to the next row in at least so many columns.
+NEAR, MANY_COLUMNS = 0.05, 10
+DIRECTIONS, NEIGHBOURS = 12, 8  # of the search for close rows
 
 
-def find_copies(x: Matrix, y: Floats) -> Ints:
-    """A number for each row, from 0 in order of appearance, which only its copies share."""
-    predictors = signatures(x, 2)
-    labels = matching(predictors, signatures(y[:, None], 1))
-    sizes = np.bincount(labels)
-    if len(sizes) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(sizes))) > 1:
-        entries = _entries(labels, times)
-        once = first_rows(entries)
-        return find_copies(select(x, once), y[once])[entries]
-    is_copy = is_copied(x, y, labels, predictors)[labels]
-    is_wide = len(y) <= FEW_ROWS_PER_COLUMN * x.shape[1]
-    if not (is_wide or is_copy.any()):
-        return np.arange(len(y))
-    labels = _confirmed(x, labels)
-    originals = first_rows(labels)
-    sources = np.where(is_copy, originals[labels], np.arange(len(y)))
-    if is_wide:
-        distinct = x if len(originals) == len(y) else select(x, originals)
-        kin = units_of(len(originals), near_copies(distinct, y[originals]))
-        has_kin = np.bincount(kin)[kin] > 1
-        sources = np.where(has_kin[labels], originals[first_rows(kin)[kin]][labels], sources)
-    return numbered(sources)
+def find_copies(x: Floats, y: Floats) -> Ints:
+    """A label for each row, which only its copies share."""
+    predictors, responses = row_hashes(x), row_hashes(y[:, None])
+    rows = numbered(predictors ^ np.invert(responses) * np.uint64(3))
+    firsts, counts = first_rows(rows), np.bincount(rows)
+    if len(counts) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(counts))) > 1:
+        entries = _entries(rows, times)
+        return find_copies(x[first_rows(entries)], y[first_rows(entries)])[entries]
+    repeated = np.count_nonzero(counts > 1)
+    are_many = repeated >= FEWEST_REPEATED and len(counts) <= (1 - LEAST_SHARE) * len(y)
+    labels = np.arange(len(y))
+    if not (are_many or is_wide(x)):
+        return labels
+    least = BEYOND_CHANCE * _chance_matches(predictors[firsts], responses[firsts])
+    if are_many and repeated > least:
+        labels = rows
+    if is_wide(x):
+        kin, is_copied = _near_copies(np.column_stack([x, y])[firsts], counts)
+        if len(np.unique(kin[is_copied])) > least:
+            labels = numbered(np.where(is_copied[rows], -1 - kin[rows], labels))
+    return labels
 
 
-def surely_more_distinct_than(x: Matrix, y: Floats, count: int) -> bool:
-    """Whether the first rows of tall data show that, without a look at the rest."""
-    if len(y) <= FEW_ROWS_PER_COLUMN * x.shape[1]:
-        return False
-    head = 2 * count + 2
-    return int(matching(signatures(np.column_stack([x[:head], y[:head]]), 1)).max()) >= count
+def is_wide(x: Floats) -> bool:
+    return x.shape[1] >= MANY_COLUMNS and len(x) <= FEW_ROWS_PER_COLUMN * x.shape[1]
 
 
-def _entries(labels: Ints, times: int) -> Ints:
-    """Where the whole table was entered several times, each row's number in the one table."""
-    order = np.argsort(labels, kind="stable")
-    sources = np.empty_like(order)
-    sources[order] = np.repeat(order[::times], times)
-    return numbered(sources)
+def _entries(rows: Ints, times: int) -> Ints:
+    """Where the whole table was entered several times, each row's place in the one table."""
+    return numbered(np.argsort(np.argsort(rows, kind="stable")) // times)
 
 
-def _confirmed(x: Matrix, labels: Ints) -> Ints:
-    """Signatures cannot tell small values apart in a column that also holds huge ones."""
-    sources = first_rows(labels)[labels]
-    rows = np.flatnonzero(sources != np.arange(len(x)))
-    dust = DUST * by_columns(partial(np.ptp, axis=0), sampled(x)) if len(rows) else 0.0
-    for piece in pieces(len(rows), x.shape[1]):
-        own = rows[piece]
-        slack = SINGLE_PRECISION * np.abs(x[own]) + dust
-        different = own[(np.abs(x[own] - x[sources[own]]) > slack).any(axis=1)]
-        sources[different] = different
-    return numbered(sources)
+def _chance_matches(predictors: Ints, responses: Ints) -> float:
+    """How many matches to expect beside the near misses among some different rows."""
+    near_misses, ties = _pairs(predictors), _pairs(responses)
+    return near_misses * ties / max(special.comb(len(responses), 2) - ties, 1)
+
+
+def _pairs(values: Ints) -> float:
+    counts = np.bincount(numbered(values))
+    return float(counts @ (counts - 1)) / 2
+
+
+def _near_copies(table: Floats, counts: Ints) -> tuple[Ints, Ints]:
+    """For different rows, each seen `counts` times: labels, and which rows have a copy."""
+    table -= table.mean(axis=0)
+    spreads = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table))
+    table /= np.where(spreads > 0, spreads, 1.0)
+    # Random directions keep distances roughly, and are few enough for a tree to search.
+    directions = np.random.default_rng(0).normal(size=(table.shape[1], DIRECTIONS))
+    tree = spatial.KDTree(table @ directions / np.sqrt(directions.size))
+    has_close = tree.query(tree.data, [2], distance_upper_bound=NEAR)[0][:, 0] < NEAR
+    links = []
+    for row in np.flatnonzero(has_close | (counts > 1)):
+        around = tree.query(tree.data[row], range(1, min(NEIGHBOURS, len(table)) + 1))[1]
+        gaps = np.abs(table[around] - table[row])
+        is_near = gaps.max(axis=1) <= NEAR
+        far = max(gaps[is_near].max() / NEAR, NEAR)
+        differences = np.count_nonzero(gaps[~is_near] > far, axis=1)
+        if len(differences) and differences.min() >= MANY_COLUMNS:
+            links += [(row, other) for other in around[is_near]]
+    ends = np.array(links, dtype=np.intp).reshape(-1, 2).T
+    graph = sparse.coo_matrix((np.ones(len(links)), tuple(ends)), shape=(len(table), len(table)))
+    kin = sparse.csgraph.connected_components(graph, directed=False)[1]
+    return kin, np.isin(np.arange(len(table)), ends)

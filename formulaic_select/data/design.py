@@ -6,20 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Ints
 from ..errors import check_count
 from ..families import Family
 from ..formula.design.coding import Coding
 from ..formula.design.sample import Sample
 from ..formula.design.spec import Spec
 from ..linalg.solution import Solution
-from ..linalg.summarizing import summarize
-from ..linalg.summary import Summary, rounding_of
-from ..linalg.views import select
+from ..linalg.summary import Summary
+from .folds import split
+from .labels import first_rows, numbered, row_hashes
 from .plans import Resampling, default_scheme, resolve_scheme
 from .rows import Rows
 from .schemes import Scheme
-from .signatures import first_rows, matching, signatures
 from .source import Data, Folds, Source
 
 
@@ -54,7 +52,7 @@ class Design(Data):
     @cached_property
     def folds(self) -> Folds:
         scheme = self.scheme or default_scheme(self.source, self.spec.width)
-        return self.source.split(scheme, self.seed)
+        return split(self.source, scheme, self.seed)
 
     @property
     def is_in_memory(self) -> bool:
@@ -64,25 +62,28 @@ class Design(Data):
     def is_grouped(self) -> bool:
         return self.sample.groups is not None
 
+    @property
+    def is_near_random_walk(self) -> bool:
+        return False
+
     def factors_within_groups(self, terms: Sequence[int]) -> list[int]:
         """Those of the terms that have each level in one group: a new group brings new levels."""
-        layout, groups = self.spec.layout, self.sample.groups
-        if groups is None or not self.is_in_memory:
+        if not (self.is_grouped and self.is_in_memory):
             return []
+        layout, groups = self.spec.layout, self.rows.units
 
         def lies_within(term: int) -> bool:
             columns, is_main = layout.columns([term]), len(layout.terms[term]) == 1
             if len(columns) < groups.max() or not (is_main and layout.has_factor(term)):
                 return False
-            own = select(self.rows.x, columns=columns)
-            levels = matching(signatures(own, 2))  # whatever the contrasts
+            levels = numbered(row_hashes(self.rows.x[:, columns]))  # whatever the contrasts
             return np.array_equal(groups, groups[first_rows(levels)][levels])
 
         return [term for term in terms if lies_within(term)]
 
     def without_groups(self) -> "Design":
-        rows, sample = replace(self.rows, groups=None), replace(self.sample, groups=None)
-        return replace(self, source=rows, sample=sample)
+        rows = replace(self.rows, groups=None, known_dependence=None)
+        return replace(self, source=rows, sample=replace(self.sample, groups=None))
 
     @cached_property
     def full(self) -> Solution:
@@ -95,13 +96,6 @@ class Design(Data):
 
     def has_more_rows_than(self, count: int) -> bool:
         return self.source.has_more_rows_than(count)
-
-    def summary_of_few(self, columns: Ints) -> Summary:
-        """From the rows, so that a wide summary need not be held beside each fold's."""
-        if not self.is_in_memory:
-            return super().summary_of_few(columns)
-        rows, rounding = self.rows, rounding_of(self.rows.rounding, columns)
-        return summarize(select(rows.x, columns=columns), rows.y, rows.weights, None, rounding)
 
     def solve(self, coding: Coding) -> Solution:
         return self.full if coding is self.spec.coding else self._solved(coding)

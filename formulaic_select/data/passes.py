@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from .source import Measure, Sums
+Sums = tuple[Any, ...]  # numbers or arrays, whose shapes do not depend on the rows
+Pass = Callable[[Sequence[Any]], Sequence[Sums]]  # from measures to their sums
 
 
 @dataclass(eq=False)
 class Passes:
-    read: Callable[[Sequence[Measure]], Sequence[Sums]]  # makes one pass
     waiting: list["Total"] = field(default_factory=list)
 
-    def ask(self, measure: Measure) -> "Total":
-        total = Total(self, measure)
+    def ask(self, measure: Callable[..., Sums], read: Pass) -> "Total":
+        total = Total(self, measure, read)
         self.waiting.append(total)
         return total
 
-    def make(self) -> None:
+    def make(self, read: Pass) -> None:
         asked = {total: measure for total in self.waiting if (measure := total.measure)}
-        for total, sums in zip(asked, self.read(list(asked.values())), strict=True):
+        for total, sums in zip(asked, read(list(asked.values())), strict=True):
             total.sums, total.measure = sums, None
         self.waiting[:] = [total for total in self.waiting if total.sums is None]
 
@@ -26,12 +27,13 @@ class Passes:
 @dataclass(eq=False)
 class Total:
     passes: Passes
-    measure: Measure | None  # until it has been used, since it may hold large arrays
+    measure: Callable[..., Sums] | None  # until it has been used, since it may hold large arrays
+    read: Pass
     sums: Sums | None = None
 
     def __call__(self) -> Sums:
         while self.sums is None:
-            self.passes.make()
+            self.passes.make(self.read)
         return self.sums
 
 

@@ -3,24 +3,23 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from importlib import import_module
 from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask
 from ..formula.design.coding import Coding
-from ..linalg.merging import merge
 from ..linalg.summarizing import summarize
 from ..linalg.summary import ROUNDING, Summary, rounding_of
-from ..linalg.views import Matrix, select
-from .copies import find_copies, surely_more_distinct_than
-from .folds import folds_of_rows
-from .other_columns import told_apart
-from .passes import Passes, Total, added
-from .schemes import Scheme, units_of
-from .source import Folds, Measure, Source, Sums
+from .copies import is_wide
+from .labels import row_hashes
+from .passes import Passes, Sums, added
+from .units import Dependence, UnitKind
 
+Measure = Callable[["Rows"], Sums]
 Value = TypeVar("Value")
 
 BLOCK_CELLS, FEWEST_BLOCK_ROWS = 2**19, 128  # tuned for speed
@@ -29,34 +28,45 @@ COMMON_CLASS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Rows(Source):
-    x: Matrix
+class Rows:
+    """A `Source` whose rows can be read one by one."""
+
+    x: Floats
     y: Floats  # for least squares, with the offset taken off
     weights: Floats | None
-    groups: Ints | None = None
+    groups: NDArray[Any] | None = None  # the user's labels
     rounding: Floats | float = ROUNDING
     offset: Floats | None = None
     has_classes: bool = False
-    known_copies: Ints | None = None  # spares the search for them
-    others: Floats | None = None  # columns outside the formula, which can tell rows apart
+    known_dependence: Dependence | None = None  # spares the search for it
+    known_copies: Ints | None = None
+    others: Floats | None = None
 
     @property
     def count(self) -> int:
         return len(self.y)
 
     @cached_property
-    def copies(self) -> Ints:
-        """A number for each row, which its copies share. Groups stand in place of a search."""
-        if self.known_copies is not None:
-            return self.known_copies
+    def dependence(self) -> Dependence:
+        if self.known_dependence:
+            return self.known_dependence
         if self.groups is not None:
-            return np.arange(self.count)
-        copies = find_copies(self.x, self.y)
-        return copies if self.others is None else told_apart(copies, self.others)
+            return Dependence.declared(self.count, self.groups)
+        if self.known_copies is not None:
+            return Dependence("copies", self.known_copies, self.known_copies)
+        return Dependence.found(self.x, self.y)
+
+    @property
+    def copies(self) -> Ints:
+        return self.dependence.copies
 
     @property
     def units(self) -> Ints:
-        return self.copies if self.groups is None else self.groups
+        return self.dependence.units
+
+    @property
+    def unit_kind(self) -> UnitKind:
+        return self.dependence.kind
 
     @cached_property
     def distinct(self) -> int:
@@ -68,14 +78,7 @@ class Rows(Source):
 
     @cached_property
     def summary(self) -> Summary:
-        if self.fold_summaries:
-            return merge(self.fold_summaries)
         return summarize(self.x, self.y, self.weights, None, self.rounding)
-
-    @cached_property
-    def fold_summaries(self) -> list[Summary]:
-        """Those of a partition that has been read already, which spare a pass over the rows."""
-        return []
 
     @cached_property
     def log_weight(self) -> float:
@@ -101,7 +104,9 @@ class Rows(Source):
     def has_more_rows_than(self, count: int) -> bool:
         if self.count <= count:
             return False
-        return surely_more_distinct_than(self.x, self.y, count) or self.distinct > count
+        # The first rows of tall data nearly always show it, without a search for copies.
+        head = row_hashes(self.x[: 2 * count + 2])
+        return (not is_wide(self.x) and len(np.unique(head)) > count) or self.distinct > count
 
     def in_memory(self, purpose: str) -> "Rows":
         return self
@@ -111,24 +116,22 @@ class Rows(Source):
 
     def take(self, rows: Ints | slice) -> "Rows":
         """Some of the rows. A row that is taken twice is a copy."""
-        x = select(self.x, rows)
-        count = len(x)
         return Rows(
-            x,
+            self.x[rows],
             self.y[rows],
             None if self.weights is None else self.weights[rows],
-            None if self.groups is None else units_of(count, self.groups[rows]),
+            None if self.groups is None else self.groups[rows],
             self.rounding,
             None if self.offset is None else self.offset[rows],
             self.has_classes,
-            units_of(count, self.copies[rows]),
+            self.dependence.take(rows),
         )
 
-    def split(self, scheme: Scheme, seed: int) -> Folds:
-        return folds_of_rows(self, scheme, seed)
+    def split(self, scheme: Any, seed: int) -> Any:
+        return import_module(f"{__package__}.folds").split(self, scheme, seed)
 
     def total(self, measure: Measure) -> Callable[[], Sums]:
-        return Passes(self._measured, self._waiting).ask(measure)
+        return self._passes.ask(measure, self._measured)
 
     def blocks(self) -> Iterator["Rows"]:
         """The rows, a few megabytes at a time, with every unit whole."""
@@ -151,7 +154,7 @@ class Rows(Source):
     def coded(self, coding: Coding) -> "Rows":
         """With one model's own columns."""
         rounding = rounding_of(self.rounding, coding.firsts)
-        return replace(self, x=coding.of_rows(self.x), rounding=rounding)
+        return replace(self, x=coding.apply(self.x), rounding=rounding)
 
     def shared(self, key: Hashable, compute: Callable[["Rows"], Value]) -> Value:
         """What several measures need of one block, computed for the first of them."""
@@ -164,8 +167,8 @@ class Rows(Source):
         return {}
 
     @cached_property
-    def _waiting(self) -> list[Total]:
-        return []
+    def _passes(self) -> Passes:
+        return Passes()
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
         by_block = ([measure(block) for measure in measures] for block in self.blocks())

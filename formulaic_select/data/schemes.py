@@ -7,16 +7,14 @@ marked as `rare`, every training set gets its share of those.
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Ints, Mask, positions_by_label
 from ..errors import FormulaicSelectError, check_count, check_share, counted
-
-if TYPE_CHECKING:
-    from .rows import Rows
+from .labels import numbered
+from .rows import Rows
 
 Split = tuple[Ints, Ints]
 
@@ -35,7 +33,7 @@ def units_of(rows: int, groups: Any = None) -> Ints:
         return np.arange(rows)
     if len(groups) != rows:
         raise FormulaicSelectError(f"groups has {len(groups)} values for {rows} rows.")
-    return pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
+    return numbered(groups)
 
 
 class Scheme(ABC):
@@ -57,7 +55,7 @@ class Scheme(ABC):
         request.split.add_request(param="groups", alias=True)
         return request
 
-    def within(self, rows: "Rows", positions: Ints) -> "Scheme":
+    def within(self, rows: Rows, positions: Ints) -> "Scheme":
         """The scheme that tunes a model on the rows of a training set, from these positions."""
         return ten_fold(rows.units)
 

@@ -3,18 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Protocol, TypeVar
 
 from ..arrays import Ints
 from ..linalg.summary import Summary
+from .passes import Sums
+from .rows import Measure, Rows
 from .schemes import Scheme
-
-if TYPE_CHECKING:
-    from .rows import Rows
+from .units import UnitKind
 
 Score = TypeVar("Score")
-Sums = tuple[Any, ...]  # numbers or arrays, whose shapes do not depend on the rows
-Measure = Callable[["Rows"], Sums]
 
 
 class Data(ABC):
@@ -35,7 +33,7 @@ class Data(ABC):
 
     @property
     @abstractmethod
-    def rows(self) -> "Rows":
+    def rows(self) -> Rows:
         """The rows themselves. This refuses where they are not in memory."""
 
     @property
@@ -51,46 +49,39 @@ class Data(ABC):
         return self.summary.of_columns(columns)
 
 
-class Source(ABC):
-    """All the rows of a design. A *unit* is a group, a row with its copies, or else one row."""
+class Source(Protocol):
+    """All the rows of a design, in memory or in partitions. `folds.split` splits either."""
 
     @property
-    @abstractmethod
     def count(self) -> int: ...
 
     @property
-    @abstractmethod
     def distinct(self) -> int: ...
 
     @property
-    @abstractmethod
     def unit_count(self) -> int: ...
 
     @property
-    @abstractmethod
+    def unit_kind(self) -> UnitKind: ...
+
+    @property
     def summary(self) -> Summary: ...
 
     @property
-    @abstractmethod
     def log_weight(self) -> float:
         """The sum of the weights' logarithms, which a Gaussian likelihood holds."""
 
-    @abstractmethod
-    def in_memory(self, purpose: str) -> "Rows":
+    def has_more_rows_than(self, count: int) -> bool:
+        """Whether it has, if copies count once."""
+
+    def in_memory(self, purpose: str) -> Rows:
         """The rows, or a refusal that names the purpose that needs them."""
 
-    @abstractmethod
     def total(self, measure: Measure) -> Callable[[], Sums]:
         """Ask for the sums of a measure over blocks of whole units.
 
         Calling the result reads them. All that was asked by then is measured in that one pass.
         """
-
-    @abstractmethod
-    def split(self, scheme: Scheme, seed: int) -> "Folds": ...
-
-    def has_more_rows_than(self, count: int) -> bool:
-        return self.distinct > count
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 
-from ..data.passes import added
-from ..data.rows import Rows
-from ..data.source import Measure, Sums
+from ..data.passes import Sums, added
+from ..data.rows import Measure, Rows
+from ..data.units import Dependence
 from ..errors import FormulaicSelectError
 from ..linalg.merging import merge
 from ..linalg.summarizing import summarize
@@ -91,9 +91,9 @@ class Blocks:
         return table.assign(**{GROUP: block.groups, PLACE: start + np.arange(len(table))})
 
     def _measured(self, measures: Sequence[Measure], block: Block) -> list[Sums]:
-        groups = None if block.groups is None else pd.factorize(block.groups)[0]
-        rounding, alone = self.encoding.spec.rounding, np.arange(len(block.y))
-        rows = Rows(block.x, block.y, block.weights, groups, rounding, known_copies=alone)
+        x, y, weights, groups = block
+        known = Dependence.declared(len(y), groups)
+        rows = Rows(x, y, weights, groups, self.encoding.spec.rounding, known_dependence=known)
         return reduce(added, ([measure(own) for measure in measures] for own in rows.blocks()))
 
 

@@ -45,7 +45,7 @@ class Encoding:
             return None
         weights = read_weights(self.weights, frame)
         return Block(
-            new.x[:],
+            new.x,
             new.y - new.offset,
             None if weights is None else weights[new.complete],
             None if self.groups is None else group_hashes(self.groups, frame)[new.complete],

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
 from typing import Any, NoReturn
 
-from ..data.folds import folds_of_parts
-from ..data.passes import Passes, added
+from ..data.folds import folds_of_parts, split
+from ..data.passes import Passes, Sums, added
+from ..data.rows import Measure
 from ..data.schemes import KFold, Scheme
-from ..data.source import Data, Fold, Folds, Measure, Source, Sums
+from ..data.source import Data, Fold, Folds
+from ..data.units import UnitKind
 from ..errors import FormulaicSelectError
 from ..linalg.merging import merge
 from ..linalg.summary import Summary
@@ -29,7 +31,7 @@ def refuse(purpose: str) -> NoReturn:
 
 
 @dataclass(eq=False)
-class PartitionedRows(Source):
+class PartitionedRows:
     """Copies cannot be found without a shuffle, so a unit is a group or else one row."""
 
     partitions: Partitions | None  # None once it has been pickled
@@ -71,11 +73,18 @@ class PartitionedRows(Source):
     def log_weight(self) -> float:
         return self.total_log_weight
 
+    @property
+    def unit_kind(self) -> UnitKind:
+        return "groups" if self.group_count else "rows"
+
+    def has_more_rows_than(self, count: int) -> bool:
+        return self.count > count
+
     def in_memory(self, purpose: str) -> NoReturn:
         refuse(purpose)
 
     def total(self, measure: Measure) -> Callable[[], Sums]:
-        return self._passes.ask(measure)
+        return self._passes.ask(measure, self._measured)
 
     def split(self, scheme: Scheme, seed: int) -> Folds:
         if not isinstance(scheme, KFold):
@@ -110,7 +119,7 @@ class PartitionedRows(Source):
 
     @cached_property
     def _passes(self) -> Passes:
-        return Passes(self._measured)
+        return Passes()
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
         blocks, add = self.blocks, partial(reduce, added)
@@ -118,6 +127,9 @@ class PartitionedRows(Source):
             return self.read(partial(blocks.sums, measures), add)
         by_group = self._partitions().shuffled(blocks.table, blocks.empty_table(), on=GROUP)
         return by_group.reduce(partial(blocks.sums_of_table, measures), add) or []
+
+
+split.register(PartitionedRows, PartitionedRows.split)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,36 @@
+"""Labels that number sets of rows from 0, in order of first appearance."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints
+
+Hashes = NDArray[np.uint64]
+
+DROPPED_BITS = 12  # a matrix product can round the same row differently in two places
+HASHED_CELLS = 2**16  # at a time, to stay in the cache
+
+
+def numbered(values: Any) -> Ints:
+    return pd.factorize(pd.Series(values), use_na_sentinel=False)[0]
+
+
+def first_rows(labels: Ints) -> Ints:
+    """Where each label first appears."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
+
+
+def row_hashes(x: Floats) -> Hashes:
+    """Equal for rows that are identical to twelve digits."""
+    multipliers = np.random.default_rng(0).integers(2**64, size=x.shape[1], dtype=np.uint64) | 1
+    hashes, step = np.empty(len(x), np.uint64), max(HASHED_CELLS // max(x.shape[1], 1), 16)
+    for start in range(0, len(x), step):
+        bits = (x[start : start + step] + 0.0).view(np.uint64)  # adding zero makes -0 into 0
+        bits += 2 ** (DROPPED_BITS - 1)
+        bits >>= DROPPED_BITS
+        bits ^= bits >> 32  # whole numbers differ only in their high bits
+        hashes[start : start + step] = np.einsum("ij,j->i", bits, multipliers)
+    return hashes
