@@ -1,21 +1,22 @@
 """Which rows are copies.
 
 Rows that are identical in the formula's columns are copies if there are many of them, and far more
-than chance explains. Chance shows itself in near misses: rows that share their predictors but not
-their response. Where the columns are many for the rows, a model can learn a single copy by heart,
-so one pair is enough, and it need only be nearly identical.
+than chance explains. Chance shows itself in near misses: rows that match in all but one column.
+Where the columns are many for the rows, a model can learn a single copy by heart, so one pair is
+enough, and it need only be nearly identical.
 """
 
 import numpy as np
 from scipy import sparse, spatial, special
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .labels import first_rows, numbered, row_hashes
 
 # Many: this share of the rows repeat another. Fewer shrink a standard error by about 5% at most.
 # And so many different rows are repeated, since one or two may be piles, as of rows of zeros.
 LEAST_SHARE, FEWEST_REPEATED = 0.05, 6
 BEYOND_CHANCE = 10  # times the matches that the near misses explain
+TRIED_COLUMNS = 10  # for near misses
 FEWEST_FOR_DIVISOR = 24  # different rows, whose counts then hardly ever share a divisor by chance
 FEW_ROWS_PER_COLUMN = 20
 # Nearly identical: in every column within this share of its spread, and within this share of
@@ -26,8 +27,7 @@ DIRECTIONS, NEIGHBOURS = 12, 8  # of the search for close rows
 
 def find_copies(x: Floats, y: Floats) -> Ints:
     """A label for each row, which only its copies share."""
-    predictors, responses = row_hashes(x), row_hashes(y[:, None])
-    rows = numbered(predictors ^ np.invert(responses) * np.uint64(3))
+    rows = numbered(row_hashes(x) ^ row_hashes(y[:, None]) * np.uint64(3))
     firsts, counts = first_rows(rows), np.bincount(rows)
     if len(counts) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(counts))) > 1:
         entries = _entries(rows, times)
@@ -37,12 +37,13 @@ def find_copies(x: Floats, y: Floats) -> Ints:
     labels = np.arange(len(y))
     if not (are_many or is_wide(x)):
         return labels
-    least = BEYOND_CHANCE * _chance_matches(predictors[firsts], responses[firsts])
-    if are_many and repeated > least:
+    table = np.column_stack([x, y])[firsts]
+    tried = range(x.shape[1], -1, -1 - x.shape[1] // TRIED_COLUMNS)  # from the response on
+    if are_many and all(_is_beyond_chance(repeated, table, column) for column in tried):
         labels = rows
     if is_wide(x):
-        kin, is_copied = _near_copies(np.column_stack([x, y])[firsts], counts)
-        if len(np.unique(kin[is_copied])) > least:
+        kin, is_copied = _near_copies(table, counts)
+        if is_copied.any() and _is_beyond_chance(len(set(kin[is_copied])), table, -1):
             labels = numbered(np.where(is_copied[rows], -1 - kin[rows], labels))
     return labels
 
@@ -56,20 +57,22 @@ def _entries(rows: Ints, times: int) -> Ints:
     return numbered(np.argsort(np.argsort(rows, kind="stable")) // times)
 
 
-def _chance_matches(predictors: Ints, responses: Ints) -> float:
-    """How many matches to expect beside the near misses among some different rows."""
-    near_misses, ties = _pairs(predictors), _pairs(responses)
-    return near_misses * ties / max(special.comb(len(responses), 2) - ties, 1)
+def _is_beyond_chance(matches: int, table: Floats, column: int) -> bool:
+    """Rows that match in the other columns match in this one about as often as any two do."""
+    near_misses = _pairs(row_hashes(np.delete(table, column, axis=1)))
+    ties = _pairs(table[:, column])
+    odds = ties / max(special.comb(len(table), 2) - ties, 1)
+    return matches > BEYOND_CHANCE * near_misses * odds
 
 
-def _pairs(values: Ints) -> float:
+def _pairs(values: np.ndarray) -> float:
     counts = np.bincount(numbered(values))
     return float(counts @ (counts - 1)) / 2
 
 
-def _near_copies(table: Floats, counts: Ints) -> tuple[Ints, Ints]:
+def _near_copies(table: Floats, counts: Ints) -> tuple[Ints, Mask]:
     """For different rows, each seen `counts` times: labels, and which rows have a copy."""
-    table -= table.mean(axis=0)
+    table = table - table.mean(axis=0)
     spreads = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table))
     table /= np.where(spreads > 0, spreads, 1.0)
     # Random directions keep distances roughly, and are few enough for a tree to search.

@@ -38,7 +38,7 @@ class Total:
 
 
 def added(first: Sequence[Sums], second: Sequence[Sums]) -> list[Sums]:
-    """The sums of several measures, over the blocks of both."""
+    """The sums of several measures, over the chunks of both."""
     return [
         tuple(left + right for left, right in zip(one, other, strict=True))
         for one, other in zip(first, second, strict=True)

@@ -22,7 +22,7 @@ from .units import Dependence, UnitKind
 Measure = Callable[["Rows"], Sums]
 Value = TypeVar("Value")
 
-BLOCK_CELLS, FEWEST_BLOCK_ROWS = 2**19, 128  # tuned for speed
+CHUNK_CELLS, FEWEST_CHUNK_ROWS = 2**19, 128  # tuned for speed
 # With this many units of each class, chance alone puts both in every training set.
 COMMON_CLASS = 30
 
@@ -133,12 +133,12 @@ class Rows:
     def total(self, measure: Measure) -> Callable[[], Sums]:
         return self._passes.ask(measure, self._measured)
 
-    def blocks(self) -> Iterator["Rows"]:
+    def chunks(self) -> Iterator["Rows"]:
         """The rows, a few megabytes at a time, with every unit whole."""
         if self.unit_count == self.count:
             yield from self.stretches()
             return
-        step = _block_rows(self.x.shape[1])
+        step = _chunk_rows(self.x.shape[1])
         order = np.argsort(self.units, kind="stable")
         ordered_units = self.units[order]
         starts = np.unique(np.searchsorted(ordered_units, ordered_units[::step]))
@@ -147,7 +147,7 @@ class Rows:
 
     def stretches(self, extra_columns: int = 0) -> Iterator["Rows"]:
         """The rows in their order, a few megabytes at a time."""
-        step = _block_rows(self.x.shape[1] + extra_columns)
+        step = _chunk_rows(self.x.shape[1] + extra_columns)
         for start in range(0, self.count, step):
             yield self.take(slice(start, start + step))
 
@@ -157,7 +157,7 @@ class Rows:
         return replace(self, x=coding.apply(self.x), rounding=rounding)
 
     def shared(self, key: Hashable, compute: Callable[["Rows"], Value]) -> Value:
-        """What several measures need of one block, computed for the first of them."""
+        """What several measures need of one chunk, computed for the first of them."""
         if key not in self._shared:
             self._shared[key] = compute(self)
         return self._shared[key]
@@ -171,9 +171,9 @@ class Rows:
         return Passes()
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
-        by_block = ([measure(block) for measure in measures] for block in self.blocks())
-        return reduce(added, by_block)
+        by_chunk = ([measure(chunk) for measure in measures] for chunk in self.chunks())
+        return reduce(added, by_chunk)
 
 
-def _block_rows(columns: int) -> int:
-    return max(BLOCK_CELLS // max(columns, 1), FEWEST_BLOCK_ROWS)
+def _chunk_rows(columns: int) -> int:
+    return max(CHUNK_CELLS // max(columns, 1), FEWEST_CHUNK_ROWS)

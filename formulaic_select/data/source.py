@@ -78,7 +78,7 @@ class Source(Protocol):
         """The rows, or a refusal that names the purpose that needs them."""
 
     def total(self, measure: Measure) -> Callable[[], Sums]:
-        """Ask for the sums of a measure over blocks of whole units.
+        """Ask for the sums of a measure over chunks of whole units.
 
         Calling the result reads them. All that was asked by then is measured in that one pass.
         """

@@ -9,14 +9,14 @@ import pandas as pd
 from ..errors import FormulaicSelectError
 from ..formula.design.sample import Sample
 from ..formula.design.spec import Spec
-from .blocks import Blocks
+from .chunks import ChunkReader
 from .construction import learn_from_partitions
 from .encoding import Encoding
 from .fold_assignment import MOST_DEALT_GROUPS
 from .partitions import Partitions, without_rows
 from .request import read_request
 from .rows import PartitionedRows
-from .survey import Survey
+from .scan import Scan
 
 if TYPE_CHECKING:
     from dask.dataframe import DataFrame
@@ -32,14 +32,14 @@ def learn_source(
 ) -> tuple[Spec, Sample, PartitionedRows]:
     request = read_request(formula, without_rows(frame), weights, groups)
     partitions = Partitions.of(frame, set(request.columns))
-    read = partial(partitions.reduce, merge=partial(reduce, add), finish=Survey.without_rows)
-    encoding, sample, census = learn_from_partitions(request, read, allow_classes, hierarchical)
+    read = partial(partitions.reduce, merge=partial(reduce, add), finish=Scan.without_rows)
+    encoding, sample, used = learn_from_partitions(request, read, allow_classes, hierarchical)
     source = PartitionedRows(
-        partitions.only(census.sizes),
-        Blocks(encoding, census.sizes),
-        census.log_weight,
-        len(census.groups),
-        census.groups if len(census.groups) <= MOST_DEALT_GROUPS else None,
+        partitions.only(used.sizes),
+        ChunkReader(encoding, used.sizes),
+        used.log_weight,
+        len(used.groups),
+        used.groups if len(used.groups) <= MOST_DEALT_GROUPS else None,
     )
     # With the intercept and the response. The summary of fewer rows would be those rows.
     if source.count <= (columns := encoding.spec.layout.bounds[-1] + 2):
@@ -55,9 +55,9 @@ def held_out_source(spec: Spec, frame: "DataFrame", weights: str | None) -> Part
     sizes = partitions.reduce(partial(_size, encoding), partial(reduce, or_))
     if sizes is None:
         raise FormulaicSelectError("test has no complete row of positive weight.")
-    return PartitionedRows(partitions.only(sizes), Blocks(encoding, sizes))
+    return PartitionedRows(partitions.only(sizes), ChunkReader(encoding, sizes))
 
 
 def _size(encoding: Encoding, frame: pd.DataFrame, number: int) -> dict[int, int] | None:
-    block = encoding(frame)
-    return None if block is None else {number: len(block.y)}
+    chunk = encoding(frame)
+    return None if chunk is None else {number: len(chunk.y)}

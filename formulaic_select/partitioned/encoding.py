@@ -16,7 +16,7 @@ from .level_counts import Hashes
 from .used_rows import group_hashes
 
 
-class Block(NamedTuple):
+class Chunk(NamedTuple):
     x: Floats
     y: Floats  # with any offset taken off
     weights: Floats | None
@@ -30,7 +30,7 @@ class Encoding:
     groups: str | None = None
     required: Sequence[str] = ()  # columns that are no terms, but whose gaps still drop rows
 
-    def __call__(self, frame: pd.DataFrame) -> Block | None:
+    def __call__(self, frame: pd.DataFrame) -> Chunk | None:
         """None if no row is used."""
         if not len(frame):
             return None
@@ -44,7 +44,7 @@ class Encoding:
         if new.y is None:
             return None
         weights = read_weights(self.weights, frame)
-        return Block(
+        return Chunk(
             new.x,
             new.y - new.offset,
             None if weights is None else weights[new.complete],

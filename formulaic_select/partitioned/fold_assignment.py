@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..data.schemes import generator
-from .encoding import Block
+from .encoding import Chunk
 from .level_counts import Hashes
 
 # Up to this many groups are dealt out in turn, since chance alone might leave a fold without any.
@@ -15,20 +15,20 @@ MOST_DEALT_GROUPS = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Dealer:
+class FoldAssignment:
     k: int
     repeats: int
     seed: int
     groups: Hashes | None  # all of them, sorted, if they are few
 
-    def folds(self, block: Block, start: int, repeat: int) -> Ints:
+    def folds(self, chunk: Chunk, start: int, repeat: int) -> Ints:
         """`start` counts the rows of earlier partitions. The deal goes on from where they ended."""
-        if block.groups is None:
-            ranks = generator(self.seed, repeat, start).permutation(len(block.y))
+        if chunk.groups is None:
+            ranks = generator(self.seed, repeat, start).permutation(len(chunk.y))
             return (start + ranks) % self.k
         random = generator(self.seed, repeat)
         if self.groups is not None:
             ranks = random.permutation(len(self.groups))
-            return ranks[np.searchsorted(self.groups, block.groups)] % self.k
+            return ranks[np.searchsorted(self.groups, chunk.groups)] % self.k
         salt = random.integers(2**64, dtype=np.uint64)
-        return (pd.util.hash_array(block.groups ^ salt) % np.uint64(self.k)).astype(np.intp)
+        return (pd.util.hash_array(chunk.groups ^ salt) % np.uint64(self.k)).astype(np.intp)

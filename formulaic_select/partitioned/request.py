@@ -15,14 +15,14 @@ from ..formula.functions.caller import borrowed, callers_names
 from ..formula.syntax.expanded import Formula
 from ..formula.syntax.parser import parse
 from ..formula.syntax.translate import Variable, column
-from .transform_order import Syllabus
+from .transform_order import TransformOrder
 
 
 class Request(NamedTuple):
     """What is asked of a frame, as far as its columns' names can tell."""
 
     formula: Formula
-    syllabi: dict[Variable, Syllabus]
+    orders: dict[Variable, TransformOrder]
     weights: str | None
     groups: str | None
 
@@ -33,8 +33,8 @@ class Request(NamedTuple):
 
     def narrowed_to(self, formula: Formula) -> "Request":
         wanted = {formula.response, *formula.computed}
-        syllabi = {v: syllabus for v, syllabus in self.syllabi.items() if v in wanted}
-        return self._replace(formula=formula, syllabi=syllabi)
+        orders = {v: order for v, order in self.orders.items() if v in wanted}
+        return self._replace(formula=formula, orders=orders)
 
 
 def read_request(text: str, empty: pd.DataFrame, weights: Any, groups: Any) -> Request:
@@ -46,17 +46,17 @@ def read_request(text: str, empty: pd.DataFrame, weights: Any, groups: Any) -> R
     check_response_apart(formula)
     Columns.read(empty, formula.columns(), positions)  # refuses a repeated name
     caller, response = callers_names(), formula.response
-    syllabi, faults = {}, dict[Variable, Fault]()
+    orders, faults = {}, dict[Variable, Fault]()
     if response.code:
-        syllabi[response] = Syllabus(response, borrowed(response, caller, empty))
+        orders[response] = TransformOrder(response, borrowed(response, caller, empty))
     for variable in formula.expressions:
         with noting(faults, variable):
             names = borrowed(variable, caller, empty)
             if variable in formula.computed:
-                syllabi[variable] = Syllabus(variable, names)
+                orders[variable] = TransformOrder(variable, names)
     if faults:  # with no formula to paste, since no row has been read to try one on
         raise FormulaicSelectError("\n".join(fault.sentence for fault in faults.values()))
-    return Request(formula, syllabi, weights, groups)
+    return Request(formula, orders, weights, groups)
 
 
 def _name(argument: str, given: Any, columns: Collection[str]) -> str | None:

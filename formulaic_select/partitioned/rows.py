@@ -14,8 +14,8 @@ from ..data.units import UnitKind
 from ..errors import FormulaicSelectError
 from ..linalg.merging import merge
 from ..linalg.summary import Summary
-from .blocks import GROUP, Blocks, FoldSummaries, count_units, merge_by_fold
-from .fold_assignment import Dealer
+from .chunks import GROUP, ChunkReader, FoldSummaries, count_units, merge_by_fold
+from .fold_assignment import FoldAssignment
 from .level_counts import Hashes
 from .partitions import Partitions
 from .used_rows import MOST_COUNTED_GROUPS
@@ -35,18 +35,18 @@ class PartitionedRows:
     """Copies cannot be found without a shuffle, so a unit is a group or else one row."""
 
     partitions: Partitions | None  # None once it has been pickled
-    blocks: Blocks
+    reader: ChunkReader
     total_log_weight: float = 0.0
     group_count: int = 0  # counted up to one past MOST_COUNTED_GROUPS
     few_groups: Hashes | None = None
-    deals: list["_Deal"] = field(default_factory=list)
+    splits: list["_Split"] = field(default_factory=list)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"partitions": None}  # Dask's graph may hold the rows
 
     @cached_property
     def count(self) -> int:
-        return sum(self.blocks.sizes.values())
+        return sum(self.reader.sizes.values())
 
     @property
     def distinct(self) -> int:
@@ -61,11 +61,11 @@ class PartitionedRows:
     @cached_property
     def summary(self) -> Summary:
         """From the folds' pass, if they have been asked for by now."""
-        if self.deals:
-            found = merge([part.summary for part in self.deals[0].parts[0]])
+        if self.splits:
+            found = merge([part.summary for part in self.splits[0].parts[0]])
         else:
-            found = self.read(self.blocks.summary, merge)
-        if self.blocks.encoding.spec.offsets and not found.squares[-1]:
+            found = self.read(self.reader.summary, merge)
+        if self.reader.encoding.spec.offsets and not found.squares[-1]:
             raise FormulaicSelectError("The response is constant once the offset is taken off.")
         return found
 
@@ -101,10 +101,10 @@ class PartitionedRows:
                 "can be tuned on those of a training set."
             )
         seed = seed if scheme.seed is None else scheme.seed
-        self.deals.append(
-            _Deal(self, scheme, Dealer(scheme.k, scheme.repeats, seed, self.few_groups))
+        self.splits.append(
+            _Split(self, scheme, FoldAssignment(scheme.k, scheme.repeats, seed, self.few_groups))
         )
-        return Folds(scheme, scheme.k * scheme.repeats, self.deals[-1].folds)
+        return Folds(scheme, scheme.k * scheme.repeats, self.splits[-1].folds)
 
     def read(self, measure: Callable[..., Any], merge: Callable[..., Any]) -> Any:
         return self._partitions().reduce(measure, merge)
@@ -122,11 +122,11 @@ class PartitionedRows:
         return Passes()
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
-        blocks, add = self.blocks, partial(reduce, added)
+        reader, add = self.reader, partial(reduce, added)
         if not self.group_count:
-            return self.read(partial(blocks.sums, measures), add)
-        by_group = self._partitions().shuffled(blocks.table, blocks.empty_table(), on=GROUP)
-        return by_group.reduce(partial(blocks.sums_of_table, measures), add) or []
+            return self.read(partial(reader.sums, measures), add)
+        by_group = self._partitions().shuffled(reader.table, reader.empty_table(), on=GROUP)
+        return by_group.reduce(partial(reader.sums_of_table, measures), add) or []
 
 
 split.register(PartitionedRows, PartitionedRows.split)
@@ -160,17 +160,17 @@ class _Summarised(Data):
 
 
 @dataclass(frozen=True, eq=False)
-class _Deal:
+class _Split:
     """A scheme's folds. One pass summarises them all, when the first is needed."""
 
     source: PartitionedRows
     scheme: KFold
-    dealer: Dealer
+    assignment: FoldAssignment
 
     @cached_property
     def parts(self) -> list[list[Data]]:
         """For each repeat."""
-        measure = partial(self.source.blocks.fold_summaries, self.dealer)
+        measure = partial(self.source.reader.fold_summaries, self.assignment)
         found: FoldSummaries = self.source.read(measure, merge_by_fold)
         folds, repeats = range(self.scheme.k), range(self.scheme.repeats)
         if len(found) < len(folds) * len(repeats):

@@ -1,4 +1,4 @@
-"""The order in which an expression's learners can be taught: those inside a call before it."""
+"""The order in which an expression's transforms can be learnt: those inside a call before it."""
 
 import ast
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def needs_all_rows(variable: Variable) -> FormulaicSelectError:
 
 
 @dataclass(frozen=True, eq=False)
-class Syllabus:
+class TransformOrder:
     variable: Variable
     names: dict[str, Any]  # what the code takes from the caller
     learnt: dict[str, Transform] = field(default_factory=dict)  # by the code of each call
@@ -36,7 +36,7 @@ class Syllabus:
         tree = _parsed(self.variable.code)
         calls = list(self._calls(tree))
         mentions = sum(self._is_learner(node) for node in ast.walk(tree))
-        if mentions > len(calls) or not all(map(self._can_be_taught, calls)):
+        if mentions > len(calls) or not all(map(self._can_be_learnt, calls)):
             raise needs_all_rows(self.variable)
         if "interaction" in self.variable.free_names and "interaction" not in self.names:
             raise FormulaicSelectError(
@@ -86,7 +86,7 @@ class Syllabus:
             return False
         return node.id in LEARNERS and node.id in self.variable.free_names
 
-    def _can_be_taught(self, call: ast.Call) -> bool:
+    def _can_be_learnt(self, call: ast.Call) -> bool:
         """Its options must be the same in every partition."""
         name = ast.unparse(call.func)
         positional = [] if name in TAKE_SEVERAL_COLUMNS else call.args[1:]

@@ -1,4 +1,4 @@
-"""One pass, which teaches the learners whose arguments can be computed by now."""
+"""One pass, which learns the transforms whose arguments can be computed by now."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,67 +13,67 @@ from ..formula.syntax.translate import Variable
 from .digests import Extent
 from .level_counts import LevelCounts
 from .request import Request
-from .survey import Survey, Surveyor
-from .transform_state import Lesson
-from .used_rows import Census
+from .scan import Scan, Scanner
+from .transform_state import TransformState
+from .used_rows import UsedRows
 
-# It makes one pass, and gives the sum of the surveys, or None if every partition is empty.
-Read = Callable[[Surveyor], Survey | None]
+# It makes one pass, and gives the sum of the scans, or None if every partition is empty.
+Read = Callable[[Scanner], Scan | None]
 
 
-def make_pass(request: Request, read: Read) -> tuple[Survey, bool]:
-    """The survey, and whether its censuses are of the expressions' final values."""
-    syllabi = request.syllabi
-    steps = [(v, step) for v, syllabus in syllabi.items() for step in syllabus.next_steps()]
-    unfinished = {variable for variable, syllabus in syllabi.items() if not syllabus.is_finished}
-    surveyor = Surveyor(request.formula, steps, request.weights, request.groups)
-    survey = read(surveyor)
-    if survey is None or survey.rows < 2:
-        rows = 0 if survey is None else survey.rows
+def make_pass(request: Request, read: Read) -> tuple[Scan, bool]:
+    """The scan, and whether its used rows hold the expressions' final values."""
+    orders = request.orders
+    steps = [(v, step) for v, order in orders.items() for step in order.next_steps()]
+    unfinished = {variable for variable, order in orders.items() if not order.is_finished}
+    scanner = Scanner(request.formula, steps, request.weights, request.groups)
+    scan = read(scanner)
+    if scan is None or scan.rows < 2:
+        rows = 0 if scan is None else scan.rows
         raise FormulaicSelectError(
             f"A fit needs at least 2 complete rows, and the data has {rows}."
         )
-    is_final = surveyor.takes_census
+    is_final = scanner.counts_rows
     for variable, step in steps:
-        if variable in survey.faults or variable not in unfinished:
+        if variable in scan.faults or variable not in unfinished:
             continue
         code = step.variable.code
-        lesson = survey.lessons.get((variable, code))
-        with noting(survey.faults, variable):
-            transform = _taught(replace(step, dtypes=survey.profile.dtypes_of(variable)), lesson)
-            syllabi[variable].learnt[code] = transform
-            if is_final and lesson and lesson.digests:
-                censuses = survey.censuses.values()
-                is_final = all(_restate(census, variable, transform) for census in censuses)
-    return survey, is_final
+        state = scan.states.get((variable, code))
+        with noting(scan.faults, variable):
+            transform = _learnt(replace(step, dtypes=scan.profile.dtypes_of(variable)), state)
+            orders[variable].learnt[code] = transform
+            if is_final and state and state.digests:
+                used_rows = scan.used_rows.values()
+                is_final = all(_restate(used, variable, transform) for used in used_rows)
+    return scan, is_final
 
 
-def _taught(step: Expression, lesson: Lesson | None) -> Transform:
+def _learnt(step: Expression, state: TransformState | None) -> Transform:
     try:
-        if lesson is None:
+        if state is None:
             raise ValueError("what it is given is missing in all rows")
         with np.errstate(all="ignore"):
-            return lesson.transform()
+            return state.transform()
     except Exception as error:  # the options are the user's, and may be anything
         raise step.failure(error) from error
 
 
-def _restate(census: Census, variable: Variable, transform: Transform) -> bool:
-    """Put the transform's values in place of its stand-in's, if they follow from those.
+def _restate(used: UsedRows, variable: Variable, transform: Transform) -> bool:
+    """Put the transform's values in place of its placeholder's, if they follow from those.
 
     Where they are at fault, the next pass finds a row to show in the refusal.
     """
-    if variable in census.faults or isinstance(transform, Bins):
+    if variable in used.faults or isinstance(transform, Bins):
         return False
-    seen = census.seen[variable]
+    seen = used.seen[variable]
     if isinstance(seen, LevelCounts):
         declared = transform(seen.values)
-        census.seen[variable] = LevelCounts.of(declared, seen.repeats)
+        used.seen[variable] = LevelCounts.of(declared, seen.repeats)
         return not declared.values.hasnans
     try:
         with np.errstate(all="ignore"):
             values = np.reshape(transform(seen.values), (2, -1))
     except ValueError:
         return False
-    census.seen[variable] = Extent.of(values)
+    used.seen[variable] = Extent.of(values)
     return bool(np.isfinite(values).all())

@@ -1,4 +1,4 @@
-"""What each learner of functions.py takes from one partition, and then makes of them all.
+"""What each learner of the formula takes from one partition, and then makes of them all.
 
 Each collector has its learner's arguments. A learner without one needs all rows at once.
 """
@@ -33,13 +33,13 @@ TOO_MANY_LEVELS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TransformState:
     digests: Sequence[Any]  # none if the learner needs nothing of the rows
     learn: Callable[..., Transform]  # from the digests of all partitions
     # It takes the transform's place meanwhile, and is missing in the same rows.
-    stand_in: Transform
+    placeholder: Transform
 
-    def __add__(self, other: "Lesson") -> "Lesson":
+    def __add__(self, other: "TransformState") -> "TransformState":
         pairs = zip(self.digests, other.digests, strict=True)
         return replace(self, digests=[own + others for own, others in pairs])
 
@@ -47,8 +47,8 @@ class Lesson:
         return self.learn(*self.digests)
 
 
-def _known(transform: Transform) -> Lesson:
-    return Lesson([], lambda: transform, transform)
+def _known(transform: Transform) -> TransformState:
+    return TransformState([], lambda: transform, transform)
 
 
 def _as_numbers(*arguments: Any) -> Floats:
@@ -63,16 +63,16 @@ def _as_levels(x: Any, *_: Any) -> Declared:
     return Declared(pd.Series(undeclared(x)))
 
 
-def _from_moments(x: Any, learn: Callable[[Moments], Transform]) -> Lesson:
+def _from_moments(x: Any, learn: Callable[[Moments], Transform]) -> TransformState:
     def checked(moments: Moments) -> Transform:
         if not (np.all(moments.count) and np.isfinite(moments.total).all()):
             raise ValueError("what it is given is infinite in some rows, or missing in all")
         return learn(moments)
 
-    return Lesson([Moments.of(floats(x))], checked, _as_numbers)
+    return TransformState([Moments.of(floats(x))], checked, _as_numbers)
 
 
-def _scale(x: Any, center: Any = True, scale: Any = True) -> Lesson:
+def _scale(x: Any, center: Any = True, scale: Any = True) -> TransformState:
     def learn(moments: Moments) -> Scaling:
         centre = moments.mean if center is True else floats(center)
         if scale is not True:
@@ -83,11 +83,13 @@ def _scale(x: Any, center: Any = True, scale: Any = True) -> Lesson:
     return _from_moments(x, learn)
 
 
-def _center(x: Any) -> Lesson:
+def _center(x: Any) -> TransformState:
     return _scale(x, scale=False)
 
 
-def _standardize(x: Any, center: bool = True, rescale: bool = True, ddof: int = 0) -> Lesson:
+def _standardize(
+    x: Any, center: bool = True, rescale: bool = True, ddof: int = 0
+) -> TransformState:
     def learn(moments: Moments) -> Scaling:
         divisor = np.sqrt(moments.variance(ddof)) if rescale else 1.0
         return Scaling(moments.mean if center else 0.0, divisor)
@@ -95,8 +97,8 @@ def _standardize(x: Any, center: bool = True, rescale: bool = True, ddof: int = 
     return _from_moments(x, learn)
 
 
-def _moment(name: str, compute: Callable[[Moments], Floats]) -> Callable[..., Lesson]:
-    def collect(x: Any, *others: Any, na_rm: bool = True) -> Lesson:
+def _moment(name: str, compute: Callable[[Moments], Floats]) -> Callable[..., TransformState]:
+    def collect(x: Any, *others: Any, na_rm: bool = True) -> TransformState:
         values = summarised(x, na_rm)
         LEARNERS[name](values[:2], *others)  # for its refusals
         if values.dtype.kind in "mM":
@@ -106,29 +108,29 @@ def _moment(name: str, compute: Callable[[Moments], Floats]) -> Callable[..., Le
     return collect
 
 
-def _extreme(name: str, x: Any, *others: Any, na_rm: bool = True) -> Lesson:
+def _extreme(name: str, x: Any, *others: Any, na_rm: bool = True) -> TransformState:
     ends = Ends.of(summarised(x, na_rm))
     LEARNERS[name](ends.values, *others)  # for its refusals
-    return Lesson([ends], lambda whole: LEARNERS[name](whole.values), _as_numbers)
+    return TransformState([ends], lambda whole: LEARNERS[name](whole.values), _as_numbers)
 
 
-def _from_ends(name: str, x: Any, *more: Any, **options: Any) -> Lesson:
+def _from_ends(name: str, x: Any, *more: Any, **options: Any) -> TransformState:
     def learn(ends: Ends) -> Transform:
         return LEARNERS[name](ends.values, *more, **options)
 
-    return Lesson([Ends.of(pd.Series(floats(x)))], learn, _as_numbers)
+    return TransformState([Ends.of(pd.Series(floats(x)))], learn, _as_numbers)
 
 
-def _from_levels(name: str, x: Any, *more: Any, **options: Any) -> Lesson:
+def _from_levels(name: str, x: Any, *more: Any, **options: Any) -> TransformState:
     def learn(counts: LevelCounts) -> Transform:
         if counts.is_sample:
             raise ValueError(TOO_MANY_LEVELS)
         return LEARNERS[name](counts.levels, *more, **options)
 
-    return Lesson([LevelCounts.of(_as_levels(x))], learn, _as_levels)
+    return TransformState([LevelCounts.of(_as_levels(x))], learn, _as_levels)
 
 
-def _cut(x: Any, breaks: Any, *more: Any, **options: Any) -> Lesson:
+def _cut(x: Any, breaks: Any, *more: Any, **options: Any) -> TransformState:
     has_dates = pd.Series(undeclared(x)).dtype.kind in "mM"  # which cut refuses
     if np.size(breaks) > 1 or has_dates:
         return _known(factors.cut(x, breaks, *more, **options))
@@ -137,14 +139,14 @@ def _cut(x: Any, breaks: Any, *more: Any, **options: Any) -> Lesson:
 
 def _spline(
     name: str, x: Any, df: int | None = None, knots: Any = None, *more: Any, **options: Any
-) -> Lesson:
+) -> TransformState:
     if knots is None and df is not None:
         raise ValueError(NO_QUANTILES)
     _check_constraints(*more, *options.values())
     return _from_ends(name, x, df, knots, *more, **options)
 
 
-def _tensor_product(*bases: Any, constraints: Any = None) -> Lesson:
+def _tensor_product(*bases: Any, constraints: Any = None) -> TransformState:
     _check_constraints(constraints)
     return _known(splines.te(*bases, constraints=constraints))
 
@@ -154,7 +156,7 @@ def _check_constraints(*options: Any) -> None:
         raise ValueError("a Dask DataFrame cannot take constraints='center'. Leave that out")
 
 
-def _poly(*arguments: Any, degree: float = 1, raw: bool = False) -> Lesson:
+def _poly(*arguments: Any, degree: float = 1, raw: bool = False) -> TransformState:
     powers = transforms.poly(*arguments, degree=degree, raw=True)
     if raw:
         return _known(powers)
@@ -166,10 +168,10 @@ def _poly(*arguments: Any, degree: float = 1, raw: bool = False) -> Lesson:
     if any(np.isinf(x).any() for x in columns):
         raise ValueError("what it is given is infinite in some rows, or missing in all")
     rules = [Quadrature.of(x, np.ones(len(x)), powers.degree) for x in columns]
-    return Lesson(rules, learn, _as_variables)
+    return TransformState(rules, learn, _as_variables)
 
 
-COLLECTORS: dict[str, Callable[..., Lesson]] = {
+COLLECTORS: dict[str, Callable[..., TransformState]] = {
     "center": _center,
     "scale": _scale,
     "standardize": _standardize,

@@ -16,7 +16,7 @@ from .digests import Extent
 from .level_counts import Hashes, LevelCounts, hashes_of
 from .profile import Profile, joined, of_two_kinds
 
-Seen = Extent | LevelCounts
+Values = Extent | LevelCounts
 
 MOST_COUNTED_GROUPS = 250_000  # whose hashes take 2 MB
 
@@ -28,21 +28,21 @@ def group_hashes(groups: str, frame: pd.DataFrame) -> Hashes:
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class UsedRows:
     sizes: dict[int, int]  # the rows used, by the number of their partition
     log_weight: float
     groups: Hashes  # sorted, and cut off one past MOST_COUNTED_GROUPS
     profile: Profile
-    seen: dict[Variable, Seen]  # the values of the response and of each expression
+    seen: dict[Variable, Values]  # the values of the response and of each expression
     faults: dict[Variable, Fault]
 
-    def __add__(self, other: "Census") -> "Census":
+    def __add__(self, other: "UsedRows") -> "UsedRows":
         faults = other.faults | self.faults
         for variable in self.seen.keys() & other.seen.keys():
             if _width(self.seen[variable]) != _width(other.seen[variable]):
                 faults.setdefault(variable, Fault(str(of_two_kinds(variable.name))))
         sound = {v: seen for v, seen in self.seen.items() if v not in faults}
-        return Census(
+        return UsedRows(
             self.sizes | other.sizes,
             self.log_weight + other.log_weight,
             distinct_groups(np.concatenate([self.groups, other.groups])),
@@ -58,15 +58,15 @@ def distinct_groups(hashes: Hashes) -> Hashes:
 
 def values_seen(
     readings: Sequence[Reading], columns: Columns, faults: dict[Variable, Fault]
-) -> dict[Variable, Seen]:
-    seen: dict[Variable, Seen] = {}
+) -> dict[Variable, Values]:
+    seen: dict[Variable, Values] = {}
     for reading in readings:
         with noting(faults, reading.variable):
             seen[reading.variable] = _seen(reading, columns)
     return seen
 
 
-def _seen(reading: Reading, columns: Columns) -> Seen:
+def _seen(reading: Reading, columns: Columns) -> Values:
     if reading.is_numeric:
         return Extent.of(reading.numbers(columns))
     reading.check_present(columns)
@@ -78,5 +78,5 @@ def _seen(reading: Reading, columns: Columns) -> Seen:
         ) from error
 
 
-def _width(seen: Seen) -> int | None:
+def _width(seen: Values) -> int | None:
     return seen.ends.shape[1] if isinstance(seen, Extent) else None

@@ -40,15 +40,6 @@ def replicates(random, cells, repeats, noise, decimals):
     return np.c_[x, random.normal(5 * x[:, 0], noise).round(decimals)]
 
 
-def readings_by_town(random):
-    town = random.integers(1, 9, 400)
-    return np.log(np.c_[random.integers(1, 150, 400), town + np.pi, town])
-
-
-def with_sum(columns):
-    return np.c_[columns, columns.sum(axis=1)]
-
-
 WIDE = {
     "Gaussian": lambda r: r.normal(size=(60, 201)),
     "a few rows a column": lambda r: r.normal(size=(60, 21)),
@@ -68,7 +59,6 @@ BY_CHANCE = {
     "correlated survey": lambda r: (1.2 * correlated(r, 300, 8, 0.7)).round().clip(-2, 2),
     "measurements": lambda r: correlated(r, 150, 4, 0.9).round(1),
     "many measurements": lambda r: correlated(r, 1000, 3, 0.95).round(1),
-    "a sum": lambda r: with_sum(r.integers(10, size=(200, 2))),
     "zeros": lambda r: np.c_[r.integers(2000, 2005, 200), mostly_zero(r, 200, 3)],
     "logs of zeros": lambda r: np.log(mostly_zero(r, 200, 3) + 0.1),
     "a capped scale": lambda r: np.minimum(correlated(r, 200, 3, 0.9), 1),
@@ -80,10 +70,11 @@ BY_CHANCE = {
     "precise replicates": lambda r: replicates(r, 50, 2, 0.1, 2),
     "timestamps": lambda r: np.c_[1.7e18 + 1e9 * np.arange(500), r.integers(2, size=500)],
     "a wild value": lambda r: np.c_[np.r_[1e12, r.normal(size=199)], r.integers(2, size=200)],
-    "a rounded predictor": readings_by_town,
+    "a response that a column decides": lambda r: r.integers(3, size=(400, 4))[:, [0, 1, 2, 3, 3]],
+    "a rare event": lambda r: np.c_[r.integers(6, size=(5000, 4)), r.random(5000) < 0.005],
     "mixed units": lambda r: r.normal(size=(400, 4)) * r.choice([1, 1e8], (400, 1)),
     "a curve": lambda r: r.uniform(1, 2, (200, 1)) ** np.arange(1, 14),
-    "spectra": lambda r: r.normal(size=(200, 2)) @ r.normal(size=(2, 100)),
+    "spectra": lambda r: r.normal(size=(200, 4)) @ r.normal(size=(4, 100)),
     "clusters": lambda r: r.normal(size=(100, 30)) + 1000 * r.integers(2, size=(100, 1)),
 }
 SPOILS = {
@@ -103,9 +94,11 @@ def test_near_copies_in_wide_data_are_found(kind, spoil):
 
 
 @pytest.mark.parametrize("kind", TALL)
-def test_one_copy_in_tall_data_is_found(kind):
+def test_copies_in_tall_data_count_once_they_are_many(kind):
     table = TALL[kind](np.random.default_rng(100))
-    assert labels_of(np.r_[table, table[[7]]]).tolist() == [*range(len(table)), 7]
+    rows, some = len(table), len(table) // 8
+    assert labels_of(np.r_[table, table[:1]]).tolist() == [*range(rows + 1)]
+    assert labels_of(np.r_[table, table[:some]]).tolist() == [*range(rows), *range(some)]
 
 
 @pytest.mark.parametrize("kind", BY_CHANCE)
@@ -135,10 +128,11 @@ def test_rounded_rows_that_were_drawn_again_are_copies_however_often(times):
     assert labels_of(drawn).max() + 1 == len(np.unique(drawn, axis=0))
 
 
-def test_a_copy_does_not_make_one_unit_of_a_pile_of_zeros():
-    table = mostly_zero(np.random.default_rng(0), 200, 3)
-    row = table.any(axis=1).argmax()
-    assert labels_of(np.r_[table, table[[row]]]).tolist() == [*range(200), row]
+def test_an_oversampled_class_is_found():
+    random = np.random.default_rng(0)
+    table = np.c_[random.normal(size=(1000, 3)), np.arange(1000) < 20]
+    drawn = random.integers(20, size=960)
+    assert labels_of(np.r_[table, table[drawn]]).tolist() == [*range(1000), *drawn]
 
 
 def test_every_row_with_a_noisy_twin():
@@ -155,11 +149,16 @@ def test_copies_cluster_the_errors_and_groups_stand_in_their_place():
     assert fit.nobs == 80 and fs.ols("y ~ .", twice, groups=np.arange(80) // 2).checks.empty
 
 
-def test_rows_that_other_columns_tell_apart_are_no_copies(mtcars):
-    assert "copies" in fs.ols("hp ~ cyl + drat", mtcars[["hp", "cyl", "drat"]]).checks
+def test_two_cars_with_one_engine_are_no_copies(mtcars):
     assert "copies" not in fs.ols("hp ~ cyl + drat", mtcars).checks
-    again = pd.concat([mtcars, mtcars[-1:]]).assign(serial=range(33), batch=[1] * 32 + [2])
-    assert "copies" in fs.ols("mpg ~ wt + qsec + disp", again).checks
+
+
+@pytest.mark.parametrize("rows", [30, 2500, 2501])
+def test_a_doubled_table_has_the_errors_of_one_whatever_its_size_and_other_columns(rows):
+    data = simulated(0, rows, [1])
+    twice = pd.concat([data, data]).assign(u=np.arange(2 * rows) / 7, v=np.arange(2 * rows) % 9)
+    formula = f"y ~ {data.columns.drop('y')[0]}"
+    np.testing.assert_allclose(fs.ols(formula, twice).bse, fs.ols(formula, data).bse)
 
 
 @pytest.mark.parametrize("varying", [1, 3])

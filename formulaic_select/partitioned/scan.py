@@ -1,8 +1,8 @@
 """One look at a partition, for all that a Spec is learnt from.
 
 Which rows are used depends on which columns are left out, and that is known only once every
-partition has been seen. So a partition makes its census as if just its own empty columns were left
-out, and files it under their names.
+partition has been seen. So a partition counts its used rows as if just its own empty columns
+were left out, and files them under their names.
 """
 
 from collections import Counter
@@ -26,18 +26,18 @@ from ..formula.syntax.expanded import Formula
 from ..formula.syntax.translate import Variable
 from .profile import Profile, joined
 from .row_by_row import Probe
-from .transform_state import COLLECTORS, Lesson
-from .used_rows import Census, distinct_groups, group_hashes, values_seen
+from .transform_state import COLLECTORS, TransformState
+from .used_rows import UsedRows, distinct_groups, group_hashes, values_seen
 
 Step = tuple[Variable, str]  # a variable, and the code of all or part of it
 
 
 @dataclass(eq=False)
-class Survey:
+class Scan:
     rows: int
     profile: Profile
     faults: dict[Variable, Fault] = field(default_factory=dict)
-    lessons: dict[Step, Lesson] = field(default_factory=dict)
+    states: dict[Step, TransformState] = field(default_factory=dict)
     probes: dict[Step, Probe] = field(default_factory=dict)
     unanswered: int = 0  # the rows without a response
     gaps: Counter[str] = field(default_factory=Counter)  # in the other rows, by name
@@ -45,61 +45,61 @@ class Survey:
     with_own_gaps: set[Variable] = field(default_factory=set)
     # These two go by the empty columns that were taken to be left out.
     weightless: Counter[frozenset[str]] = field(default_factory=Counter)
-    censuses: dict[frozenset[str], Census] = field(default_factory=dict)
+    used_rows: dict[frozenset[str], UsedRows] = field(default_factory=dict)
 
-    def __add__(self, other: "Survey") -> "Survey":
+    def __add__(self, other: "Scan") -> "Scan":
         faults = other.faults | self.faults
         for step, probe in self.probes.items():
             if step in other.probes and step[0] not in faults:
                 with noting(faults, step[0]):
                     probe.check_beside(other.probes[step])
-        lessons = {step: own for step, own in self.lessons.items() if step[0] not in faults}
-        return Survey(
+        states = {step: own for step, own in self.states.items() if step[0] not in faults}
+        return Scan(
             self.rows + other.rows,
             self.profile + other.profile,
             faults,
-            joined(lessons, other.lessons),
+            joined(states, other.states),
             other.probes | self.probes,
             self.unanswered + other.unanswered,
             self.gaps + other.gaps,
             self.with_own_gaps | other.with_own_gaps,
             self.weightless + other.weightless,
-            joined(self.censuses, other.censuses),
+            joined(self.used_rows, other.used_rows),
         )
 
-    def without_rows(self) -> "Survey":
+    def without_rows(self) -> "Scan":
         return replace(self, probes={})
 
 
 @dataclass(frozen=True, eq=False)
-class Surveyor:
+class Scanner:
     formula: Formula
     steps: Sequence[tuple[Variable, Expression]]  # each variable, with all or part of its code
     weights: str | None
     groups: str | None
 
     @property
-    def takes_census(self) -> bool:
+    def counts_rows(self) -> bool:
         """Not while some expression can only be computed in part."""
         return all(step.variable == variable for variable, step in self.steps)
 
-    def __call__(self, frame: pd.DataFrame, number: int) -> Survey | None:
+    def __call__(self, frame: pd.DataFrame, number: int) -> Scan | None:
         if not len(frame):
             return None
         formula, faults = self.formula, dict[Variable, Fault]()
         columns = Columns.read(frame, formula.columns(), column_positions(frame))
-        survey = Survey(len(frame), self._profile(columns, faults), faults)
+        scan = Scan(len(frame), self._profile(columns, faults), faults)
         readings = {}
         if not formula.response.code:
             readings[formula.response] = Reading.of(formula.response, None, columns)
         for variable, step in self.steps:
             with noting(faults, variable):
                 inputs = _inputs(variable, columns, frame)
-                evaluated = _take_step(variable, step, inputs, survey)
+                evaluated = _take_step(variable, step, inputs, scan)
                 readings[variable] = Reading(variable, None, *evaluated)
-        if self.takes_census and formula.response in readings:
-            self._count(survey, frame, number, columns, readings)
-        return survey
+        if self.counts_rows and formula.response in readings:
+            self._count(scan, frame, number, columns, readings)
+        return scan
 
     def _profile(self, columns: Columns, faults: dict[Variable, Fault]) -> Profile:
         names, counted = self.formula.columns(), set(self.formula.plain)
@@ -114,7 +114,7 @@ class Surveyor:
 
     def _count(
         self,
-        survey: Survey,
+        scan: Scan,
         frame: pd.DataFrame,
         number: int,
         columns: Columns,
@@ -129,11 +129,11 @@ class Surveyor:
         gaps |= {reading.variable.name: reading.missing for reading in computed}
         sample = draw_sample(frame, answered, gaps, self.weights, self.groups)
 
-        survey.unanswered = int((~answered).sum())
+        scan.unanswered = int((~answered).sum())
         lacking = {name: int((gap & answered).sum()) for name, gap in columns.gaps.items()}
-        survey.gaps = Counter(lacking | sample.gaps)
-        survey.with_own_gaps = {own.variable for own in computed if _has_own_gaps(own, columns)}
-        survey.weightless[empty] = sample.weightless
+        scan.gaps = Counter(lacking | sample.gaps)
+        scan.with_own_gaps = {own.variable for own in computed if _has_own_gaps(own, columns)}
+        scan.weightless[empty] = sample.weightless
         if not (used := sample.complete).any():
             return
 
@@ -145,30 +145,30 @@ class Surveyor:
         hashes = np.empty(0, np.uint64)
         if self.groups is not None:
             hashes = group_hashes(self.groups, frame)[used]
-        survey.censuses[empty] = Census(
+        scan.used_rows[empty] = UsedRows(
             {number: int(used.sum())},
             0.0 if sample.weights is None else float(np.log(sample.weights).sum()),
             distinct_groups(hashes),
-            survey.profile if used.all() else self._profile(kept, faults),
+            scan.profile if used.all() else self._profile(kept, faults),
             values_seen([reading.take(used) for reading in readings.values()], kept, faults),
             faults,
         )
 
 
-def _take_step(variable: Variable, step: Expression, inputs: Inputs, survey: Survey) -> Evaluated:
-    """Its values, with a stand-in for any learner that is still to be taught."""
-    key, lessons = (variable, step.variable.code), list[Lesson]()
+def _take_step(variable: Variable, step: Expression, inputs: Inputs, scan: Scan) -> Evaluated:
+    """Its values, with a placeholder for any learner that is still to be learnt."""
+    key, states = (variable, step.variable.code), list[TransformState]()
 
     def collect(name: str, *arguments: Any, **options: Any) -> Transform:
-        lessons.append(COLLECTORS[name](*arguments, **options))
-        return lessons[-1].stand_in
+        states.append(COLLECTORS[name](*arguments, **options))
+        return states[-1].placeholder
 
     step = replace(step, dtypes={name: column.dtype for name, column in inputs.items()})
     evaluated = step.rehearse(inputs, {name: partial(collect, name) for name in COLLECTORS})
-    if lessons:
-        survey.lessons[key] = lessons[0]
-        step = replace(step, transforms=(*step.transforms, lessons[0].stand_in))
-    survey.probes[key] = Probe.of(step, inputs, evaluated.values)
+    if states:
+        scan.states[key] = states[0]
+        step = replace(step, transforms=(*step.transforms, states[0].placeholder))
+    scan.probes[key] = Probe.of(step, inputs, evaluated.values)
     return evaluated
 
 

@@ -15,8 +15,8 @@ from ..errors import FormulaicSelectError
 from ..linalg.merging import merge
 from ..linalg.summarizing import summarize
 from ..linalg.summary import Summary
-from .encoding import Block, Encoding
-from .fold_assignment import Dealer
+from .encoding import Chunk, Encoding
+from .fold_assignment import FoldAssignment
 
 FoldSummaries = dict[tuple[int, int], Summary]  # by repeat and fold
 
@@ -24,7 +24,7 @@ GROUP, PLACE = "group", "place"
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
+class ChunkReader:
     """It holds no rows, so it can travel to wherever they are."""
 
     encoding: Encoding
@@ -36,30 +36,32 @@ class Blocks:
         starts = accumulate((self.sizes[number] for number in numbers), initial=0)
         return dict(zip(numbers, starts, strict=False))
 
-    def read(self, frame: pd.DataFrame, number: int) -> Block:
-        block = self.encoding(frame)
-        if block is None or len(block.y) != self.sizes[number]:
+    def read(self, frame: pd.DataFrame, number: int) -> Chunk:
+        chunk = self.encoding(frame)
+        if chunk is None or len(chunk.y) != self.sizes[number]:
             raise FormulaicSelectError(
                 "The Dask DataFrame has other rows than when it was first read. Leave its files "
                 "as they are, give any random step a seed, or use data.persist()."
             )
-        return block
+        return chunk
 
     def summary(self, frame: pd.DataFrame, number: int) -> Summary:
         x, y, weights, _ = self.read(frame, number)
         return summarize(x, y, weights, None, self.encoding.spec.rounding)
 
-    def fold_summaries(self, dealer: Dealer, frame: pd.DataFrame, number: int) -> FoldSummaries:
-        block, rounding, found = self.read(frame, number), self.encoding.spec.rounding, {}
-        for repeat in range(dealer.repeats):
-            folds = dealer.folds(block, self.starts[number], repeat)
+    def fold_summaries(
+        self, assignment: FoldAssignment, frame: pd.DataFrame, number: int
+    ) -> FoldSummaries:
+        chunk, rounding, found = self.read(frame, number), self.encoding.spec.rounding, {}
+        for repeat in range(assignment.repeats):
+            folds = assignment.folds(chunk, self.starts[number], repeat)
             # Gathered once, since each fold's rows are scattered through the whole partition.
-            order = np.argsort(folds.astype(np.min_scalar_type(dealer.k)), kind="stable")
-            x, y = block.x.T.take(order, axis=1).T, block.y[order]
-            bounds = np.searchsorted(folds[order], np.arange(dealer.k + 1))
+            order = np.argsort(folds.astype(np.min_scalar_type(assignment.k)), kind="stable")
+            x, y = chunk.x.T.take(order, axis=1).T, chunk.y[order]
+            bounds = np.searchsorted(folds[order], np.arange(assignment.k + 1))
             for fold in np.flatnonzero(np.diff(bounds)).tolist():
                 own = slice(bounds[fold], bounds[fold + 1])
-                weights = None if block.weights is None else block.weights[order[own]]
+                weights = None if chunk.weights is None else chunk.weights[order[own]]
                 found[repeat, fold] = summarize(x[own], y[own], weights, None, rounding)
         return found
 
@@ -72,7 +74,7 @@ class Blocks:
 
     def empty_table(self) -> pd.DataFrame:
         x = np.empty((0, self.encoding.spec.layout.bounds[-1]))
-        return self._tabulated(Block(x, np.empty(0), None, np.empty(0, np.uint64)), 0)
+        return self._tabulated(Chunk(x, np.empty(0), None, np.empty(0, np.uint64)), 0)
 
     def sums_of_table(
         self, measures: Sequence[Measure], table: pd.DataFrame, _number: int
@@ -82,19 +84,19 @@ class Blocks:
         table = table.sort_values(PLACE)  # a shuffle leaves the rows in any order
         numbers = table.drop(columns=[GROUP, PLACE]).to_numpy()
         weights = None if self.encoding.weights is None else numbers[:, -1]
-        block = Block(numbers[:, :-2], numbers[:, -2], weights, table[GROUP].to_numpy())
-        return self._measured(measures, block)
+        chunk = Chunk(numbers[:, :-2], numbers[:, -2], weights, table[GROUP].to_numpy())
+        return self._measured(measures, chunk)
 
-    def _tabulated(self, block: Block, start: int) -> pd.DataFrame:
-        weights = np.ones(len(block.y)) if block.weights is None else block.weights
-        table = pd.DataFrame(np.column_stack([block.x, block.y, weights])).rename(columns=str)
-        return table.assign(**{GROUP: block.groups, PLACE: start + np.arange(len(table))})
+    def _tabulated(self, chunk: Chunk, start: int) -> pd.DataFrame:
+        weights = np.ones(len(chunk.y)) if chunk.weights is None else chunk.weights
+        table = pd.DataFrame(np.column_stack([chunk.x, chunk.y, weights])).rename(columns=str)
+        return table.assign(**{GROUP: chunk.groups, PLACE: start + np.arange(len(table))})
 
-    def _measured(self, measures: Sequence[Measure], block: Block) -> list[Sums]:
-        x, y, weights, groups = block
+    def _measured(self, measures: Sequence[Measure], chunk: Chunk) -> list[Sums]:
+        x, y, weights, groups = chunk
         known = Dependence.declared(len(y), groups)
         rows = Rows(x, y, weights, groups, self.encoding.spec.rounding, known_dependence=known)
-        return reduce(added, ([measure(own) for measure in measures] for own in rows.blocks()))
+        return reduce(added, ([measure(own) for measure in measures] for own in rows.chunks()))
 
 
 def merge_by_fold(parts: Sequence[FoldSummaries]) -> FoldSummaries:
@@ -102,5 +104,5 @@ def merge_by_fold(parts: Sequence[FoldSummaries]) -> FoldSummaries:
     return {key: merge([part[key] for part in parts if key in part]) for key in keys}
 
 
-def count_units(block: Rows) -> Sums:
-    return (block.unit_count,)
+def count_units(chunk: Rows) -> Sums:
+    return (chunk.unit_count,)
