@@ -32,9 +32,9 @@ def find_copies(x: Floats, y: Floats) -> Ints:
     if len(counts) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(counts))) > 1:
         entries = _entries(rows, times)
         return find_copies(x[first_rows(entries)], y[first_rows(entries)])[entries]
-    repeated = np.count_nonzero(counts > 1)
+    repeated = int(np.count_nonzero(counts > 1))
     are_many = repeated >= FEWEST_REPEATED and len(counts) <= (1 - LEAST_SHARE) * len(y)
-    labels = np.arange(len(y))
+    labels: Ints = np.arange(len(y))
     if not (are_many or is_wide(x)):
         return labels
     table = np.column_stack([x, y])[firsts]

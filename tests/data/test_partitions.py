@@ -74,10 +74,10 @@ def dealt_folds(lazy, whole, k, groups=None):
     """The pairs of row numbers that the partitions are split into."""
     design = build_design("y ~ x + z + g", lazy, groups=groups).resampled(k, 0)
     design.expect_folds()
-    blocks, dealer, labels = design.source.blocks, design.source.deals[0].dealer, []
-    for number, start in blocks.starts.items():
-        block = blocks.read(whole[CUTS[number] : CUTS[number + 1]], number)
-        labels += dealer.folds(block, start, 0).tolist()
+    reader, assignment, labels = design.source.reader, design.source.splits[0].assignment, []
+    for number, start in reader.starts.items():
+        block = reader.read(whole[CUTS[number] : CUTS[number + 1]], number)
+        labels += assignment.folds(block, start, 0).tolist()
     rows, labels = np.flatnonzero(fs.ols("y ~ x + z + g", whole).used), np.array(labels)
     return [(rows[labels != fold], rows[labels == fold]) for fold in range(k)]
 
@@ -125,7 +125,7 @@ def test_passes(lazy, passes, work):
 
 
 def test_a_search_alone_makes_no_folds(lazy):
-    assert not fs.backward(FORMULA, lazy)._design.source.deals
+    assert not fs.backward(FORMULA, lazy)._design.source.splits
 
 
 def test_the_seed_alone_decides_the_report(lazy):
