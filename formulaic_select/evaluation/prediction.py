@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..data.folds import Subset
 from ..data.source import Fold
-from ..data.subsets import Subset
 from ..errors import FormulaicSelectError
 from ..formula.design.new_rows import encode
 from ..inference.fitted import Fitted

@@ -27,7 +27,7 @@ class Sample:
     complete: Mask
     index: pd.Index
     weights: Floats | None
-    groups: Ints | None
+    groups: np.ndarray | None  # the labels, as the user gave them
     missing: int  # rows
     weightless: int  # rows
     weights_column: str | None
@@ -68,7 +68,7 @@ def draw_sample(
         complete,
         frame.index[complete],
         weights=None if row_weights is None else row_weights[complete],
-        groups=None if labels is None else pd.factorize(labels[complete])[0],
+        groups=None if labels is None else labels[complete].to_numpy(),
         missing=int((~present).sum()),
         weightless=int((present & ~complete).sum()),
         weights_column=str(weights) if is_name(weights) else None,
