@@ -11,13 +11,18 @@ from statsmodels.regression.linear_model import OLS
 
 from ..arrays import Floats
 from ..likelihood.optimum import Optimum
+from ..linalg.ridge_path import scaled_columns
 from ..linalg.solution import Solution
+from ..procedures.ridge import Ridge
+from ..procedures.tuning import Shrunk
 
 STATSMODELS_FAMILIES = {"binomial": families.Binomial, "poisson": families.Poisson}
 # Past these, statsmodels' SVD takes longer, and more memory, than all the rest of a fit.
 MOST_COLUMNS, MOST_CELLS = 300, 2**19
 # Past this η a mean rounds to 0 or 1, and statsmodels warns.
 LARGEST_ETA = 36
+# Below this penalty for each row, statsmodels' ridge would fit the rounding of aliased columns.
+LEAST_PENALTY = 1e-6
 
 
 def least_squares_coefficients(solution: Solution) -> Floats:
@@ -29,6 +34,21 @@ def least_squares_coefficients(solution: Solution) -> Floats:
     model = OLS(problem.targets, problem.columns[:, basis] / lengths, hasconst=False)
     slopes[basis] = model.fit().params / lengths
     return solution.summary.with_intercept(slopes, solution.intercept)
+
+
+def penalized_coefficients(fit: Shrunk) -> Floats:
+    """Only where all columns share one penalty is statsmodels' ridge exact, and not iterative."""
+    ridge, data = fit.path.procedure, fit.path.data
+    spec, intercept = ridge.spec, ridge.spec.layout.intercept
+    is_plain = isinstance(ridge, Ridge) and ridge.family.is_least_squares and ridge.standardize
+    is_cheap = intercept and fit.own_slopes.any() and spec.width <= MOST_COLUMNS
+    if not (is_plain and is_cheap and fit.penalty >= LEAST_PENALTY * data.summary.weight):
+        return np.append([fit.intercept] * intercept, fit.own_slopes)
+    summary, slopes = spec.coding.summary(data.summary), np.zeros(spec.width)
+    used, scales = scaled_columns(summary, intercept, standardize=True)
+    model = OLS(summary.root[:, -1], summary.root[:, used] / scales, hasconst=False)
+    slopes[used] = model.fit_regularized(L1_wt=0, alpha=fit.penalty / model.nobs).params / scales
+    return summary.with_intercept(slopes, intercept)
 
 
 def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:

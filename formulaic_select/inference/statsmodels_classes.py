@@ -1,35 +1,29 @@
-"""statsmodels' classes, taught to read a frame by name, through their model's `frame_reader`.
+"""The little that plain statsmodels lacks for our fits.
 
-Whatever else would need the formula refuses.
+It reads new frames by patsy's DesignInfo. That cannot be pickled, which `FormulaData` mends. Nor
+can it hold an offset or weights, or leave out an aliased column. Only for such fits are the other
+classes here used, which read frames through the data's `reader`.
 """
 
-from typing import Any, NoReturn
+from typing import Any
 
 import pandas as pd
 from statsmodels.base.data import PandasData
-from statsmodels.genmod import generalized_linear_model as glm
-from statsmodels.regression import linear_model
-
-from ..errors import FormulaicSelectError
-
-
-class _NoFormula:
-    """Stands where statsmodels looks for a formula's terms."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        _refuse_terms()
+from statsmodels.base.elastic_net import RegularizedResults
+from statsmodels.genmod.generalized_linear_model import GLM, GLMResults
+from statsmodels.regression.linear_model import OLS, WLS, OLSResults, RegressionResults
 
 
-class DataWithoutFormula(PandasData):
-    design_info = model_spec = _NoFormula()
+class FormulaData(PandasData):
+    """A model's data, which makes its DesignInfo on demand."""
 
+    reader: Any
 
-def _refuse_terms(*arguments: Any, **options: Any) -> NoReturn:
-    raise FormulaicSelectError(
-        "statsmodels does not know this fit's terms. For tests of whole terms, use fit.anova()."
-    )
+    @property
+    def design_info(self) -> Any:
+        return self.reader.design_info()
+
+    model_spec = design_info  # its name from statsmodels 0.15 on
 
 
 def _is_by_name(exog: Any, transform: bool) -> bool:
@@ -37,82 +31,89 @@ def _is_by_name(exog: Any, transform: bool) -> bool:
     return transform and (is_row or isinstance(exog, dict) or hasattr(exog, "columns"))
 
 
-class _LinearResults(linear_model.RegressionResults):
-    wald_test_terms = _refuse_terms
-
-    def predict(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
+class _Predicts:
+    def predict(self: Any, exog: Any = None, transform: bool = True, *rest: Any, **options: Any):
+        predict = super().predict  # type: ignore[misc]
         if not _is_by_name(exog, transform):
-            return super().predict(exog, False, **options)
-        x, offset, _ = self.model.frame_reader.read(exog)
-        return super().predict(x, False, **options) + offset
+            return predict(exog, False, *rest, **options)
+        x, offset = self.model.data.reader.read(exog)
+        if isinstance(self.model, GLM):
+            return predict(x, False, **_with_offset(options, offset))
+        return predict(x, False, **options) + offset
 
+
+def _with_offset(options: dict[str, Any], offset: Any) -> dict[str, Any]:
+    """The caller's offset, if there is one, takes the place of the formula's."""
+    return options | {"offset": offset} if options.get("offset") is None else options
+
+
+class _LinearResults(_Predicts, RegressionResults):
     def get_prediction(
         self, exog: Any = None, transform: bool = True, weights: Any = None, **options: Any
     ) -> Any:
         if not _is_by_name(exog, transform):
             return super().get_prediction(exog, False, weights, **options)
-        x, offset, leverage = self.model.frame_reader.read(exog)
-        if weights is None:
-            weights = self.model.frame_reader.weights(exog)
+        reader = self.model.data.reader
+        x, offset = reader.read(exog)
+        weights = reader.weights(exog) if weights is None else weights
         prediction = super().get_prediction(x, False, weights, **options)
         prediction.predicted += offset
-        if self.cov_type == "nonrobust":
-            # xᵀVx cancels all its digits on columns such as powers of calendar years.
-            prediction.var_pred = self.scale * leverage
+        if self.cov_type == "nonrobust" and reader.hat:
+            prediction.var_pred = self.scale * reader.leverages(x)
         return prediction
 
 
-class _OLSResults(_LinearResults, linear_model.OLSResults):
+class _OLSResults(_LinearResults, OLSResults):
     pass
 
 
-class _WLSResults(_LinearResults):
-    def get_influence(self) -> NoReturn:
-        raise FormulaicSelectError(
-            "statsmodels has no measures of influence that allow for weights. Use fit.diagnostics."
-        )
-
-
-class NamedGLMResults(glm.GLMResults):
-    wald_test_terms = _refuse_terms
-
-    def predict(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
-        return super().predict(transform=False, **self._encoded(exog, transform, options))
-
+class _GLMResults(_Predicts, GLMResults):
     def get_prediction(self, exog: Any = None, *, transform: bool = True, **options: Any) -> Any:
-        return super().get_prediction(transform=False, **self._encoded(exog, transform, options))
-
-    def _encoded(self, exog: Any, transform: bool, options: dict[str, Any]) -> dict[str, Any]:
-        """The caller's offset, if there is one, takes the place of the formula's."""
         if _is_by_name(exog, transform):
-            exog, offset, _ = self.model.frame_reader.read(exog)
-            if options.get("offset") is None:
-                options["offset"] = offset
-        return {"exog": exog, **options}
+            exog, offset = self.model.data.reader.read(exog)
+            options = _with_offset(options, offset)
+        return super().get_prediction(exog, transform=False, **options)
 
 
-# People refit the model for another covariance, and those results must read frames by name too.
-class NamedOLS(linear_model.OLS):
-    results_class = _OLSResults
-
-    def fit(self, *arguments: Any, **options: Any) -> Any:
-        return _as_own(super().fit(*arguments, **options))
+class _RegularizedResults(_Predicts, RegularizedResults):
+    pass
 
 
-class NamedWLS(linear_model.WLS):
-    results_class = _WLSResults
+class _Refits:
+    """People refit the model, as for another covariance, and those results must read alike."""
 
     def fit(self, *arguments: Any, **options: Any) -> Any:
-        return _as_own(super().fit(*arguments, **options))
+        return reading_frames(super().fit(*arguments, **options))  # type: ignore[misc]
+
+    def fit_regularized(self, *arguments: Any, **options: Any) -> Any:
+        return reading_frames(super().fit_regularized(*arguments, **options))  # type: ignore[misc]
 
 
-class NamedGLM(glm.GLM):
-    results_class = NamedGLMResults
-
-    def fit(self, *arguments: Any, **options: Any) -> Any:
-        return _as_own(super().fit(*arguments, **options))
+class _OLS(_Refits, OLS):
+    pass
 
 
-def _as_own(wrapper: Any) -> Any:
-    wrapper._results.__class__ = wrapper.model.results_class
-    return wrapper
+class _WLS(_Refits, WLS):
+    pass
+
+
+class _GLM(_Refits, GLM):
+    pass
+
+
+SUBCLASSES = {
+    OLS: _OLS,
+    WLS: _WLS,
+    GLM: _GLM,
+    OLSResults: _OLSResults,
+    RegressionResults: _LinearResults,
+    GLMResults: _GLMResults,
+    RegularizedResults: _RegularizedResults,
+}
+
+
+def reading_frames(results: Any) -> Any:
+    """Turn results and their model into the subclasses that use the data's `reader`."""
+    for part in results.model, getattr(results, "_results", results):
+        part.__class__ = SUBCLASSES.get(type(part), type(part))
+    return results

@@ -1,5 +1,8 @@
 """The result of ridge or the lasso."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +12,8 @@ from ..entry import entry_point
 from ..errors import FormulaicSelectError
 from ..inference.fitted import Fitted
 from ..inference.regression import null_deviance
+from ..inference.shown_fits import penalized_coefficients
+from ..inference.statsmodels_results import penalized_results
 from ..likelihood.separation import find_separation
 from ..procedures.procedure import likelihood_of, total_deviance
 from ..procedures.tuning import Curve, Penalized, Shrunk
@@ -66,6 +71,12 @@ class PenalizedFit(Fit):
         """The residual deviance. For least squares it is the residual sum of squares."""
         return total_deviance(self._design.family, self._model, self._design)
 
+    @cached_property
+    @entry_point
+    def results(self) -> Any:
+        """statsmodels' results, as its `fit_regularized` gives them, on the data's scale."""
+        return penalized_results(self._design, self._coefficients())
+
     @entry_point
     def plot(self) -> plots.Figure:
         """The error curve with the chosen penalty, and the coefficients as they shrink.
@@ -115,10 +126,7 @@ class PenalizedFit(Fit):
         return pd.DataFrame(table.T, _index(penalties), self._fitted.coding.names)
 
     def _coefficients(self) -> Floats:
-        model = self._model
-        if self._design.spec.layout.intercept:
-            return np.append(model.intercept, model.own_slopes)
-        return model.own_slopes.copy()
+        return penalized_coefficients(self._model)
 
     def _statistics(self) -> dict[str, float]:
         explained = 1 - self.deviance / null_deviance(self._design)

@@ -11,7 +11,7 @@ from ..errors import FormulaicSelectError, check_share
 from ..inference.anova import anova_table
 from ..inference.diagnostics import DIAGNOSTICS, PLOTTED, row_measures, variance_inflation
 from ..inference.fitted import Fitted
-from ..inference.statsmodels_results import statsmodels_results
+from ..inference.statsmodels_results import regression_results
 from ..render import plots
 from .coefficient_plot import draw_coefficients, plot_height
 from .diagnostic_plots import draw_diagnostics
@@ -74,7 +74,7 @@ class RegressionFit(Fit):
     @entry_point
     def results(self) -> Any:
         """statsmodels' results, without aliased columns. Its errors are ordinary, and naive."""
-        return statsmodels_results(self._regression)
+        return regression_results(self._regression)
 
     @derived
     def diagnostics(self) -> pd.DataFrame:

@@ -54,10 +54,59 @@ def test_the_summary_has_the_same_table(both):
     assert ours == theirs
 
 
-def test_what_needs_the_terms_refuses(both):
-    for ask in both[0].wald_test_terms, lambda: both[0].t_test_pairwise("region"):
+def test_terms_are_tested_as_in_a_formula_fit(both):
+    for ask in (
+        lambda results: results.wald_test_terms(scalar=True).table.astype(float),
+        lambda results: results.t_test_pairwise("region").result_frame.iloc[:, :4],
+    ):
+        pd.testing.assert_frame_equal(*map(ask, both), rtol=1e-5)
+
+
+@pytest.mark.parametrize("weights", [None, "stock"])
+def test_sequential_anova_is_that_of_nested_fits(shop, weights):
+    formulas = ["1", "price", "price + region", "price * region"]
+    rss = [fs.ols(f"sales ~ {terms}", shop, weights=weights).rss for terms in formulas]
+    table = sm.stats.anova_lm(fs.ols("sales ~ price * region", shop, weights=weights).results)
+    np.testing.assert_allclose(table["sum_sq"], [*-np.diff(rss), rss[-1]])
+
+
+def test_an_ordinary_fit_gets_plain_statsmodels(shop):
+    assert type(fs.ols(FORMULA, shop).results.model) is sm.OLS
+    fit = fs.glm(FORMULA, shop, family="poisson")
+    assert type(fit.results.model) is sm.GLM
+    np.testing.assert_allclose(fit.results.get_distribution().mean(), fit.fittedvalues)
+
+
+def test_results_predict_after_their_data_is_removed(both, shop, tmp_path):
+    expected = both[0].predict(shop)
+    both[0].save(tmp_path / "fit", remove_data=True)
+    np.testing.assert_allclose(sm.load(tmp_path / "fit").predict(shop), expected)
+
+
+def test_aliased_columns_predict_but_refuse_tests_of_terms(shop):
+    fit = fs.ols("sales ~ price + I(2 * price) + region", shop)
+    np.testing.assert_allclose(fit.results.predict(shop), fit.fittedvalues)
+    for ask in fit.results.wald_test_terms, lambda: sm.stats.anova_lm(fit.results):
         with pytest.raises(fs.FormulaicSelectError, match=r"fit\.anova\(\)"):
             ask()
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+@pytest.mark.parametrize("offset", ["", " + offset(log(price))"])
+def test_penalised_results_read_frames_by_name(shop, family, offset):
+    fit = fs.ridge(f"stock ~ region + sales{offset}", shop, family=family, penalty=5.0)
+    pd.testing.assert_series_equal(fit.results.params, fit.params)
+    np.testing.assert_allclose(fit.results.predict(shop.iloc[:, ::-1]), fit.fittedvalues)
+
+
+@pytest.mark.parametrize("offset", ["", " + offset(price)"])
+def test_ridge_is_fit_regularized(shop, offset):
+    fit = fs.ridge(FORMULA + offset, shop, penalty=5.0)
+    model = fs.ols(FORMULA + offset, shop).results.model
+    refit = model.fit_regularized(L1_wt=0, alpha=5.0 * model.exog.var(axis=0) / 72)
+    np.testing.assert_allclose(fit.params, refit.params)
+    np.testing.assert_allclose(fit.coefficient_path.iloc[0], refit.params)
+    np.testing.assert_allclose(refit.predict(shop.iloc[:, ::-1]), fit.fittedvalues)
 
 
 def test_least_squares_has_its_robust_covariances_and_influence(shop):
@@ -68,10 +117,6 @@ def test_least_squares_has_its_robust_covariances_and_influence(shop):
         lambda results: results.get_influence().cooks_distance[0],
     ):
         np.testing.assert_allclose(ask(ours), ask(theirs))
-    with pytest.raises(fs.FormulaicSelectError, match=r"fit\.anova\(\)"):
-        sm.stats.anova_lm(ours, typ=2)
-    with pytest.raises(fs.FormulaicSelectError, match=r"fit\.diagnostics"):
-        fs.ols(FORMULA, shop, weights="sales").results.get_influence()
 
 
 @pytest.mark.parametrize("family", ["gaussian", "poisson"])
