@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...errors import FormulaicSelectError, listed
 from ..functions.dtypes import least_numeric
 from ..functions.expression import Expression
@@ -36,6 +36,13 @@ class Response:
                 "those rows."
             )
         return codes.astype(float)
+
+
+def answered_rows(reading: Reading) -> Mask:
+    """The rows that have a response. Where cbind() counts no trial, there is no share."""
+    if np.ndim(undeclared(reading.values)) == 1 or np.shape(undeclared(reading.values))[1] == 1:
+        return ~reading.missing
+    return ~reading.missing & np.any(undeclared(reading.values), axis=1)
 
 
 def learn_response(
