@@ -32,7 +32,9 @@ def _is_by_name(exog: Any, transform: bool) -> bool:
 
 
 class _Predicts:
-    def predict(self: Any, exog: Any = None, transform: bool = True, *rest: Any, **options: Any):
+    model: Any
+
+    def predict(self, exog: Any = None, transform: bool = True, *rest: Any, **options: Any) -> Any:
         predict = super().predict  # type: ignore[misc]
         if not _is_by_name(exog, transform):
             return predict(exog, False, *rest, **options)
@@ -73,6 +75,12 @@ class _GLMResults(_Predicts, GLMResults):
             exog, offset = self.model.data.reader.read(exog)
             options = _with_offset(options, offset)
         return super().get_prediction(exog, transform=False, **options)
+
+    def remove_data(self) -> None:
+        """That of statsmodels 0.14 calls itself for ever in a subclass."""
+        self.__class__ = GLMResults
+        self.remove_data()
+        self.__class__ = _GLMResults
 
 
 class _RegularizedResults(_Predicts, RegularizedResults):

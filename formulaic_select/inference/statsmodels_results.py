@@ -119,7 +119,9 @@ def penalized_results(design: Design, coefficients: Floats) -> Any:
 
 def _model(design: Design, terms: tuple[int, ...], basis: Ints, has_constant: bool) -> Any:
     spec, rows = design.spec, design.source.in_memory("The statsmodels fit in `results`")
-    reader = _FrameReader(spec, terms, basis, design.sample.weights_column)
+    # Only the prediction intervals of least squares depend on a new row's weight.
+    weights_column = design.sample.weights_column if design.family.is_least_squares else None
+    reader = _FrameReader(spec, terms, basis, weights_column)
     x = reader.columns(spec.coding_of(terms).apply(rows.x), design.sample.index)
     y = pd.Series(rows.y, x.index, name=spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()

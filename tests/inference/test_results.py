@@ -77,10 +77,12 @@ def test_an_ordinary_fit_gets_plain_statsmodels(shop):
     np.testing.assert_allclose(fit.results.get_distribution().mean(), fit.fittedvalues)
 
 
-def test_results_predict_after_their_data_is_removed(both, shop, tmp_path):
-    expected = both[0].predict(shop)
-    both[0].save(tmp_path / "fit", remove_data=True)
-    np.testing.assert_allclose(sm.load(tmp_path / "fit").predict(shop), expected)
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+@pytest.mark.parametrize("offset", ["", " + offset(log(price))"])
+def test_results_predict_after_their_data_is_removed(shop, family, offset, tmp_path):
+    fit = fs.glm(FORMULA + offset, shop, family=family)
+    fit.results.save(tmp_path / "fit", remove_data=True)
+    np.testing.assert_allclose(sm.load(tmp_path / "fit").predict(shop), fit.fittedvalues)
 
 
 def test_aliased_columns_predict_but_refuse_tests_of_terms(shop):
