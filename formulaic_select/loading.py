@@ -8,11 +8,11 @@ import pandas as pd
 
 from .arrays import Floats
 from .data.design import Design
-from .data.other_columns import MOST_ROWS, other_measurements
 from .data.rows import Rows
+from .data.units import Dependence
 from .errors import FormulaicSelectError, check_choice, listed
 from .families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
-from .formula.design.columns import as_frame, is_dask_frame
+from .formula.design.columns import is_dask_frame
 from .formula.design.construction import learn_spec
 from .formula.design.new_rows import encode_labelled
 from .formula.design.response import Response
@@ -47,9 +47,6 @@ def build_design(
     _check_response(spec.response, y, chosen)
     rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=chosen.has_classes)
     rows = with_offset(rows, offset, chosen)
-    if len(sample.complete) <= MOST_ROWS:
-        others = other_measurements(as_frame(data), spec.numeric_columns, sample.complete)
-        rows = replace(rows, others=others)
     if offset is not None and np.ptp(rows.y) == 0:
         raise FormulaicSelectError("The response is constant once the offset is taken off.")
     return Design(spec, chosen, rows, sample, is_from_pandas=isinstance(data, pd.DataFrame))
@@ -104,5 +101,5 @@ def held_out_design(design: Design, frame: Any) -> Design:
         return replace(design, source=held_out_source(design.spec, frame, weights_column))
     new = encode_labelled(design.spec, frame, design.sample.weights_column)
     _check_response(design.spec.response, new.y, design.family)
-    rows = Rows(new.x, new.y, new.weights, known_copies=np.arange(len(new.y)))
+    rows = Rows(new.x, new.y, new.weights, known_dependence=Dependence.declared(len(new.y)))
     return replace(design, source=with_offset(rows, new.offset, design.family))
