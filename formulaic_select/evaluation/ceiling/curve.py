@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.design import Design
+from ...data.folds import split
 from ...data.plans import GivenSplits
 from ...data.schemes import KFold, generator, ten_fold
 from ...families import GAUSSIAN
@@ -33,7 +34,7 @@ def learning_curve(design: Design) -> pd.DataFrame:
             (train[np.isin(units[train], order[:size])], test)
             for (train, test), order in zip(splits, orders, strict=True)
         ]
-        folds = design.source.split(GivenSplits(tuple(pairs), "the learning curve"), design.seed)
+        folds = split(design.source, GivenSplits(tuple(pairs), "the learning curve"), design.seed)
         table = Validation(design, procedures, assess_folds(procedures, folds)).summary
         rows = round(np.mean([len(train) for train, _ in pairs]))
         points[rows] = table["r2"]["ridge"]

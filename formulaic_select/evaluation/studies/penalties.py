@@ -9,6 +9,7 @@ from scipy import special
 
 from ...arrays import Floats
 from ...data.design import Design
+from ...data.folds import split
 from ...data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo, generator
 from ...errors import FormulaicSelectError, check_count, check_share
 from ...procedures.ridge import Ridge
@@ -94,7 +95,7 @@ def _curves(ridge: Ridge, sample: Design, penalties: Floats, seed: int) -> dict[
     """Each scheme's error by penalty. Fewer repeats are the first of the many, which pairs them."""
     curves = {}
     for offset, (name, (scheme, fits, counts)) in enumerate(SCHEMES.items()):
-        errors = ridge.fold_errors(sample.source.split(scheme, seed + offset), penalties)
+        errors = ridge.fold_errors(split(sample.source, scheme, seed + offset), penalties)
         for count in counts:
             curves[f"{name} ×{count}" if count > 1 else name] = errors[: count * fits].mean(axis=0)
     one_at_a_time = ridge.path(sample.resampled(LeaveOneOut(), seed))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...data.design import Design
+from ...data.units import Dependence
 from ...errors import FormulaicSelectError, as_numbers, check_count, did_you_mean
 from ...procedures.procedure import no_full_model
 
@@ -67,7 +68,7 @@ class Truth:
         return self._with_response(self.mean + self.sigma * noise)
 
     def _with_response(self, y: Floats) -> Design:
-        rows = replace(self.design.rows, y=y, known_copies=np.arange(len(y)))
+        rows = replace(self.design.rows, y=y, known_dependence=Dependence.declared(len(y)))
         return replace(self.design, source=rows)
 
 
