@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.error_bars import share_of_spread, standard_error
+from ..data.folds import Subset, Union
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
-from ..data.subsets import Subset, Union
 from ..likelihood.ridge_path import GlmRidgePath
 from ..linalg.lasso_path import Fits
 from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
