@@ -39,17 +39,10 @@ def costly_columns(design: Design) -> dict[str, int]:
     return costly or worst_first  # if each costs a little, together they still cost much
 
 
-def first_copy(design: Design) -> tuple[str, str]:
-    """The labels of a row and of its copy."""
-    copies = design.rows.copies
-    copy = int(np.argmax(copies != np.arange(len(copies))))  # up to it, every row is an original
-    return design.sample.label(copies[copy]), design.sample.label(copy)
-
-
 def separating_terms(regression: MaximumLikelihood) -> dict[str, list[str]]:
     """The terms with an infinite coefficient, each with its levels that have only one outcome."""
     layout, coding = regression.design.spec.layout, regression.coding
-    x, separated = coding.of_rows(regression.design.rows.x), regression.maximum.is_separated
+    x, separated = coding.apply(regression.design.rows.x), regression.maximum.is_separated
     words, found = layout.words(regression.terms), {}
     for term in np.unique(coding.owners[regression.is_infinite[int(layout.intercept) :]]):
         columns, levels = np.flatnonzero(coding.owners == term), {}
@@ -152,6 +145,6 @@ def _odd_column(regression: Regression, row: int) -> str | None:
     candidates = np.flatnonzero(is_number & (own > ODD_VALUE**2 * others))
     oddest_first = candidates[np.argsort(others[candidates] / own[candidates])]
     for column in oddest_first[:MOST_SUSPECTS]:
-        if len(np.unique(coding.of_rows(design.rows.x)[:, column])) > 2:  # a flag is a level too
+        if len(np.unique(coding.apply(design.rows.x)[:, column])) > 2:  # a flag is a level too
             return coding.names[column + design.spec.layout.intercept]
     return None

@@ -81,11 +81,9 @@ class Hat:
         q = (columns[:, self.basis] - self.origin[:-1]) @ self.inverse
         return q if self.constant is None else np.insert(q, 0, self.constant, axis=1)
 
-    places = q
-
     def rows(self, block: Rows) -> tuple[Floats, Floats]:
         """The rows of Q, and the residuals."""
-        q = self.q(self.coding.of_rows(block.x))
+        q = self.q(self.coding.apply(block.x))
         of_slopes = q if self.constant is None else q[:, 1:]
         residuals = block.y - self.origin[-1] - of_slopes @ self.effects
         if block.weights is None:
@@ -102,7 +100,7 @@ class Hat:
 
     def _units(self, block: Rows) -> Iterator[Units]:
         q, residuals = self.rows(block)
-        are_groups = block.groups is not None
+        are_groups = block.unit_kind in ("groups", "blocks")
         if block.unit_count in (1, block.count):  # the units need no gathering
             size = block.count // block.unit_count
             stacked = q.reshape(block.unit_count, size, -1), residuals.reshape(-1, size)

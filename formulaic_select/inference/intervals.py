@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Floats
+from ..data.folds import Subset
 from ..data.schemes import MonteCarlo
-from ..data.subsets import Subset
 from ..errors import FormulaicSelectError
 from ..procedures.procedure import Procedure, passes_through_rows
 from .covariance import Errors

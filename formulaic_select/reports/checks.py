@@ -12,6 +12,7 @@ from ..inference import checks
 from ..inference.regression import MaximumLikelihood, Regression
 from ..render.document import Section
 from ..render.style import Style
+from .units import unit_checks
 
 MOST_NAMED = 4
 
@@ -21,7 +22,7 @@ def check_sentences(
 ) -> pd.Series:
     """`shown` are the unpenalised fits of the report. `largest` has every column that it can."""
     sentences = {
-        "copies": _copies(design),
+        **unit_checks(design, largest.vcov if largest else None),
         "missing": costly_columns_sentence(design, style),
         "rare_levels": _rare_levels(design, style),
         "influence": _influence(largest, style),
@@ -51,20 +52,6 @@ def costly_columns_sentence(design: Design, style: Style) -> str:
     return (
         f"Missing values cost {design.sample.missing:,} of {rows:,} rows, with {listed(gaps)}: "
         f"fill them in, or leave {them} out."
-    )
-
-
-def _copies(design: Design) -> str:
-    if not (copies := design.count - design.distinct):
-        return ""
-    first, second = checks.first_copy(design)
-    rows = f"Row {second} is a copy of row {first}, and counts"
-    if copies > 1:
-        rows = f"{copies:,} rows are copies, as row {second} is of row {first}, and count"
-    them = "it" if copies == 1 else "them"
-    return (
-        f"{rows} in the coefficients but not as new evidence in splits, robust errors or "
-        f"learnability: if that is a mistake in the data, drop {them}."
     )
 
 
