@@ -90,7 +90,8 @@ class Regression(ABC):
     @cached_property
     def errors(self) -> Errors:
         """Of every coefficient, for this model as if it had been fixed beforehand."""
-        se, df = map(self.solution.padded, self.asked_errors())
+        errors = self.asked_errors()
+        se, df = self.solution.padded(errors.se), self.solution.padded(errors.df)
         return Errors(np.where(self.is_infinite | (not self.converged), np.nan, se), df)
 
     @property
