@@ -115,7 +115,7 @@ class Design(Data):
     @cached_property
     def _saturated_misfit(self) -> float:
         rows = self.rows
-        return -2 * float(rows.weights_or_ones @ self.family.saturated_log_likelihoods(rows.y))
+        return -2 * self.family.saturated_log_likelihood(rows.y, rows.weights_or_ones)
 
     def resampled(self, cv: Resampling, seed: int) -> "Design":
         check_count("seed", seed, 0)

@@ -14,8 +14,8 @@ DROPPED_BITS = 12  # a matrix product can round the same row differently in two 
 HASHED_CELLS = 2**16  # at a time, to stay in the cache
 
 
-def numbered(values: Any) -> Ints:
-    return pd.factorize(pd.Series(values), use_na_sentinel=False)[0]
+def numbered(values: NDArray[Any] | pd.Series) -> Ints:
+    return pd.factorize(values, use_na_sentinel=False)[0]
 
 
 def first_rows(labels: Ints) -> Ints:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from importlib import import_module
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -39,8 +38,6 @@ class Rows:
     offset: Floats | None = None
     has_classes: bool = False
     known_dependence: Dependence | None = None  # spares the search for it
-    known_copies: Ints | None = None
-    others: Floats | None = None
 
     @property
     def count(self) -> int:
@@ -52,8 +49,6 @@ class Rows:
             return self.known_dependence
         if self.groups is not None:
             return Dependence.declared(self.count, self.groups)
-        if self.known_copies is not None:
-            return Dependence("copies", self.known_copies, self.known_copies)
         return Dependence.found(self.x, self.y)
 
     @property
@@ -126,9 +121,6 @@ class Rows:
             self.has_classes,
             self.dependence.take(rows),
         )
-
-    def split(self, scheme: Any, seed: int) -> Any:
-        return import_module(f"{__package__}.folds").split(self, scheme, seed)
 
     def total(self, measure: Measure) -> Callable[[], Sums]:
         return self._passes.ask(measure, self._measured)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Ints, Mask, positions_by_label
 from ..errors import FormulaicSelectError, check_count, check_share, counted
@@ -33,7 +34,7 @@ def units_of(rows: int, groups: Any = None) -> Ints:
         return np.arange(rows)
     if len(groups) != rows:
         raise FormulaicSelectError(f"groups has {len(groups)} values for {rows} rows.")
-    return numbered(groups)
+    return numbered(pd.Series(groups))
 
 
 class Scheme(ABC):

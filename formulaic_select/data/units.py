@@ -32,4 +32,6 @@ class Dependence:
         return cls("copies" if copies.max() + 1 < len(y) else "rows", copies, copies)
 
     def take(self, rows: Ints | slice) -> "Dependence":
+        if self.kind == "rows" and isinstance(rows, slice):
+            return self.declared(len(self.units[rows]))
         return replace(self, units=numbered(self.units[rows]), copies=numbered(self.copies[rows]))

@@ -7,6 +7,7 @@ import pytest
 
 import formulaic_select as fs
 from formulaic_select import progress
+from formulaic_select.data.folds import split
 from formulaic_select.data.rows import Rows
 from tests.helpers import ridges_tuned_on_the_other_folds, simulated
 
@@ -20,7 +21,7 @@ def test_errors_equal_redoing_the_search_on_each_training_set(shop, cv, criterio
     result = fs.cross_validate(
         FORMULA, shop, models=["full", "backward", "stepwise"], cv=cv, **options
     )
-    for split, (train, test) in enumerate(cv.split(shop)):
+    for number, (train, test) in enumerate(cv.split(shop)):
         train, test = shop.iloc[train], shop.iloc[test]
         fits = {
             "null": fs.ols("sales ~ offset(stock / 100)", train, weights="stock"),
@@ -32,14 +33,14 @@ def test_errors_equal_redoing_the_search_on_each_training_set(shop, cv, criterio
             n: np.average((f.predict(test) - test.sales) ** 2, weights=test.stock)
             for n, f in fits.items()
         }
-        assert result.errors.loc[split].to_dict() == pytest.approx(errors)
+        assert result.errors.loc[number].to_dict() == pytest.approx(errors)
 
 
 def test_ridge_is_tuned_on_the_other_folds_alone():
     data, cv = simulated(0, 40, np.full(12, 0.3), shared=0.3), fs.KFold(5)
     errors = fs.cross_validate("y ~ .", data, models="ridge", cv=cv).errors["ridge"]
-    for split, (_, error) in enumerate(ridges_tuned_on_the_other_folds(data, cv)):
-        assert errors[split] == pytest.approx(error)
+    for number, (_, error) in enumerate(ridges_tuned_on_the_other_folds(data, cv)):
+        assert errors[number] == pytest.approx(error)
 
 
 @pytest.mark.parametrize("units", [np.arange(40), np.arange(40) // 2])
@@ -47,7 +48,7 @@ def test_inner_folds_never_part_copies_or_groups(units):
     # Each unit has a column of its own, so a summary's mean shows which units it holds.
     rows = Rows(np.eye(40)[units], np.arange(40.0), None, units)
     for scheme in fs.Bootstrap(3), fs.KFold(3), fs.KFold(10):
-        for outer in rows.split(scheme, 0):
+        for outer in split(rows, scheme, 0):
             for inner in outer.train.folds:
                 sides = [
                     own.summary.mean[:-1] > 1e-9 for own in (inner.train, inner.test, outer.test)

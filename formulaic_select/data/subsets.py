@@ -1,3 +1,0 @@
-from .folds import Subset, Union
-
-__all__ = ["Subset", "Union"]
