@@ -3,18 +3,15 @@
 Axes are rows. A column counts if what the earlier ones leave of it is longer than its tolerance.
 """
 
-import math
-
 import numpy as np
 
 from ..arrays import Floats, Ints
 from .roots import column_squares
-from .views import Matrix
 
 PANEL, WIDEST_PANEL = 32, 512  # the columns in one QR, and in one pass; tuned for speed
 
 
-def extend(axes: Floats, matrix: Matrix, columns: Ints, tolerances: Floats) -> tuple[Floats, Ints]:
+def extend(axes: Floats, matrix: Floats, columns: Ints, tolerances: Floats) -> tuple[Floats, Ints]:
     """The axes with those that some columns add, and the columns that add them.
 
     This is Gram-Schmidt, done twice, on a panel of columns at a time.
@@ -40,32 +37,6 @@ def extend(axes: Floats, matrix: Matrix, columns: Ints, tolerances: Floats) -> t
         columns = np.concatenate([panel[fresh[count:]], columns])
         size, width = size + count, PANEL
     return grown[:size], np.concatenate(counted)
-
-
-def reflected_out(axes: Floats, inverse: Floats, position: int) -> tuple[Floats, Floats, Floats]:
-    """Q and W without one column, and the direction that goes with it.
-
-    The column's row of W points along that direction. A reflection turns it into the last axis,
-    which is then cut off.
-    """
-    row = inverse[position]
-    mirror = row / math.sqrt(row @ row)
-    lost = mirror @ axes
-    mirror[-1] += math.copysign(1.0, mirror[-1])
-    scaled = mirror[:-1] / -abs(mirror[-1])
-    others = inverse[np.arange(len(inverse)) != position]
-    return (
-        plus_outer(axes[:-1], scaled, mirror @ axes),
-        plus_outer(others[:, :-1], others @ mirror, scaled),
-        lost,
-    )
-
-
-def plus_outer(matrix: Floats, left: Floats, right: Floats) -> Floats:
-    # np.dot beats broadcasting, and += spares an array.
-    total = np.dot(left[:, None], right[None])
-    total += matrix
-    return total
 
 
 def bordered(first: Floats, border: Floats, second: Floats) -> Floats:

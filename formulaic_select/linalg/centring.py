@@ -12,16 +12,11 @@ from ..arrays import Floats
 def centre(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The points' mean, and the reflected rows, which overwrite the points."""
     mean, roots = weights @ points / weights.sum(), np.sqrt(weights)
-    points -= place_of(points[0], mean, weights)
+    # The reflection amounts to measuring every row from a place between the first and the mean.
+    points -= mean + roots[0] / (roots[0] + np.sqrt(weights.sum())) * (points[0] - mean)
     if (weights != 1).any():
         points *= roots[:, None]
     return mean, points[1:]
-
-
-def place_of(first: Floats, mean: Floats, weights: Floats) -> Floats:
-    """The reflection amounts to measuring every row from here, between the first and the mean."""
-    root = np.sqrt(weights[0])
-    return mean + root / (root + np.sqrt(weights.sum())) * (first - mean)
 
 
 def reflect_back(rows: Floats, weights: Floats) -> Floats:

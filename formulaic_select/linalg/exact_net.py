@@ -10,10 +10,15 @@ from ..arrays import Floats, Ints
 from ..errors import FormulaicSelectError
 from .roots import column_squares
 
-# A column enters only if it pulls harder than the penalty by more than rounding error.
+# A column enters only if its gradient passes the penalty by more than rounding error.
 ENTRY_MARGIN = 1e-9
 # The method holds several squares of the columns, so it takes few for each row, or this many.
-FEW_FOR_EACH_ROW, MOST_COLUMNS = 3, 1500
+FEW_FOR_EACH_ROW, MOST_EXACT_COLUMNS = 3, 1500
+
+
+def is_too_wide(columns: Floats) -> bool:
+    rows, width = columns.shape
+    return width > max(FEW_FOR_EACH_ROW * rows, MOST_EXACT_COLUMNS)
 
 
 def solve_exactly(
@@ -21,12 +26,12 @@ def solve_exactly(
 ) -> Floats:
     """The slopes, as the multipliers of the dual problem.
 
-    That asks for the shortest fit whose residuals pull no column harder than the penalty, which
+    That asks for the shortest fit at which no column's gradient passes the penalty, which
     Lawson and Hanson (1974, chapter 23) turn into non-negative least squares. Each column takes
     part with the sign that the guess suggests, and with the other only if that proves wrong.
     """
     width, threshold = len(guess), penalty * l1_ratio
-    if width > max(FEW_FOR_EACH_ROW * len(target), MOST_COLUMNS):
+    if is_too_wide(columns):
         raise FormulaicSelectError(
             "The penalty is so small beside the columns that rounding error would choose among "
             "them. Use a larger penalty, or use ridge."
@@ -43,8 +48,8 @@ def solve_exactly(
         parts[own] = _nearest_to_last_axis(columns, own % width, signs[own], excess[own])
         parts *= length / (1 - excess @ parts)
         slopes = parts[:width] - parts[width:]
-        pulls = signs * np.tile((target - columns @ slopes) @ columns, 2)
-        if not (missed := ~chosen & (pulls > threshold * (1 + ENTRY_MARGIN))).any():
+        gradient = signs * np.tile((target - columns @ slopes) @ columns, 2)
+        if not (missed := ~chosen & (gradient > threshold * (1 + ENTRY_MARGIN))).any():
             return slopes
         chosen |= missed
 

@@ -9,12 +9,11 @@ from ..arrays import Floats, Ints, Mask
 from .moves import remainders
 from .roots import column_squares
 from .span import Span
-from .views import Matrix, pieces
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOutRows:
-    rows: Matrix  # from `Summary.held_out_from`, so their squared residuals sum to the mean error
+    rows: Floats  # from `Summary.held_out_from`, so their squared residuals sum to the mean error
     # From a span and slopes on its basis, one model a column, to the columns and slopes to use.
     settle: Callable[[Span, Floats], tuple[Ints, Floats]]
 
@@ -28,13 +27,10 @@ class HeldOutRows:
         plain &= unexplained > span.problem.tolerances[starts] ** 2
         # A new column brings its slope times the part of it that the model cannot predict.
         slopes = products[:, 0] / np.where(plain, unexplained, np.inf)
-        errors, singles = np.empty(len(starts)), np.flatnonzero(plain)
-        residuals = self._residuals(span)
-        for piece in pieces(len(singles), len(span.problem.columns)):
-            own, columns = singles[piece], starts[singles[piece]]
-            predicted = self._predicted(span, span.regress(span.problem.columns[:, columns]))
-            unpredicted = self.rows[:, columns] - predicted
-            errors[own] = column_squares(residuals - unpredicted * slopes[own])
+        errors, columns = np.empty(len(starts)), starts[plain]
+        predicted = self._predicted(span, span.regress(span.problem.columns[:, columns]))
+        unpredicted = self.rows[:, columns] - predicted
+        errors[plain] = column_squares(self._residuals(span) - unpredicted * slopes[plain])
         for block in np.flatnonzero(~plain):
             errors[block] = self.error(span.add(np.arange(starts[block], stops[block])))
         return errors

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .elastic_net import LOOSE, TIGHT, degrees_of_freedom, solve_path
+from .elastic_net import LOOSE, TIGHT, degrees_of_freedom, is_optimal, solve_path
 from .ridge_path import scaled_columns
-from .scaled import Scaled
 from .summary import Summary
 
 # As in glmnet: how many penalties, and the least as a share of the first that zeroes every slope.
@@ -30,12 +29,12 @@ class Fits(NamedTuple):
     converged: bool
 
 
-def penalty_grid(pulls: Floats, l1_ratio: float, rows: int) -> Floats:
+def penalty_grid(gradient: Floats, l1_ratio: float, rows: int) -> Floats:
     """Ascending penalties, from the scaled columns' mean products with the null residuals."""
-    top = np.abs(pulls).max(initial=0.0) / l1_ratio
+    top = np.abs(gradient).max(initial=0.0) / l1_ratio
     if not top:
         return np.ones(1)
-    step = -math.log(WIDE_SHARE if rows < len(pulls) else TALL_SHARE) / (PENALTIES - 1)
+    step = -math.log(WIDE_SHARE if rows < len(gradient) else TALL_SHARE) / (PENALTIES - 1)
     return top * np.exp(step * np.arange(1 - PENALTIES, math.ceil(math.log(HEADROOM) / step) + 1))
 
 
@@ -46,7 +45,7 @@ class LassoPath:
     l1_ratio: float
     used: Ints
     scales: Floats
-    columns: Scaled  # scaled, and like the target divided by √W
+    columns: Floats  # scaled, and like the target divided by √W
     target: Floats
 
     @classmethod
@@ -55,26 +54,26 @@ class LassoPath:
     ) -> "LassoPath":
         rows, root_weight = summary.rows(intercept), np.sqrt(summary.weight)
         used, scales = scaled_columns(summary, intercept, standardize)
-        columns, target = Scaled(rows, used, scales * root_weight), rows[:, -1] / root_weight
+        columns, target = rows[:, used] / (scales * root_weight), rows[:, -1] / root_weight
         return cls(summary, intercept, l1_ratio, used, scales, columns, target)
 
     def grid(self) -> Floats:
-        pulls = self.columns.transposed_times(self.target)
-        return penalty_grid(pulls, self.l1_ratio, self.summary.count)
+        return penalty_grid(self.target @ self.columns, self.l1_ratio, self.summary.count)
 
     def fits(self, penalties: Floats, tight: bool) -> Fits:
-        slopes, means = self.slopes(penalties, tight), self.summary.mean * self.intercept
-        return Fits(means[-1] - means[:-1] @ slopes, slopes, True)
-
-    def slopes(self, penalties: Floats, tight: bool) -> Floats:
-        """One column a penalty, on the data's scale. Tuning has no need of a `tight` fit."""
+        """Tuning has no need of a `tight` fit."""
         order, precision = np.argsort(-penalties), TIGHT if tight else LOOSE
         scaled = solve_path(self.columns, self.target, penalties[order], self.l1_ratio, precision)
+        converged = not tight or all(
+            is_optimal(self.columns, self.target, penalty, self.l1_ratio, own)
+            for penalty, own in zip(penalties[order], scaled.T, strict=True)
+        )
         slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
         slopes[np.ix_(self.used, order)] = scaled / self.scales[:, None]
-        return slopes
+        means = self.summary.mean * self.intercept
+        return Fits(means[-1] - means[:-1] @ slopes, slopes, converged)
 
     def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
         """Of an elastic net's fit, without the intercept's."""
-        active = self.columns.dense(np.flatnonzero(slopes[self.used]))
+        active = self.columns[:, slopes[self.used] != 0]
         return degrees_of_freedom(active, penalty * (1 - self.l1_ratio))

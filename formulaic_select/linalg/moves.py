@@ -12,9 +12,8 @@ from scipy.linalg import lapack
 from ..arrays import Floats, Ints, Mask
 from .bases import extend
 from .problem import Problem
-from .pseudoinverse import DELICATE
 from .roots import column_squares
-from .span import Span
+from .span import DELICATE, Span
 
 # Tuned for speed: a block of this many columns is worth a way round its own QR at every step.
 LARGE_BLOCK = 40
@@ -163,9 +162,8 @@ def _axes(block: Floats, tolerance: float) -> Floats:
     """Orthonormal rows, for the directions along which the block is longer than the tolerance."""
     dimension, width = block.shape
     if block.size > FEW_CELLS or not block.size:
-        return extend(np.empty((0, dimension)), block, np.arange(width), np.full(width, tolerance))[
-            0
-        ]
+        tolerances = np.full(width, tolerance)
+        return extend(np.empty((0, dimension)), block, np.arange(width), tolerances)[0]
     packed, _, reflectors, _, _ = lapack.dgeqp3(block)
     rank = np.count_nonzero(np.abs(packed.diagonal()) > tolerance)
     return lapack.dorgqr(packed[:, : len(reflectors)], reflectors)[0].T[:rank]

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .roots import column_squares
-from .summary import Summary, squares_of
-from .views import Matrix, select
+from .summary import Summary
 
 # Without an intercept, columns keep their means, and projections err by a share of their length.
 # Both are tuned: a column's is generous, so that such error never enters a model, and the
@@ -20,7 +19,7 @@ COLUMN_ERROR, RESPONSE_ERROR = 1e-13, 2e-15
 class Problem:
     """Columns to choose from, and `targets` to regress on them. The first is the response."""
 
-    columns: Matrix
+    columns: Floats
     targets: Floats
     squares: Floats
     tolerances: Floats
@@ -30,11 +29,11 @@ class Problem:
     def of(cls, summary: Summary, intercept: bool) -> "Problem":
         rows, squares, tolerances = summary.rows(intercept), summary.squares, summary.tolerances
         if not intercept:
-            squares = squares_of(rows)
+            squares = column_squares(rows)
             shares = np.append(np.full(len(tolerances) - 1, COLUMN_ERROR), RESPONSE_ERROR)
             tolerances = tolerances + shares * np.sqrt(squares)
-        columns = select(rows, columns=slice(-1))
-        return cls(columns, rows[:, -1:].copy(), squares[:-1], tolerances[:-1], tolerances[-1] ** 2)
+        columns, targets = rows[:, :-1], rows[:, -1:].copy()
+        return cls(columns, targets, squares[:-1], tolerances[:-1], tolerances[-1] ** 2)
 
 
 class Partials(NamedTuple):
@@ -47,15 +46,6 @@ class Partials(NamedTuple):
     @classmethod
     def of(cls, problem: Problem) -> "Partials":
         return cls(problem.squares, (problem.targets.T @ problem.columns).T, {})
-
-    def given(self, problem: Problem, basis: Ints, axes: Floats) -> "Partials":
-        """Anew, for the model of these columns, which leaves nothing of them."""
-        others = np.delete(np.arange(len(self.squares)), basis)
-        columns = problem.columns[:, others]
-        columns -= axes.T @ (axes @ columns)
-        squares, products = np.zeros_like(self.squares), np.zeros_like(self.products)
-        squares[others], products[others] = column_squares(columns), columns.T @ problem.targets
-        return Partials(squares, products, self.block_axes)
 
     def moved(self, problem: Problem, axes: Floats, sign: int) -> "Partials":
         """After these axes join the space, or with sign −1 leave it."""

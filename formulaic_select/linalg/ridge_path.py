@@ -11,7 +11,6 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .centring import reflect_back
 from .roots import column_squares
-from .scaled import Scaled
 from .spectrum import Spectrum
 from .summary import Summary
 
@@ -52,17 +51,12 @@ class RidgePath:
 
     @classmethod
     def of(
-        cls,
-        summary: Summary,
-        intercept: bool,
-        standardize: bool,
-        least: float = 0.0,
-        complete: bool = True,
+        cls, summary: Summary, intercept: bool, standardize: bool, least: float = 0.0
     ) -> "RidgePath":
         """The path for penalties from `least` up."""
         rows = summary.rows(intercept)
         used, scales = scaled_columns(summary, intercept, standardize)
-        spectrum = Spectrum.of(Scaled(rows, used, scales), least)
+        spectrum = Spectrum.of(rows[:, used] / scales, least)
         return cls(summary, intercept, used, scales, spectrum, spectrum.left(rows[:, -1]))
 
     def grid(self) -> Floats:
@@ -97,7 +91,7 @@ class RidgePath:
 
     def held_out(self, test: Summary) -> HeldOut:
         rows = test.held_out_from(self.summary, self.intercept)
-        response, rows = rows[:, -1:].copy(), Scaled(rows, self.used, self.scales).dense()
+        response, rows = rows[:, -1:].copy(), rows[:, self.used] / self.scales
         return HeldOut(response, self.spectrum.scores(rows) * self.effects, self.spectrum.values)
 
     def on_directions(self, weights: Floats) -> Floats:

@@ -1,14 +1,15 @@
 """Triangular roots of cross-products: by Cholesky where that loses few digits, and else by QR.
 
-Large ones are made in place. That is done with NumPy where it can be, because SciPy has its own
-pool of threads, and each change of pools costs some tens of milliseconds.
+Large products go through NumPy, because SciPy has its own pool of threads, and each change of pools
+costs some tens of milliseconds.
 """
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
 
@@ -17,8 +18,7 @@ HARMLESS_CONDITION = 1e6
 # A column is aliased if the cross-products leave it this share of its squares, and the rows
 # themselves this share of its length.
 NOTHING_LEFT = 1e-10
-LARGE_SQUARE = 600  # past this side, a copy of a square is worth avoiding
-PANEL, QR_PANEL = 64, 32  # tuned for speed
+PANEL, SMALL_TRIANGLE = 64, 48  # tuned for speed
 
 
 def column_squares(matrix: Floats) -> Floats:
@@ -41,14 +41,21 @@ def cross_products(blocks: Iterator[Floats]) -> Floats:
 
 def stacked_factor(blocks: Iterable[Floats], width: int) -> Floats:
     """The R of a QR of all the blocks, one above the other."""
-    if width <= LARGE_SQUARE:
-        triangle: Floats = np.empty((0, width))
-        for block in blocks:
-            triangle = triangular_factor(np.concatenate([triangle, block]))
+    triangle: Floats = np.empty((0, width))
+    for block in blocks:
+        triangle = triangular_factor(np.concatenate([triangle, block]))
+    return triangle
+
+
+def invert_triangle(triangle: Floats) -> Floats:
+    """In place, by halves: NumPy has no such routine, and SciPy's would wake its threads."""
+    if len(triangle) <= SMALL_TRIANGLE:
+        triangle[:] = np.linalg.inv(np.triu(triangle))
         return triangle
-    triangle = np.zeros((width, width), order="F")
-    for block in filter(len, blocks):
-        triangle = lapack.dtpqrt(0, min(QR_PANEL, width), triangle, block, overwrite_a=True)[0]
+    half = len(triangle) // 2
+    first, second = invert_triangle(triangle[:half, :half]), invert_triangle(triangle[half:, half:])
+    triangle[:half, half:] = first @ -(triangle[:half, half:] @ second)
+    triangle[half:, :half] = 0.0
     return triangle
 
 
@@ -81,17 +88,14 @@ def harmless_cholesky(
 
 def _cholesky(correlations: Floats, condition: float) -> tuple[Floats | None, Ints]:
     """The upper factor, and the columns that seem aliased, for which it has a pivot of one."""
-    if len(correlations) <= LARGE_SQUARE:
-        try:
-            factor = np.linalg.cholesky(correlations).T
-            if factor.diagonal().min() ** 2 > NOTHING_LEFT:
-                return factor, np.arange(0)
-        except np.linalg.LinAlgError:
-            pass
-    return _cholesky_in_place(correlations, condition)
+    with suppress(np.linalg.LinAlgError):
+        factor = np.linalg.cholesky(correlations).T
+        if factor.diagonal().min() ** 2 > NOTHING_LEFT:
+            return factor, np.arange(0)
+    return _cholesky_past_aliases(correlations, condition)
 
 
-def _cholesky_in_place(matrix: Floats, condition: float) -> tuple[Floats | None, Ints]:
+def _cholesky_past_aliases(matrix: Floats, condition: float) -> tuple[Floats | None, Ints]:
     size, aliased = len(matrix), np.zeros(len(matrix), dtype=bool)
     for start in range(0, size, PANEL):
         own, done = slice(start, start + PANEL), matrix[:start, start:]
@@ -112,8 +116,4 @@ def _cholesky_in_place(matrix: Floats, condition: float) -> tuple[Floats | None,
 
 def _vanishing_mixes(factor: Floats, aliased: Ints) -> Floats:
     """Each aliased column, less its regression on the columns before it."""
-    units = np.zeros((len(factor), len(aliased)), order="F")
-    units[aliased, np.arange(len(aliased))] = 1.0
-    if len(factor) <= LARGE_SQUARE:
-        return np.linalg.solve(factor, units)
-    return solve_triangular(factor, units, overwrite_b=True, check_finite=False)
+    return invert_triangle(factor.copy())[:, aliased]

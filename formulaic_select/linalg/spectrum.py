@@ -1,13 +1,12 @@
 """The principal directions of a matrix, from its shorter side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
 from ..arrays import Floats
-from .roots import LARGE_SQUARE, column_squares, stacked_factor
-from .scaled import Scaled
+from .roots import column_squares, triangular_factor
 
 # Eigenvalues of cross-products keep eight digits down to this share of the largest.
 TRUSTED = 1e-8
@@ -22,74 +21,72 @@ class Spectrum:
     Only the smaller of U and V is held.
     """
 
-    matrix: Scaled
+    matrix: Floats
     values: Floats
     vectors: Floats
 
     @classmethod
-    def of(cls, matrix: Floats | Scaled, cushion: float = 0.0) -> "Spectrum":
+    def of(cls, matrix: Floats, cushion: float = 0.0) -> "Spectrum":
         """`cushion` is the least that the caller will add to the values: it hides their errors."""
-        matrix = matrix if isinstance(matrix, Scaled) else Scaled.unscaled(matrix)
-        if not len(matrix.source) or not matrix.lengths.any():
-            return cls(matrix, np.empty(0), np.empty((matrix.shorter_side, 0)))
-        values, vectors = _eigenpairs(matrix)
+        if not matrix.any():
+            return cls(matrix, np.empty(0), np.empty((min(matrix.shape), 0)))
+        upright = _upright(matrix)
+        values, vectors = np.linalg.eigh(upright.T @ upright)
         doubtful = np.count_nonzero(values <= TRUSTED * values[-1])
         if values[0] + cushion > TRUSTED * values[-1]:
             doubtful = np.count_nonzero(values <= np.finfo(float).eps * values[-1])
         elif not _are_null(matrix, vectors[:, :doubtful]):
-            del vectors  # the SVD needs their room
             return cls(matrix, *_by_svd(matrix))
         order = np.arange(doubtful, len(values))[::-1]
         return cls(matrix, values[order], vectors[:, order])
 
     @property
     def wide(self) -> bool:
-        return self.matrix.wide
+        return len(self.matrix) <= self.matrix.shape[1]
 
     def left(self, vector: Floats) -> Floats:
         """Uᵀ vector."""
         if self.wide:
             return vector @ self.vectors
-        return self.matrix.transposed_times(vector) @ self.vectors / np.sqrt(self.values)
+        return vector @ self.matrix @ self.vectors / np.sqrt(self.values)
 
     def scores(self, rows: Floats) -> Floats:
         """rows V diag(1/√values). For the matrix's own rows, that is U."""
         if self.wide:
-            return self.matrix.times(rows.T).T @ self.vectors / self.values
+            return rows @ self.matrix.T @ self.vectors / self.values
         return rows @ self.vectors / np.sqrt(self.values)
 
     def combine(self, weights: Floats) -> Floats:
         """V diag(1/√values) weights: the columns' coefficients that give U weights."""
         if self.wide:
-            return self.matrix.transposed_times(self.vectors @ (weights.T / self.values).T)
+            return self.matrix.T @ (self.vectors @ (weights.T / self.values).T)
         return self.vectors @ (weights.T / np.sqrt(self.values)).T
 
 
-def _eigenpairs(matrix: Scaled) -> tuple[Floats, Floats]:
-    """Of the cross-products on the shorter side, with the values rising."""
-    products = matrix.products()
-    if len(products) <= LARGE_SQUARE:
-        return np.linalg.eigh(products)
-    return linalg.eigh(products.T, overwrite_a=True, check_finite=False, driver="evd")
+def _upright(matrix: Floats) -> Floats:
+    return matrix.T if len(matrix) <= matrix.shape[1] else matrix
 
 
-def _are_null(matrix: Scaled, vectors: Floats) -> bool:
+def _lengths(matrix: Floats) -> Floats:
+    """Of the columns. A column of zeros counts as the longest."""
+    lengths = np.sqrt(column_squares(matrix))
+    return np.where(lengths > 0, lengths, lengths.max())
+
+
+def _are_null(matrix: Floats, vectors: Floats) -> bool:
     """Whether the matrix itself, which has twice the digits, sends these directions to zero."""
-    squares = sum(column_squares(block @ vectors) for block in matrix.blocks())
-    shortest = matrix.lengths[matrix.lengths > 0].min()
-    return bool(np.all(squares < (NULL * shortest) ** 2))
+    squares = column_squares(_upright(matrix) @ vectors)
+    return bool(np.all(squares < (NULL * _lengths(matrix).min()) ** 2))
 
 
-def _by_svd(matrix: Scaled) -> tuple[Floats, Floats]:
+def _by_svd(matrix: Floats) -> tuple[Floats, Floats]:
     """The values and the vectors, for columns that are all but aliased or of unequal length."""
-    square = stacked_factor(matrix.blocks(), matrix.shorter_side)
-    lengths = np.where(matrix.lengths > 0, matrix.lengths, matrix.lengths.max())
+    square, lengths = triangular_factor(_upright(matrix)), _lengths(matrix)
     if lengths.max() <= 2 * lengths.min():
         _, singular, turned = np.linalg.svd(square)
         evened = singular
     else:  # small units need the slower driver, and must not pass for a null direction
         _, singular, turned = linalg.svd(square, lapack_driver="gesvd")
-        even = replace(matrix, scales=matrix.scales * lengths)
-        evened = np.linalg.svd(stacked_factor(even.blocks(), len(square)), compute_uv=False)
+        evened = np.linalg.svd(_upright(matrix / lengths), compute_uv=False)
     rank = np.count_nonzero(evened > NULL * evened[0])
     return singular[:rank] ** 2, turned[:rank].T

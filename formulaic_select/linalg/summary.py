@@ -5,8 +5,7 @@ R with RᵀR equal to the centred cross-products. A regression on the rows of R 
 the RSS of the regression on the data, so later work costs the same whatever the number of rows.
 
 With more rows than columns, R is triangular. With fewer, R is the rows themselves, reflected so
-that the mean drops out, and no square matrix of the columns is ever formed. If those are large,
-R is not held either, but read from the data.
+that the mean drops out, and no square matrix of the columns is ever formed.
 """
 
 from dataclasses import dataclass
@@ -15,9 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .reflected import Reflected
 from .roots import column_squares
-from .views import Matrix, is_large, select
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
 # ROUNDING allows for some arithmetic: it is four to eight times the gap between two floats.
@@ -29,13 +26,13 @@ class Summary:
     count: int
     weight: float
     mean: Floats
-    root: Matrix
+    root: Floats
     rounding: Floats | float  # the relative error with which each column was stored
 
     @cached_property
     def squares(self) -> Floats:
         """Each column's sum of squares about its mean."""
-        return squares_of(self.root)
+        return column_squares(self.root)
 
     @cached_property
     def tolerances(self) -> Floats:
@@ -48,16 +45,13 @@ class Summary:
 
     @cached_property
     def products(self) -> Floats:
-        """The centred cross-products, kept because a fold is merged or cut many times."""
-        root = self.root[:]
-        return root.T @ root
+        """The centred cross-products, kept because a fold is merged many times."""
+        return self.root.T @ self.root
 
-    def about(self, origin: Floats | float, scale: float = 1.0) -> Matrix:
+    def about(self, origin: Floats | float, scale: float = 1.0) -> Floats:
         """A root of the cross-products about `origin`. Its first row carries the means."""
         first_row = np.sqrt(self.weight) * (self.mean - origin)
-        if isinstance(self.root, Reflected):
-            return self.root.under(first_row, scale)
-        rows = np.vstack([first_row, self.root[:]])
+        rows = np.vstack([first_row, self.root])
         rows *= scale
         return rows
 
@@ -65,16 +59,14 @@ class Summary:
         """For the regression of any one column on some others."""
         chosen = np.append(columns, response)
         rounding = rounding_of(self.rounding, columns, response)
-        is_read = isinstance(self.root, Reflected) and is_large(len(self.root), len(chosen))
-        root = select(self.root, columns=chosen) if is_read else self.root[:, chosen]
-        return Summary(self.count, self.weight, self.mean[chosen], root, rounding)
+        return Summary(self.count, self.weight, self.mean[chosen], self.root[:, chosen], rounding)
 
-    def rows(self, intercept: bool) -> Matrix:
+    def rows(self, intercept: bool) -> Floats:
         """The rows to regress on. An intercept takes up the means, and needs no column."""
         return self.root if intercept else self._about_zero
 
     @cached_property
-    def _about_zero(self) -> Matrix:
+    def _about_zero(self) -> Floats:
         return self.about(0.0)
 
     def total(self, centred: bool) -> float:
@@ -87,14 +79,9 @@ class Summary:
             return slopes
         return np.concatenate([[self.mean[-1] - self.mean[:-1] @ np.nan_to_num(slopes)], slopes])
 
-    def held_out_from(self, train: "Summary", intercept: bool) -> Matrix:
+    def held_out_from(self, train: "Summary", intercept: bool) -> Floats:
         """Rows whose squared residuals, under slopes fitted to `train`, sum to the mean error."""
         return self.about(train.mean if intercept else 0.0, scale=self.weight**-0.5)
-
-
-def squares_of(rows: Matrix) -> Floats:
-    """Of each column of a summary's rows."""
-    return rows.column_squares() if isinstance(rows, Reflected) else column_squares(rows[:])
 
 
 def rounding_of(rounding: Floats | float, columns: Ints, response: int = -1) -> Floats | float:

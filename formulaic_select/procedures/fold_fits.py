@@ -1,6 +1,6 @@
 """One model, fitted to each fold's training rows, for a search by cross-validated error.
 
-The fits follow the search from move to move while they take little room. Past that they are made
+The fits follow the search from move to move if they take little room. Otherwise they are made
 anew at each step, one at a time. Either way the columns enter a fit in the same order, which
 settles the one that counts where some alias each other.
 """
@@ -15,9 +15,10 @@ from ..arrays import Floats, Ints
 from ..data.source import Fold, Folds
 from ..linalg.span import NO_COLUMNS
 from ..progress import progress
+from .rss_scoring import RssScorer
 from .scoring import Fitted, Scorer
 
-KEPT_CELLS = 2**24  # 134 MB
+MOST_KEPT_CELLS = 2**25  # 268 MB
 
 
 @dataclass(eq=False)
@@ -32,13 +33,10 @@ class FoldFits(Generic[Fitted]):
     def moved(self, columns: Ints, enters: bool) -> "FoldFits[Fitted]":
         others = self.columns[~np.isin(self.columns, columns)]
         chosen = np.concatenate([others, columns]) if enters else others
-        after = FoldFits(self.scorer, self.folds, chosen, self.growing)
-        if after._is_small:
-            after._kept = [
-                (fold, fit.add(columns) if enters else fit.drop(columns))
-                for fold, fit in self._kept
-            ]
-        return after
+        kept = [
+            (fold, fit.add(columns) if enters else fit.drop(columns)) for fold, fit in self._kept
+        ]
+        return FoldFits(self.scorer, self.folds, chosen, self.growing, kept)
 
     def errors(self, drops: Ints, adds: Ints) -> Floats:
         """The model's mean error on held-out rows, then that after each of these terms moves."""
@@ -46,7 +44,6 @@ class FoldFits(Generic[Fitted]):
         total = np.zeros(1 + len(drops) + len(adds))
         for fold, fit in self._each():
             total += self.scorer.held_out_errors(fit, fold, *blocks)
-            del fold, fit  # the next should not be made beside them
         errors = total / len(self.folds)
         self._error = float(errors[0])
         return errors
@@ -59,7 +56,9 @@ class FoldFits(Generic[Fitted]):
 
     @property
     def _is_small(self) -> bool:
-        return len(self.folds) * self.scorer.cells_of_a_fit(len(self.columns)) <= KEPT_CELLS
+        rows, width = self.scorer.full.rows, self.scorer.full.columns
+        height = min(rows, width) if isinstance(self.scorer, RssScorer) else rows
+        return 3 * len(self.folds) * height * width <= MOST_KEPT_CELLS
 
     def _each(self) -> Iterable[tuple[Fold, Fitted]]:
         if not self._is_small:

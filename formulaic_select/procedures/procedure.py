@@ -15,7 +15,6 @@ from ..formula.design.spec import Spec
 from ..likelihood.optimum import Likelihood
 from ..linalg.solution import Solution
 from ..linalg.summary import Summary
-from ..linalg.views import pieces, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,17 +92,14 @@ def mean_deviances(family: Family, intercepts: Floats, slopes: Floats, data: Dat
     """The weighted mean deviance, which for least squares is the MSE, of each column of slopes."""
     if family.is_least_squares:
         summary = data.summary
-        about_mean = summary.root[:, -1:] - select(summary.root, columns=slice(-1)) @ slopes
+        about_mean = summary.root[:, -1:] - summary.root[:, :-1] @ slopes
         at_mean = summary.mean[-1] - intercepts - summary.mean[:-1] @ slopes
         return np.sum(about_mean**2, axis=0) / summary.weight + at_mean**2
-    rows, total = data.rows, np.zeros(len(intercepts))
-    for own in pieces(rows.count, sum(slopes.shape)):
-        eta = intercepts + rows.x[own] @ slopes
-        if rows.offset is not None:
-            eta += rows.offset[own, None]
-        deviances = family.deviances(rows.y[own, None], eta)
-        total += deviances.sum(axis=0) if rows.weights is None else rows.weights[own] @ deviances
-    return total / rows.weights_or_ones.sum()
+    rows, weights = data.rows, data.rows.weights_or_ones
+    eta = intercepts + rows.x @ slopes
+    if rows.offset is not None:
+        eta += rows.offset[:, None]
+    return weights @ family.deviances(rows.y[:, None], eta) / weights.sum()
 
 
 def total_deviance(family: Family, model: Model, data: Data) -> float:

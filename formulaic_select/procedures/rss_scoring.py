@@ -14,7 +14,7 @@ from ..linalg.solution import Solution
 from ..linalg.span import Span
 from ..linalg.summary import Summary
 from .criteria import Criterion, FullModel
-from .scoring import STAY, Moves, Options, Scorer, cells_of_a_span, joined
+from .scoring import STAY, Moves, Options, Scorer, joined
 from .step_tests import partial_f_log_p
 from .unseen_levels import Averaging
 
@@ -40,9 +40,6 @@ class RssScorer(Scorer[Span]):
 
     def fit_to(self, train: Data, columns: Ints, growing: bool) -> Span:
         return Span.of(Problem.of(train.summary, self.layout.intercept), columns, growing)
-
-    def cells_of_a_fit(self, size: int) -> float:
-        return cells_of_a_span(self.problem, size)
 
     def deviance(self, fit: Span) -> float:
         return fit.rss

@@ -12,9 +12,7 @@ from ..data.source import Data, Fold
 from ..formula.design.layout import Layout
 from ..likelihood.optimum import Optimum
 from ..linalg.moves import Blocks
-from ..linalg.problem import Problem
 from ..linalg.span import Span
-from ..linalg.views import View
 from .criteria import Criterion, FullModel
 
 Fitted = TypeVar("Fitted", Span, Optimum)
@@ -60,10 +58,6 @@ class Scorer(ABC, Generic[Fitted]):
     @abstractmethod
     def fit_to(self, train: Data, columns: Ints, growing: bool) -> Fitted: ...
 
-    def cells_of_a_fit(self, size: int) -> float:
-        """About how many numbers a fold keeps for a model of this many columns."""
-        return 3.0 * self.full.rows * self.full.columns
-
     @abstractmethod
     def deviance(self, fit: Fitted) -> float: ...
 
@@ -106,13 +100,6 @@ class Scorer(ABC, Generic[Fitted]):
 
     def blocks(self, terms: Ints) -> Blocks:
         return self.layout.bounds[terms], self.layout.bounds[1:][terms]
-
-
-def cells_of_a_span(problem: Problem, size: int) -> float:
-    """With its successor, its root unless that is read from the rows, and the held-out rows'."""
-    height, width = problem.columns.shape
-    roots = 0 if isinstance(problem.columns, View) else 2 * height * width
-    return roots + 4 * min(size, height) * height + 15 * width
 
 
 def joined(parts: Sequence[Options]) -> Options:

@@ -12,14 +12,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..formula.design.layout import Layout
-from ..linalg.roots import triangular_factor
+from ..linalg.roots import column_squares, triangular_factor
 from ..linalg.span import Span
-from ..linalg.summary import Summary, squares_of
-from ..linalg.views import Matrix
+from ..linalg.summary import Summary
 from .procedure import Model
 
 NEGLIGIBLE = 1e-8
-FEW_COLUMNS = 100  # up to here, a term's rows are worth reducing to a triangle; tuned for speed
+MOST_REDUCED = 100  # up to here, a term's rows are worth reducing to a triangle; tuned for speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +62,12 @@ class Averaging:
         return np.isin(layout.owners, list(filter(layout.has_factor, layout.compound)))
 
     @cached_property
-    def _held_out(self) -> Matrix:
+    def _held_out(self) -> Floats:
         return self.test.about(self.train.mean)
 
     @cached_property
     def _lengths(self) -> Floats:
-        return np.sqrt(self.train.squares + squares_of(self._held_out))
+        return np.sqrt(self.train.squares + column_squares(self._held_out))
 
     def _change(self, columns: Ints, null_space: Floats, slopes: Floats) -> Floats:
         """Each array has a row for each of the model's columns, which are in the design's order."""
@@ -108,7 +107,7 @@ class Averaging:
             columns = self.layout.columns(terms)
             rows = np.vstack([self.train.root[:, columns], self._held_out[:, columns]])
             self._known_rows[terms] = (
-                triangular_factor(rows) if len(columns) <= FEW_COLUMNS else rows
+                triangular_factor(rows) if len(columns) <= MOST_REDUCED else rows
             )
         return self._known_rows[terms]
 

@@ -11,7 +11,6 @@ from formulaic_select.linalg.centring import centre, reflect_back
 from formulaic_select.linalg.merging import merge
 from formulaic_select.linalg.moves import gains, losses, moments
 from formulaic_select.linalg.problem import Problem
-from formulaic_select.linalg.scaled import Scaled
 from formulaic_select.linalg.span import Span
 from formulaic_select.linalg.spectrum import Spectrum
 from formulaic_select.linalg.summarizing import summarize
@@ -201,5 +200,5 @@ def test_spectrum_keeps_weak_directions_and_drops_null_ones(shape, least):
     left, right = (np.linalg.qr(random.normal(size=(size, 5)))[0] for size in shape)
     singular = np.geomspace(1, least, 5)
     np.testing.assert_allclose(
-        Spectrum.of(Scaled.unscaled(left * singular @ right.T)).values, singular**2, rtol=1e-6
+        Spectrum.of(left * singular @ right.T).values, singular**2, rtol=1e-6
     )

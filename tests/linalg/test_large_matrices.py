@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formulaic_select.linalg import roots, spectrum
+from formulaic_select.linalg import spectrum
 from formulaic_select.linalg.ridge_path import RidgePath
 from formulaic_select.linalg.solution import Solution
 from formulaic_select.linalg.summarizing import summarize
@@ -24,16 +24,14 @@ def assert_summarises(summary, x, y, weights):
     assert np.abs(misses).max() < 1e-10
 
 
-@given(seeds, st.sampled_from([0.0, 1e-7, 1e-4]), st.sampled_from([20, 600]))
-def test_only_what_is_aliased_in_the_rows_is_aliased_in_the_root(seed, noise, large_square):
+@given(seeds, st.sampled_from([0.0, 1e-7, 1e-4]))
+def test_only_what_is_aliased_in_the_rows_is_aliased_in_the_root(seed, noise):
     random = np.random.default_rng(seed)
     x, weights = random.normal(size=(400, 150)), random.uniform(0.5, 2, 400)
     sums = np.sort(random.choice(np.arange(3, 150), 5, replace=False))
     x[:, sums] = x[:, :3] @ random.normal(size=(3, 5)) + 4 + noise * random.normal(size=(400, 5))
     y = x[:, 1] + random.normal(size=400)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(roots, "LARGE_SQUARE", large_square)
-        summary = summarize(x, y, weights)
+    summary = summarize(x, y, weights)
     assert_summarises(summary, x, y, weights)
     assert np.flatnonzero(~summary.root.any(axis=1)).tolist() == ([] if noise else sums.tolist())
     span = Solution(summary, True).span
@@ -60,8 +58,7 @@ def test_a_column_far_from_zero_does_not_hide_the_others_from_ridge():
 
 @pytest.mark.parametrize("shape", [(90, 30), (30, 90)])
 @pytest.mark.parametrize(("least", "rank"), [(0.0, 29), (1e-7, 30)])
-def test_a_spectrum_drops_null_directions_and_keeps_thin_ones(monkeypatch, shape, least, rank):
-    monkeypatch.setattr(spectrum, "LARGE_SQUARE", 10)
+def test_a_spectrum_drops_null_directions_and_keeps_thin_ones(shape, least, rank):
     left, _, right = np.linalg.svd(np.random.default_rng(0).normal(size=shape), False)
     singular = np.append(np.linspace(3, 1, 29), least)
     found = spectrum.Spectrum.of(left * singular @ right)

@@ -1,6 +1,5 @@
-"""What saves memory on large designs changes no answer, and what could not fit is refused."""
+"""Large designs get the same answers, and what could not fit in memory is refused."""
 
-import pickle
 import tracemalloc
 from functools import partial
 
@@ -11,30 +10,10 @@ import pytest
 
 import formulaic_select as fs
 from formulaic_select import limits
-from formulaic_select.data import folds
-from formulaic_select.formula.design import construction as learning
-from formulaic_select.formula.design import matrix
-from formulaic_select.inference import selective, truncation
-from formulaic_select.linalg import exact_net, roots, span, spectrum, thin, triangles, views
+from formulaic_select.formula.design import construction
+from formulaic_select.linalg import exact_net
 from formulaic_select.procedures import fold_fits, ridge
 from tests.helpers import arrays, ridge_by_least_squares, simulated
-
-
-def treat_as_large(patch):
-    patch.setattr(views, "MOST_COPIED_CELLS", 300)
-    patch.setattr(matrix, "MOST_SPARSE_SHARE", 0.6)
-    patch.setattr(views, "PIECE_CELLS", 0)
-    patch.setattr(folds, "MANY_COLUMNS", 0)
-    patch.setattr(folds, "KEPT_SHARE", 0)
-    patch.setattr(folds, "KEPT_CELLS", 0)
-    patch.setattr(fold_fits, "KEPT_CELLS", 0)
-    patch.setattr(roots, "LARGE_SQUARE", 0)
-    patch.setattr(spectrum, "LARGE_SQUARE", 0)
-    patch.setattr(thin, "THIN", 1)
-    patch.setattr(span, "MANY_COLUMNS", 2)
-    patch.setattr(triangles, "MOST_EXTRA_ROWS", 10)
-    patch.setattr(selective, "BATCH_CELLS", 0)
-    patch.setattr(truncation, "MOST_HOLES", 0)
 
 
 def copies_held(work, data):
@@ -56,76 +35,15 @@ def plots():
     return pd.concat([data, data[40:50]], ignore_index=True)
 
 
-@pytest.mark.parametrize(
-    ("formula", "options"),
-    [
-        ("y ~ .", {"cv": 10}),
-        ("y ~ 0 + .", {"cv": 3, "weights": 1 + np.arange(310) % 4}),
-        ("y ~ . + x0:site", {"cv": fs.Bootstrap(3), "groups": np.arange(310) // 3}),
-        ("y ~ .", {"cv": 5, "criterion": "cv", "models": ["stepwise", "lasso"]}),
-        ("I(y > 1) ~ .", {"cv": 5, "family": "binomial", "models": ["backward", "ridge"]}),
-    ],
-)
-def test_a_report_is_the_same_by_the_routes_for_large_designs(monkeypatch, plots, formula, options):
-    expected = fs.compare(formula, plots, test=plots[50:], **options)
-    text = str(expected)
-    treat_as_large(monkeypatch)
-    found = fs.compare(formula, plots, test=plots[50:], **options)
-    assert isinstance(found._design.rows.x, views.View)
-    pd.testing.assert_frame_equal(found.cv.errors, expected.cv.errors, rtol=1e-6)
-    assert str(pickle.loads(pickle.dumps(found))) == text
-
-
-@pytest.mark.parametrize(
-    ("formula", "options"),
-    [
-        ("y ~ .", {"models": ["forward", "ridge", "lasso"], "keep": "x0"}),
-        ("y ~ 0 + .", {"cv": fs.Bootstrap(2), "weights": 1 + np.arange(44) % 4}),
-        ("y ~ .", {"criterion": "cv", "models": ["forward"]}),
-        ("I(y > 0) ~ .", {"family": "binomial"}),
-    ],
-)
-def test_a_wide_report_is_the_same_with_its_root_read_from_the_rows(monkeypatch, formula, options):
-    data = simulated(1, 40, np.r_[2, 1, np.zeros(118)], shared=0.3)
-    data = data.assign(f=list("abcd") * 10, g=list("pqrst") * 8, x5=data["x5"] + 1e6)
-    data, options = pd.concat([data, data[:4]], ignore_index=True), {"cv": 5} | options
-    expected = fs.compare(formula, data, **options)
-    text = str(expected)
-    treat_as_large(monkeypatch)
-    found = fs.compare(formula, data, **options)
-    assert isinstance(found._design.full.summary.root, views.View)
-    pd.testing.assert_frame_equal(found.cv.errors, expected.cv.errors, rtol=1e-6)
-    assert str(pickle.loads(pickle.dumps(found))) == text
-
-
 @pytest.mark.parametrize("search", [fs.forward, fs.backward, fs.stepwise])
 @pytest.mark.parametrize("cv", [None, fs.Bootstrap(4), fs.KFold(15)])
-@pytest.mark.parametrize("room", [0, 25_000])  # the second keeps only the smaller models' fits
-def test_a_search_is_the_same_with_its_folds_fitted_anew(monkeypatch, plots, search, cv, room):
+def test_a_search_is_the_same_with_its_folds_fitted_anew(monkeypatch, plots, search, cv):
     """Some folds lack a site, so which of two aliases counts depends on the order of entry."""
     plots = plots.assign(first=1.0 * (plots["site"] == "s00") + (plots["site"] == "s05"))
     expected = search("y ~ . + x0:region", plots, criterion="cv", cv=cv).path
-    monkeypatch.setattr(fold_fits, "KEPT_CELLS", room)
+    monkeypatch.setattr(fold_fits, "MOST_KEPT_CELLS", 0)
     found = search("y ~ . + x0:region", plots, criterion="cv", cv=cv).path
     pd.testing.assert_frame_equal(found, expected, rtol=1e-8)
-
-
-def test_a_search_does_not_hold_many_large_folds_at_once(monkeypatch):
-    monkeypatch.setattr(fold_fits, "KEPT_CELLS", 2**20)
-    data = simulated(0, 2400, np.r_[1, 1, np.zeros(598)])
-    assert copies_held(lambda own: fs.forward("y ~ .", own, criterion="cv", max_terms=2), data) < 4
-
-
-def test_what_follows_a_fit_is_the_same_on_a_sparse_design(monkeypatch, plots):
-    def tables():
-        fit = fs.ols("y ~ .", plots)
-        return fit.predict_interval(plots), fit.diagnostics, fit.anova(), fit.results.conf_int()
-
-    expected = tables()
-    treat_as_large(monkeypatch)
-    for found, own in zip(tables(), expected, strict=True):
-        # The wild value's leverage leaves its degrees of freedom four digits.
-        pd.testing.assert_frame_equal(found, own, rtol=1e-3, atol=1e-9)
 
 
 def test_nested_tuning_on_many_columns_equals_refitting():
@@ -150,9 +68,9 @@ def test_ridge_on_many_columns_has_the_hat_matrixs_trace_and_its_gcv():
     (x, y), curve = arrays(data), fs.ridge("y ~ .", data, penalty=penalties, cv="gcv").curve
     x = (x - x.mean(axis=0)) / x.std(axis=0)
     for penalty in penalties:
-        readings = np.linalg.solve(x.T @ x + penalty * np.eye(210), x.T)
-        df = 1 + np.trace(readings @ x)
-        errors = ((y - y.mean() - x @ (readings @ y)) / (1 - df / 1500)) ** 2
+        coefficient_map = np.linalg.solve(x.T @ x + penalty * np.eye(210), x.T)
+        df = 1 + np.trace(coefficient_map @ x)
+        errors = ((y - y.mean() - x @ (coefficient_map @ y)) / (1 - df / 1500)) ** 2
         se = errors.std(ddof=1) * np.sqrt(1 / 1500 + 1 / 1499)
         assert curve.loc[penalty].to_dict() == pytest.approx(
             {"mse": errors.mean(), "se": se, "df": df}
@@ -160,76 +78,34 @@ def test_ridge_on_many_columns_has_the_hat_matrixs_trace_and_its_gcv():
 
 
 @pytest.mark.parametrize("cv", [10, fs.KFold(5, repeats=2)])
-def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(monkeypatch, cv):
-    monkeypatch.setattr(folds, "KEPT_CELLS", 0)
+def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(cv):
     data = simulated(0, 30, np.full(2100, 0.05), shared=0.3)
     found, expected = fs.compare("y ~ .", data, cv=cv).ridge, fs.ridge("y ~ .", data, cv=cv)
     pd.testing.assert_frame_equal(found.curve, expected.curve, rtol=1e-9)
 
 
 @pytest.mark.parametrize(
-    ("work", "most"),
+    ("shape", "work"),
     [
-        (lambda data: fs.compare("y ~ .", data, cv=fs.Bootstrap(2)), 1.6),
-        (lambda data: fs.ridge("y ~ .", data, cv="gcv"), 1.6),
-        (lambda data: fs.ols("y ~ .", data, groups=np.arange(len(data)) % 2), 1.9),
-        (lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial"), 1.6),
-        (lambda data: fs.backward("I(y > 0) ~ .", data, family="binomial"), 1.7),
-        (lambda data: fs.ols("y ~ .", data).results.params, 3.4),
-        (lambda data: fs.ols("y ~ factor(round(20 * x0))", data), 1.0),  # of twice as many columns
+        ((30_000, 40), lambda data: fs.compare("y ~ .", data)),
+        ((30_000, 40), lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial")),
+        ((200, 5000), lambda data: fs.compare("y ~ .", data, cv=5)),
     ],
 )
-def test_no_work_holds_many_copies_of_a_tall_design(work, most):
-    data = simulated(0, 60_000, np.full(80, 0.1))
-    assert copies_held(work, data) < most
-
-
-def test_a_report_holds_few_numbers_for_each_row_of_a_narrow_design():
-    data = simulated(0, 1_000_000, np.full(9, 0.1))
-    assert copies_held(lambda own: fs.compare("y ~ .", own), data) < 2.2
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        lambda data: fs.compare("y ~ 0 + .", data, cv=fs.Bootstrap(2)),
-        lambda data: fs.forward("y ~ .", data, criterion="cv", cv=5, max_terms=1),
-    ],
-)
-def test_no_work_holds_many_copies_of_a_wide_design(work):
-    assert copies_held(work, simulated(0, 400, np.full(8000, 0.1))) < 2.5
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        lambda data: fs.compare("y ~ .", data),
-        lambda data: fs.forward("y ~ .", data, criterion="cv"),
-        lambda data: fs.backward("I(y > 0) ~ .", data, family="binomial"),
-        lambda data: fs.ols("y ~ .", data).predict_interval(data),
-        lambda data: fs.learnability("y ~ .", data, method="kong_valiant"),
-        lambda data: fs.resampling_study("y ~ .", data),
-        lambda data: fs.ols("y ~ te(cr(x0, df=30), cr(x1, df=30))", data),
-        lambda data: fs.ols(f"y ~ cr(x0, knots={np.linspace(-1, 1, 900).tolist()})", data),
-    ],
-)
-def test_work_that_could_run_out_of_memory_is_refused_though_one_fit_is_not(monkeypatch, work):
-    data = simulated(0, 300, np.ones(100))
-    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 1.7e6)
-    assert fs.ols("y ~ .", data).df_resid == 199
-    with pytest.raises(fs.FormulaicSelectError, match=r"could need .* GB.*merge rare levels"):
-        work(data)
+def test_the_count_of_memory_covers_what_is_held(shape, work):
+    data = simulated(0, shape[0], np.full(shape[1], 0.1))
+    assert copies_held(work, data) * data.memory_usage().sum() < limits.bytes_needed(*shape)
 
 
 def test_a_wide_net_far_from_zero_holds_no_square_of_its_columns():
     data = simulated(0, 100, np.full(3000, 0.1)) + np.r_[np.full(3000, 1e6), 0]
     fs.lasso("y ~ x0", data, penalty=0.1)  # loads the libraries
     net = partial(fs.lasso, "y ~ 0 + .", penalty=0.1, l1_ratio=0.001)
-    assert copies_held(net, data) < 10  # the square would be 30
+    assert copies_held(net, data) < 15  # the square would be 30
 
 
 def test_a_wide_lasso_with_next_to_no_penalty_is_refused_before_it_fills_the_memory(monkeypatch):
-    monkeypatch.setattr(exact_net, "MOST_COLUMNS", 0)
+    monkeypatch.setattr(exact_net, "MOST_EXACT_COLUMNS", 0)
     with pytest.raises(fs.FormulaicSelectError, match=r"rounding error would choose.*use ridge"):
         fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=1e-20)
     with pytest.raises(fs.FormulaicSelectError, match="no single solution"):
@@ -238,15 +114,15 @@ def test_a_wide_lasso_with_next_to_no_penalty_is_refused_before_it_fills_the_mem
 
 def test_a_large_dask_frame_is_told_which_method_needs_its_rows(monkeypatch):
     data = dd.from_pandas(simulated(0, 30_000, np.ones(10)), npartitions=10)
-    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 2e6)
+    monkeypatch.setattr(limits, "MOST_BYTES", 2e6)
     with pytest.raises(fs.FormulaicSelectError, match="memory") as caught:
         fs.learnability("y ~ .", data, method="kong_valiant")
     assert "could need" not in str(caught.value)
 
 
 def test_wide_interactions_are_refused_before_they_are_computed(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 3.2e7)
-    monkeypatch.delattr(learning, "assemble")
+    monkeypatch.setattr(limits, "MOST_BYTES", 3.2e7)
+    monkeypatch.delattr(construction, "assemble")
     with pytest.raises(fs.FormulaicSelectError, match="4,095 columns could need"):
         fs.forward("y ~ .^2", simulated(0, 250, np.ones(90)))
 
@@ -258,7 +134,7 @@ def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
         calls.append(1)
         return x
 
-    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 3e6)
+    monkeypatch.setattr(limits, "MOST_BYTES", 3e6)
     with pytest.raises(fs.FormulaicSelectError, match="could need"):
         fs.ols("y ~ " + " + ".join(f"bs(noted(x{j}), df=50)" for j in range(20)), data)
     assert len(calls) == 3
@@ -268,7 +144,7 @@ def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatc
     tall = simulated(0, 9000, [1, 1]).assign(g=np.arange(9000) % 20, h=np.arange(9000) % 300)
     fit = fs.ols("y ~ factor(g):x0 + bs(x1, df=20)", tall[:1000])
     results, plain = fit.results, fs.ols("y ~ poly(x0, 6):poly(x1, 6)", tall[:1000])
-    monkeypatch.setattr(limits, "MOST_BYTES", limits.BLOCK_BYTES + 2e6)
+    monkeypatch.setattr(limits, "MOST_BYTES", 2e6)
 
     def refusal(work, *arguments, **options):
         with pytest.raises(fs.FormulaicSelectError, match="could need") as caught:
