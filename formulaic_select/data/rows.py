@@ -145,6 +145,8 @@ class Rows:
 
     def coded(self, coding: Coding) -> "Rows":
         """With one model's own columns."""
+        if coding.recoding is None and np.array_equal(coding.columns, np.arange(self.x.shape[1])):
+            return self  # with all that it has cached
         rounding = rounding_of(self.rounding, coding.firsts)
         return replace(self, x=coding.apply(self.x), rounding=rounding)
 
