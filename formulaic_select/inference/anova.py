@@ -65,7 +65,7 @@ def _own_directions(regression: Regression, term: int) -> Floats:
     variables = set(layout.terms[term])
     containing = [t for t in regression.terms if variables <= set(layout.terms[t])]
     without = solution.span.drop(np.flatnonzero(np.isin(owners, containing)))
-    directions = without.extended(np.flatnonzero(owners == term)).axes[len(without.basis) :]
+    directions = without.add(np.flatnonzero(owners == term)).axes[len(without.basis) :]
     return np.insert(directions, 0, 0.0, axis=1) if solution.intercept else directions
 
 
