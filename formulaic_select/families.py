@@ -38,6 +38,8 @@ class Family(ABC):
     is_least_squares = False  # if so, a summary of the rows is all that a fit needs
     estimates_dispersion = False  # or else it is one
     has_classes = False  # whether each response is 0 or 1
+    has_trials = False  # whether it is a share of trials, whose number is in the row's weight
+    has_dispersion = False  # whether the variance can differ from the one that the mean implies
     wording = DEVIANCES
 
     @property
@@ -128,8 +130,36 @@ class Binomial(Family):
         return 2 * y - 1
 
 
+class Trials(Binomial):
+    """The formulas for 0 and 1 take half the time of these."""
+
+    has_classes, has_trials, has_dispersion = False, True, True
+
+    def deviances(self, y: Floats, eta: Floats) -> Floats:
+        misfit = y * np.logaddexp(0, -eta) + (1 - y) * np.logaddexp(0, eta)
+        return 2 * np.maximum(misfit - special.entr(y) - special.entr(1 - y), 0)
+
+    def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        odds = _bounded_exp(eta)
+        failure = 1 / (1 + odds)
+        success = odds * failure
+        return y * failure - (1 - y) * success, success * failure
+
+    def open_sides(self, y: Floats) -> Floats:
+        return np.trunc(2 * y - 1)
+
+    def saturated_log_likelihood(self, y: Floats, weights: Floats) -> float:
+        ways = -np.log1p(weights) - special.betaln(1 + y * weights, 1 + (1 - y) * weights)
+        return float(np.sum(ways - weights * (special.entr(y) + special.entr(1 - y))))
+
+
+class QuasiBinomial(Trials):
+    estimates_dispersion = True
+
+
 class Poisson(Family):
     name, title = "poisson", "Poisson regression"
+    has_dispersion = True
 
     def saturated_log_likelihoods(self, y: Floats) -> Floats:
         return special.xlogy(y, y) - y - special.gammaln(y + 1)
@@ -138,7 +168,7 @@ class Poisson(Family):
         return np.log(mean)
 
     def mean(self, eta: Floats) -> Floats:
-        return _bounded_exp(eta)
+        return np.where(eta == -np.inf, 0.0, _bounded_exp(eta))  # no exposure, no events
 
     def variance(self, mean: Floats) -> Floats:
         return mean
@@ -152,9 +182,16 @@ class Poisson(Family):
         return np.where(y > 0, 0.0, -1.0)
 
 
+class QuasiPoisson(Poisson):
+    estimates_dispersion = True
+
+
 def _bounded_exp(eta: Floats) -> Floats:
     return np.exp(np.maximum(np.minimum(eta, LARGEST_LOG_RATE), -LARGEST_LOG_RATE))
 
 
-GAUSSIAN, BINOMIAL, POISSON = Gaussian(), Binomial(), Poisson()
-FAMILIES: dict[str, Family] = {family.name: family for family in (GAUSSIAN, BINOMIAL, POISSON)}
+GAUSSIAN, BINOMIAL, TRIALS, POISSON = Gaussian(), Binomial(), Trials(), Poisson()
+FAMILIES: dict[str, Family] = {
+    family.full_name: family
+    for family in (GAUSSIAN, BINOMIAL, POISSON, QuasiBinomial(), QuasiPoisson())
+}

@@ -1,6 +1,7 @@
 """From a formula and a frame, in memory or in partitions, to a Design."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,19 @@ from .data.design import Design
 from .data.rows import Rows
 from .data.units import Dependence
 from .errors import FormulaicSelectError, check_choice, listed
-from .families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, Family
-from .formula.design.columns import is_dask_frame
+from .families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, TRIALS, Family
+from .formula.design.cases import Cases
+from .formula.design.columns import as_frame, is_dask_frame
 from .formula.design.construction import learn_spec
 from .formula.design.new_rows import encode_labelled
-from .formula.design.response import Response
+from .formula.design.response import Response, cbind_advice
+from .formula.design.sample import Sample
+from .formula.design.spec import Spec
 from .partitioned.dask_frames import held_out_source, learn_source
 from .partitioned.rows import refuse
+
+# No two exposures differ by a factor of e to this power.
+WIDEST_LOG_EXPOSURES = 30
 
 
 def build_design(
@@ -26,45 +33,108 @@ def build_design(
     weights: Any = None,
     groups: Any = None,
     family: str | None = None,
+    counts: Any = None,
+    missing: str | None = None,
     *,
     hierarchical: bool = True,
+    relative: bool = False,
 ) -> Design:
-    """Without a `family`, labels of two classes are binomial, and all else is Gaussian."""
+    """Without a `family`, two classes and cbind() are binomial, and all else is Gaussian.
+
+    `relative` says that the scale of the weights means nothing, in any family.
+    """
     if family is not None:
         check_choice("family", family, FAMILIES)
-    allow_classes = family in (None, BINOMIAL.name)
+    allow_classes = family is None or FAMILIES[family].name == BINOMIAL.name
     if is_dask_frame(data):
-        _check_is_least_squares(FAMILIES[family or GAUSSIAN.name])
+        _check_options_for_dask(family, counts, missing)
         spec, sample, source = learn_source(
             formula, data, weights, groups, allow_classes, hierarchical
         )
         _check_is_least_squares(_family_of(spec.response, family))
         return Design(spec, GAUSSIAN, source, sample, is_from_pandas=False)
-    spec, sample, x, y, offset = learn_spec(
-        formula, data, weights, groups, allow_classes=allow_classes, hierarchical=hierarchical
-    )
+    learn = partial(learn_spec, allow_classes=allow_classes, hierarchical=hierarchical)
+    if counts is None:
+        spec, sample, x, y, offset = learn(formula, data, weights, groups, missing=missing)
+    else:
+        cases = Cases.of(as_frame(data), counts)
+        per_case = cases.repeated("weights", weights), cases.repeated("groups", groups)
+        spec, sample, x, y, offset = learn(
+            formula, cases.frame, *per_case, missing=missing, reserved=cases.reserved
+        )
+        sample = cases.on_table(sample)
     chosen = _family_of(spec.response, family)
     _check_response(spec.response, y, chosen)
-    rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, has_classes=chosen.has_classes)
-    rows = with_offset(rows, offset, chosen)
+    _check_offset(spec, offset, chosen)
+    sample = _with_relative_weights(sample, chosen, relative)
+    known = None if counts is None else Dependence.declared(len(y), sample.groups)
+    rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, known_dependence=known)
+    rows = _for_family(rows, offset, chosen)
     if offset is not None and np.ptp(rows.y) == 0:
         raise FormulaicSelectError("The response is constant once the offset is taken off.")
     return Design(spec, chosen, rows, sample, is_from_pandas=isinstance(data, pd.DataFrame))
 
 
-def with_offset(rows: Rows, offset: Floats | None, family: Family) -> Rows:
-    """Least squares takes the offset off the response. Other families add it to η."""
-    if offset is None:
-        return rows
-    y = rows.y - offset if family.is_least_squares else rows.y
-    return replace(rows, y=y, offset=offset)
+def held_out_design(design: Design, frame: Any) -> Design:
+    """The same columns on the complete rows of another frame."""
+    spec, sample, family = design.spec, design.sample, design.family
+    if is_dask_frame(frame):
+        _check_options_for_dask(family.name, sample.counts_column, None)
+        return replace(design, source=held_out_source(spec, frame, sample.weights_column))
+    if sample.counts_column:
+        frame = Cases.of(as_frame(frame, "test"), sample.counts_column).frame
+    new = encode_labelled(spec, frame, sample.weights_column)
+    _check_response(spec.response, new.y, family)
+    rows = Rows(new.x, new.y, new.weights, known_dependence=Dependence.declared(len(new.y)))
+    rows = _for_family(rows, new.offset, family)
+    if not (is_exposed := new.offset > -np.inf).all():  # with no exposure, nothing can be wrong
+        rows = rows.take(np.flatnonzero(is_exposed))
+    return replace(design, source=rows)
+
+
+def _for_family(rows: Rows, offset: Floats | None, family: Family) -> Rows:
+    """Trials become a share and a weight. Least squares takes the offset off the response."""
+    y, weights = rows.y, rows.weights
+    if family.has_trials:
+        y, weights = y[:, 0] / y.sum(axis=1), y.sum(axis=1) * rows.weights_or_ones
+    if family.is_least_squares and offset is not None:
+        y = y - offset
+    return replace(rows, y=y, weights=weights, offset=offset, has_classes=family.has_classes)
+
+
+def _with_relative_weights(sample: Sample, family: Family, relative: bool) -> Sample:
+    """A binomial deviance grows with the weights, and what a criterion charges does not."""
+    weights = sample.weights
+    if weights is None or family.is_least_squares or not (relative or family.name == BINOMIAL.name):
+        return sample
+    could_count = np.ptp(weights) > 0 and (weights % 1 == 0).all() and sample.counts is None
+    if could_count and not relative:
+        counts = f"counts={sample.weights_column!r}" if sample.weights_column else "them as counts="
+        raise FormulaicSelectError(
+            "The weights are whole numbers, which for a binomial model can mean two things. If a "
+            f"row stands for that many cases, pass {counts} in place of weights. If they are "
+            "relative, as a survey's are, first divide them by their sum."
+        )
+    return replace(sample, weights=weights / weights.mean())
 
 
 def _family_of(response: Response, name: str | None) -> Family:
+    if response.is_trials:
+        return TRIALS if name in (None, BINOMIAL.name) else FAMILIES[name]
     if name:
         return FAMILIES[name]
     has_labels = bool(response.classes) and not response.is_boolean
     return BINOMIAL if has_labels else GAUSSIAN
+
+
+def _check_options_for_dask(family: str | None, counts: Any, missing: str | None) -> None:
+    _check_is_least_squares(FAMILIES[family or GAUSSIAN.name])
+    if counts is not None:
+        refuse("counts=")
+    if missing is not None:
+        check_choice("missing", missing, ("drop", "impute"))
+    if missing == "impute":
+        refuse('missing="impute"')
 
 
 def _check_is_least_squares(family: Family) -> None:
@@ -73,33 +143,35 @@ def _check_is_least_squares(family: Family) -> None:
 
 
 def _check_response(response: Response, y: Floats, family: Family) -> None:
-    name = response.variable.name
+    variable = response.variable
+    if family.has_trials and not response.is_trials:
+        raise FormulaicSelectError(
+            f"family={family.full_name!r} is for a response of cbind(successes, failures). For two "
+            "classes, use family='binomial'."
+        )
     if family.has_classes and not np.isin(y, [0, 1]).all():
         values = [f"{value:g}" for value in np.unique(y)]
-        way_out = f"Name the class to model, as in I({response.variable.source} == {values[-1]})."
+        way_out = f" Name the class to model, as in I({variable.source} == {values[-1]})."
         if y.min() >= 0 and y.max() <= 1:
-            way_out = (
-                "For shares of trials, write the response as cbind(successes, failures), and you "
-                "will be shown the code that makes one row a trial."
-            )
+            way_out = " For shares of trials, write the response as cbind(successes, failures)."
         raise FormulaicSelectError(
-            f"A binomial response is 0 or 1, boolean or two classes, but {name!r} holds "
-            f"{listed(values, 4)}. {way_out}"
+            f"A binomial response is 0 or 1, boolean or two classes, but {variable.name!r} holds "
+            f"{listed(values, 4)}.{cbind_advice(variable) or way_out}"
         )
     if family.name == POISSON.name and y.min() < 0:
         raise FormulaicSelectError(
-            f"A Poisson response cannot be negative, but {name!r} holds {y.min():g}. Correct the "
-            "value, or use family='gaussian'."
+            f"A Poisson response cannot be negative, but {variable.name!r} holds {y.min():g}. "
+            "Correct the value, or use family='gaussian'."
         )
 
 
-def held_out_design(design: Design, frame: Any) -> Design:
-    """The same columns on the complete rows of another frame."""
-    if is_dask_frame(frame):
-        _check_is_least_squares(design.family)
-        weights_column = design.sample.weights_column
-        return replace(design, source=held_out_source(design.spec, frame, weights_column))
-    new = encode_labelled(design.spec, frame, design.sample.weights_column)
-    _check_response(design.spec.response, new.y, design.family)
-    rows = Rows(new.x, new.y, new.weights, known_dependence=Dependence.declared(len(new.y)))
-    return replace(design, source=with_offset(rows, new.offset, design.family))
+def _check_offset(spec: Spec, offset: Floats | None, family: Family) -> None:
+    if offset is None or family.name != POISSON.name:
+        return
+    unlogged = [own.variable.name for own in spec.offsets if "log(" not in own.variable.name]
+    if unlogged and np.ptp(offset) > WIDEST_LOG_EXPOSURES:
+        exposure = unlogged[0].removeprefix("offset")
+        raise FormulaicSelectError(
+            f"A Poisson model's offset is the logarithm of an exposure, but this one runs from "
+            f"{offset.min():,g} to {offset.max():,g}. Write offset(log{exposure})."
+        )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
+from ..errors import FormulaicSelectError
 from ..evaluation.ceiling.ceiling import estimate_ceiling
 from ..loading import build_design
 from ..reports.learnability import Learnability
@@ -22,6 +23,8 @@ def learnability(
     order: int | None = None,
     eigenvalue_range: tuple[float, float] | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     seed: int = 0,
 ) -> Learnability:
@@ -42,9 +45,9 @@ def learnability(
     order, eigenvalue_range : optional
         For "kong_valiant" with unknown covariance: how many moments to use, and bounds on the
         eigenvalues of the columns' correlation matrix. By default the data choose both.
-    weights, groups : str or array, optional
-        Precision weights, and labels of rows that belong together. With groups, the figures are
-        averaged over draws of one row from each.
+    {weights}
+    groups : str or array, optional
+        Labels of rows that belong together. The figures are averaged over draws of one row of each.
     seed : int
         Picks those rows, and the splits of the learning curve.
 
@@ -60,7 +63,14 @@ def learnability(
     >>> round(found.estimate, 3), found.conclusive
     (0.815, True)
     """
-    design = build_design(formula, data, weights, groups).resampled(None, seed)
+    design = build_design(formula, data, weights, groups, None, counts, missing).resampled(
+        None, seed
+    )
+    if design.family.has_trials:
+        raise FormulaicSelectError(
+            "learnability needs one outcome a row. Give the successes and the failures rows of "
+            "their own, and pass their numbers as counts=."
+        )
     ceiling = estimate_ceiling(
         design,
         method=method,

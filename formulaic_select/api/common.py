@@ -33,18 +33,25 @@ HELP = {
     "formula": """formula : str
         The response and the terms, as in R: ``"y ~ . - id + log(x) + a*b"``.
     data : DataFrame
-        Of pandas, Polars or Dask. Rows that lack a value which the formula needs are dropped.""",
-    "family": """family : {"gaussian", "binomial", "poisson"}, optional
-        By default, text or categories of two classes are binomial, and all else is Gaussian.""",
+        Of pandas, Polars or Dask.""",
+    "family": """family : str, optional
+        "gaussian", "binomial", "poisson", or to estimate the dispersion "quasibinomial" or
+        "quasipoisson". By default, text or categories of two classes and ``cbind(successes,
+        failures)`` are binomial, and all else is Gaussian.""",
     "criterion": """criterion : str or PValue, optional
         "aic", "aicc", "bic", "ebic", "p_value" or "cv", and for least squares "cp" or "adj_r2". The
-        default is "aic" with at least twice as many rows as columns, and "ebic" below that.""",
+        default is "aic" with at least twice as many rows as columns, and "ebic" below that. For
+        counts and trials, the default allows for a dispersion that is clearly not 1.""",
     "keep": """keep : str or list of str, optional
         Terms that every selected model has, with their margins.""",
     "max_terms": """max_terms : int, optional
         The most terms that the selected model may have, kept ones included.""",
     "weights": """weights : str or array, optional
-        Precision weights, as in R: a column's name, or one number a row.""",
+        How much each row matters beside the others: a column's name, or one number a row.
+    counts : str or array, optional
+        How many independent cases each row stands for, as in a table of frequencies.
+    missing : {"drop", "impute"}, optional
+        Drop the rows with gaps in the predictors, or fill the gaps from the other predictors.""",
     "groups": """groups : str or array, optional
         Labels of rows that belong together. They cluster errors, and stay together in splits.""",
     "vcov": """vcov : {"robust", "ordinary"}

@@ -31,6 +31,8 @@ def compare(
     cv: Resampling = None,
     test: Frame | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
     seed: int = 0,
@@ -68,7 +70,9 @@ def compare(
     >>> report.coefficients.loc["wt"].round(2).to_dict()
     {'full': -3.72, 'forward': -3.17, 'backward': -3.92, 'ridge': -1.23}
     """
-    design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
+    design = build_design(formula, data, weights, groups, family, counts, missing).resampled(
+        cv, seed
+    )
     design.expect_folds()
     lineup = Lineup.of(design, models, criterion, keep, test, vcov)
     if not lineup.procedures:
@@ -88,6 +92,8 @@ def cross_validate(
     cv: Resampling = None,
     test: Frame | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     seed: int = 0,
 ) -> CrossValidation:
@@ -119,7 +125,9 @@ def cross_validate(
     >>> fs.cross_validate("mpg ~ .", fs.load_dataset("mtcars"), models=models).best
     'Theory'
     """
-    design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
+    design = build_design(formula, data, weights, groups, family, counts, missing).resampled(
+        cv, seed
+    )
     design.expect_folds()
     lineup = Lineup.of(design, models, criterion, keep, test)
     return CrossValidation(lineup.validation, lineup.rules.criterion)
@@ -135,6 +143,8 @@ def effect(
     criterion: str | Criterion | None = None,
     keep: TermNames = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
 ) -> Effect:
@@ -168,7 +178,7 @@ def effect(
     >>> list(found.inference().index), "wt" in found.controls
     (['am'], True)
     """
-    design = build_design(formula, data, weights, groups, family)
+    design = build_design(formula, data, weights, groups, family, counts, missing)
     spec, layout = design.spec, design.spec.layout
     if not (terms := layout.with_margins(spec.find("of", of))):
         raise FormulaicSelectError("of must name the exposure, which is a term of the formula.")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from ..data.design import Design
 from ..errors import FormulaicSelectError
 from ..formula.design.nested import nested_terms
 from ..inference.bias import Omission
@@ -25,6 +26,8 @@ def ols(
     data: Frame,
     *,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
 ) -> RegressionFit:
@@ -48,7 +51,7 @@ def ols(
     >>> fs.ols("mpg ~ wt + hp", fs.load_dataset("mtcars")).params.round(2).to_dict()
     {'Intercept': 37.23, 'wt': -3.88, 'hp': -0.03}
     """
-    return glm(formula, data, family="gaussian", weights=weights, groups=groups, vcov=vcov)
+    return _full(build_design(formula, data, weights, groups, "gaussian", counts, missing), vcov)
 
 
 @public
@@ -58,6 +61,8 @@ def glm(
     *,
     family: str | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
 ) -> RegressionFit:
@@ -83,7 +88,10 @@ def glm(
     >>> fit.params.round(2).to_dict()
     {'Intercept': 12.04, 'wt': -4.02}
     """
-    design = build_design(formula, data, weights, groups, family)
+    return _full(build_design(formula, data, weights, groups, family, counts, missing), vcov)
+
+
+def _full(design: Design, vcov: str) -> RegressionFit:
     fitted = Fitted.with_terms(design, design.spec.all_terms, vcov)
     if not design.is_in_memory:
         _ = design.summary  # so that what its pass refuses is refused now
@@ -92,7 +100,13 @@ def glm(
 
 @public
 def omitted_variable_bias(
-    short: str, long: str, data: Frame, *, weights: PerRow = None
+    short: str,
+    long: str,
+    data: Frame,
+    *,
+    weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
 ) -> pd.DataFrame:
     """Split the shift in each coefficient of a short model by the term whose omission causes it.
 
@@ -119,7 +133,9 @@ def omitted_variable_bias(
     >>> shifts.loc["am"].round(2).to_dict()
     {'wt': 3.91, 'hp': 1.25}
     """
-    design = build_design(long, data, weights, family="gaussian", hierarchical=False)
+    design = build_design(
+        long, data, weights, None, "gaussian", counts, missing, hierarchical=False
+    )
     if reason := no_full_model(design.spec, design):
         raise FormulaicSelectError(
             f"The long model cannot be estimated: {reason}. Use fewer terms."

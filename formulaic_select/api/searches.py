@@ -24,6 +24,8 @@ def forward(
     keep: TermNames = None,
     max_terms: int | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
     cv: Resampling = None,
@@ -55,7 +57,7 @@ def forward(
     >>> fs.forward("mpg ~ .", fs.load_dataset("mtcars")).formula
     'mpg ~ wt + cyl + hp'
     """
-    design = build_design(formula, data, weights, groups, family)
+    design = build_design(formula, data, weights, groups, family, counts, missing)
     procedure = Stepwise.of("forward", design, criterion, keep, max_terms)
     return _search(design, procedure, vcov, cv, seed)
 
@@ -70,6 +72,8 @@ def backward(
     keep: TermNames = None,
     max_terms: int | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
     cv: Resampling = None,
@@ -101,7 +105,7 @@ def backward(
     >>> fs.backward("mpg ~ .", fs.load_dataset("mtcars")).formula
     'mpg ~ wt + qsec + am'
     """
-    design = build_design(formula, data, weights, groups, family)
+    design = build_design(formula, data, weights, groups, family, counts, missing)
     procedure = Stepwise.of("backward", design, criterion, keep, max_terms)
     return _search(design, procedure, vcov, cv, seed)
 
@@ -117,6 +121,8 @@ def stepwise(
     start: TermNames = None,
     max_terms: int | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
     cv: Resampling = None,
@@ -150,7 +156,7 @@ def stepwise(
     >>> fs.stepwise("mpg ~ .", fs.load_dataset("mtcars"), criterion="bic").formula
     'mpg ~ wt + cyl'
     """
-    design = build_design(formula, data, weights, groups, family)
+    design = build_design(formula, data, weights, groups, family, counts, missing)
     procedure = Stepwise.of("stepwise", design, criterion, keep, max_terms, start)
     return _search(design, procedure, vcov, cv, seed)
 
@@ -164,6 +170,8 @@ def best_subset(
     keep: TermNames = None,
     max_terms: int | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     vcov: str = "robust",
 ) -> SubsetFit:
@@ -193,7 +201,7 @@ def best_subset(
     >>> fs.best_subset("mpg ~ .", fs.load_dataset("mtcars")).formula
     'mpg ~ wt + qsec + am'
     """
-    design = build_design(formula, data, weights, groups)
+    design = build_design(formula, data, weights, groups, None, counts, missing)
     return SubsetFit(fit_or_refuse(design, BestSubset.of(design, criterion, keep, max_terms), vcov))
 
 

@@ -28,6 +28,8 @@ def ridge(
     rule: str = "min",
     cv: Resampling | str = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     seed: int = 0,
 ) -> PenalizedFit:
@@ -57,7 +59,7 @@ def ridge(
     >>> round(fs.ridge("mpg ~ .", fs.load_dataset("mtcars"), rule="1se").penalty)
     59
     """
-    design = build_design(formula, data, weights, groups, family)
+    design = build_design(formula, data, weights, groups, family, counts, missing)
     generalized = isinstance(cv, str) and _can_generalize(design, cv)
     design = design.resampled(None if isinstance(cv, str) else cv, seed)
     penalties = read_penalties(penalty)
@@ -77,6 +79,8 @@ def lasso(
     rule: str = "min",
     cv: Resampling = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     seed: int = 0,
 ) -> PenalizedFit:
@@ -108,7 +112,9 @@ def lasso(
     >>> fs.lasso("mpg ~ .", fs.load_dataset("mtcars"), penalty=1.5).terms
     ('cyl', 'hp', 'wt')
     """
-    design = build_design(formula, data, weights, groups, family).resampled(cv, seed)
+    design = build_design(formula, data, weights, groups, family, counts, missing).resampled(
+        cv, seed
+    )
     penalties = read_penalties(penalty)
     return _tuned(design, Lasso(design.spec, design.family, penalties, standardize, rule, l1_ratio))
 

@@ -35,6 +35,8 @@ def selection_study(
     keep: TermNames = None,
     runs: int = 500,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     vcov: str = "robust",
     seed: int = 0,
 ) -> SelectionStudy:
@@ -83,7 +85,11 @@ def selection_study(
         raise FormulaicSelectError(
             "Give either a formula and data, or rows and correlation, not a mix."
         )
-    truth = Truth.on(_least_squares(build_design(formula, data, weights)), coefficients, sigma)
+    truth = Truth.on(
+        _least_squares(build_design(formula, data, weights, None, None, counts, missing)),
+        coefficients,
+        sigma,
+    )
     return SelectionStudy(simulate_selection(truth, short, criterion, keep, vcov, runs, random))
 
 
@@ -95,6 +101,8 @@ def resampling_study(
     runs: int = 200,
     train: float | None = None,
     weights: PerRow = None,
+    counts: PerRow = None,
+    missing: str | None = None,
     groups: PerRow = None,
     seed: int = 0,
 ) -> ResamplingStudy:
@@ -123,7 +131,7 @@ def resampling_study(
     >>> len(fs.resampling_study("mpg ~ wt + hp", fs.load_dataset("mtcars"), runs=2).answers)
     5
     """
-    design = _least_squares(build_design(formula, data, weights, groups))
+    design = _least_squares(build_design(formula, data, weights, groups, None, counts, missing))
     check_count("runs", runs, 2)
     size = training_size(train, design.source.unit_count)
     return ResamplingStudy(design, simulate_regrets(design, size, runs, seed), size)

@@ -102,6 +102,8 @@ class Regression(ABC):
 
     @property
     def aic(self) -> float:
+        if self.design.family.is_quasi:
+            return np.nan
         return self.design.minus_twice_log_likelihood(self.deviance) + 2 * self.solution.rank
 
     @property

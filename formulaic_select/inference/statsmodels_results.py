@@ -93,8 +93,10 @@ def regression_results(regression: Regression) -> Any:
     covariance = coefficient_map @ coefficient_map.T
     if not design.family.is_least_squares:
         model.df_model, model.df_resid = len(params) - 1, solution.df_resid
-        model.scaletype, model.scale, model.mu = None, 1.0, model.predict(params)
-        results = glm.GLMResults(model, params, covariance, model.scale)
+        is_quasi = design.family.is_quasi
+        model.scaletype, model.scale = ("X2", solution.variance) if is_quasi else (None, 1.0)
+        model.mu = model.predict(params)
+        results = glm.GLMResults(model, params, covariance, model.scale, use_t=is_quasi)
         results.method, results.converged = "IRLS", regression.converged
         results.fit_history = {"iteration": 1}
         return _finished(glm.GLMResultsWrapper(results))
@@ -125,6 +127,10 @@ def _model(design: Design, terms: tuple[int, ...], basis: Ints, has_constant: bo
     x = reader.columns(spec.coding_of(terms).apply(rows.x), design.sample.index)
     y = pd.Series(rows.y, x.index, name=spec.response.variable.name, copy=True)
     weights = None if rows.weights is None else rows.weights.copy()
+    if design.family.has_trials:  # as two columns, which statsmodels' likelihood needs
+        weights = None if design.sample.weights is None else design.sample.weights.copy()
+        trials = rows.weights_or_ones / (1.0 if weights is None else weights)
+        y = pd.DataFrame({"successes": y * trials, "failures": (1 - y) * trials}).round()
     if not design.family.is_least_squares:
         family = STATSMODELS_FAMILIES[design.family.name]()
         offset = None if rows.offset is None else rows.offset.copy()

@@ -3,8 +3,12 @@
 For least squares, most criteria rank models as ``scale · RSS + shift`` does, with a scale and a
 shift that depend on the model's rank alone. Searches compare in that form. It is quadratic in the
 response, which is what exact inference after selection needs.
+
+For a GLM they rank models as ``deviance + dispersion · shift`` does. Where no full model can give
+the dispersion, each model's deviance stands in for it, as the RSS does for least squares.
 """
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -18,6 +22,7 @@ from ..data.rows import Rows
 from ..errors import FormulaicSelectError, check_choice, check_share
 from ..families import Family
 from ..formula.design.spec import Spec
+from .dispersion import default_dispersion, full_dispersion
 from .step_tests import likelihood_ratio_log_p, partial_f_log_p
 
 ROWS_PER_COLUMN_FOR_AIC = 2
@@ -51,6 +56,8 @@ class Criterion(ABC):
     needs_least_squares: ClassVar[bool] = False
     drops_first: ClassVar[bool] = False
     orders_by_rss: ClassVar[bool] = True  # whether of two models of one rank it prefers the closer
+    is_default = False  # whether the user left it to us
+    dispersion = 1.0  # of a GLM; NaN for each model's own
 
     @abstractmethod
     def value(self, step: Step, full: FullModel) -> float:
@@ -59,9 +66,32 @@ class Criterion(ABC):
     def describe(self, family: Family) -> str:
         return self.name
 
+    @property
+    def ignores_dispersion(self) -> bool:
+        """Outside the quasi families."""
+        return not (self.is_default or self.needs_folds)
+
     def on(self, spec: Spec, family: Family, rows: Rows) -> "Criterion":
-        """The criterion for a search of these rows."""
+        """The criterion for a search of these rows, with their dispersion if it uses one."""
+        if family.has_dispersion and family.is_quasi and not self.needs_folds:
+            return self.changed(dispersion=full_dispersion(spec, family, rows).value)
+        if family.has_dispersion and self.is_default:
+            return self.changed(dispersion=default_dispersion(spec, family, rows))
         return self
+
+    def changed(self, **attributes: object) -> "Criterion":
+        other = copy.copy(self)
+        vars(other).update(attributes)
+        return other
+
+    @property
+    def at_dispersion(self) -> str:
+        """The words that follow its description."""
+        if math.isnan(self.dispersion):
+            return " at each model's own dispersion"
+        return (
+            "" if math.isclose(self.dispersion, 1) else f" at a dispersion of {self.dispersion:.3g}"
+        )
 
     def obstacle_to_inference(self, widest_term: int) -> str:
         """Why the responses that lead to a selection cannot be found, or nothing if they can."""
@@ -72,7 +102,7 @@ class Criterion(ABC):
         raise NotImplementedError
 
     def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
-        """The same where the dispersion is known to be one, and so the scale is."""
+        """The same for a GLM's deviance, whose scale is one."""
         raise NotImplementedError
 
     def rss_costs(
@@ -84,58 +114,74 @@ class Criterion(ABC):
     def deviance_costs(
         self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
     ) -> Floats:
+        if math.isnan(self.dispersion):
+            return self.rss_costs(deviance, rank, current, full)
         return deviance + self.deviance_shift(rank, current[1], full)
+
+    def deviance_log_p(
+        self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
+    ) -> Floats:
+        """Of the step from the current model to each other one."""
+        if math.isnan(self.dispersion):
+            return partial_f_log_p(deviance, rank, current, full.rows)
+        scaled = current[0] / self.dispersion, current[1]
+        return likelihood_ratio_log_p(deviance / self.dispersion, rank, scaled)
 
 
 class Information(Criterion):
     """Minus twice the log-likelihood, plus a penalty on the rank."""
 
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return f"{'Q' if self.at_dispersion else ''}{type(self).__name__}"
+
+    def describe(self, family: Family) -> str:
+        plain = type(self).__name__
+        return f"{self.name} ({plain}{self.at_dispersion})" if self.at_dispersion else plain
+
     @abstractmethod
     def penalty(self, rank: Ints, full: FullModel) -> Floats: ...
 
     def value(self, step: Step, full: FullModel) -> float:
-        if step.minus_twice_log_likelihood == -np.inf:
+        misfit = step.minus_twice_log_likelihood
+        if math.isnan(self.dispersion):
+            misfit = special.xlogy(full.rows, step.deviance / full.rows)
+        elif self.at_dispersion:
+            misfit = step.deviance / self.dispersion
+        if misfit == -np.inf:
             return -np.inf
-        return step.minus_twice_log_likelihood + float(self.penalty(np.array(step.rank), full))
+        return misfit + float(self.penalty(np.array(step.rank), full))
 
     def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, float]:
-        penalties = self.penalty(np.arange(rank.max() + 1), full)  # most options share a rank
+        penalties = self.penalty(np.arange(rank.max(initial=0) + 1), full)  # few ranks differ
         return np.exp(np.minimum(penalties / full.rows, 200.0))[rank], 0.0
 
     def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
-        return np.minimum(self.penalty(rank, full), 1e100)
+        return self.dispersion * np.minimum(self.penalty(rank, full), 1e100)
 
 
 class AIC(Information):
-    name = "AIC"
-
     def penalty(self, rank: Ints, full: FullModel) -> Floats:
         return 2.0 * rank
 
 
 class AICc(Information):
-    name = "AICc"
-
     def penalty(self, rank: Ints, full: FullModel) -> Floats:
         spare = full.rows - rank - 1
         return np.where(spare >= 1, 2 * rank * full.rows / np.maximum(spare, 1), np.inf)
 
 
 class BIC(Information):
-    name = "BIC"
-
     def penalty(self, rank: Ints, full: FullModel) -> Floats:
         return math.log(full.rows) * rank
 
 
 class EBIC(Information):
-    name = "EBIC"
-
     def penalty(self, rank: Ints, full: FullModel) -> Floats:
         return math.log(full.rows * max(full.columns, 1) ** 2) * rank
 
     def describe(self, family: Family) -> str:
-        return "EBIC (BIC with a further 2 log p for each coefficient)"
+        return f"{self.name} (BIC with a further 2 log p for each coefficient{self.at_dispersion})"
 
 
 class MallowsCp(Criterion):
@@ -200,7 +246,8 @@ class PValue(Criterion):
 
     def describe(self, family: Family) -> str:
         test = "partial F test" if family.is_least_squares else "likelihood-ratio test"
-        return f"{test}, p < {self.enter:g} to enter and p > {self.leave:g} to leave"
+        levels = f"p < {self.enter:g} to enter and p > {self.leave:g} to leave"
+        return f"{test}{self.at_dispersion}, {levels}"
 
     def obstacle_to_inference(self, widest_term: int) -> str:
         if widest_term == 1:
@@ -215,7 +262,8 @@ class PValue(Criterion):
 
     def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
         """Right only while every move changes the rank by one."""
-        return special.chdtri(1, self._levels(rank, current)) * np.sign(rank - current)
+        critical = special.chdtri(1, self._levels(rank, current))
+        return self.dispersion * critical * np.sign(rank - current)
 
     def rss_costs(
         self, rss: Floats, rank: Ints, current: tuple[float, int], full: FullModel
@@ -225,7 +273,7 @@ class PValue(Criterion):
     def deviance_costs(
         self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
     ) -> Floats:
-        return self._costs(likelihood_ratio_log_p(deviance, rank, current), rank, current[1])
+        return self._costs(self.deviance_log_p(deviance, rank, current, full), rank, current[1])
 
     def _levels(self, rank: Ints, current: int) -> Floats:
         return np.where(rank > current, self.enter, self.leave)
@@ -269,7 +317,8 @@ def resolve_criterion(
     if isinstance(given, Criterion):
         return given
     if given is None:
-        given = "aic" if rows >= ROWS_PER_COLUMN_FOR_AIC * columns else "ebic"
+        default = AIC() if rows >= ROWS_PER_COLUMN_FOR_AIC * columns else EBIC()
+        return default.changed(is_default=True)
     key = given.lower() if isinstance(given, str) else given
     check_choice("criterion", key, CRITERIA)
     if CRITERIA[key].needs_least_squares and not family.is_least_squares:

@@ -58,6 +58,8 @@ def make_rules(
             "The formula has no candidate term left to select from. Add some, or fit it with ols."
         )
     chosen = resolve_criterion(criterion, design.family, design.count, spec.width)
+    if not design.family.is_least_squares:
+        chosen = chosen.on(spec, design.family, design.rows)
     kept = layout.with_margins(spec.find("keep", keep))
     if max_terms is not None:
         check_count("max_terms", max_terms, 0)

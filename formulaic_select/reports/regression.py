@@ -62,7 +62,7 @@ class RegressionFit(Fit):
 
     @derived
     def aic(self) -> float:
-        """−2 log-likelihood + 2 × rank."""
+        """−2 log-likelihood + 2 × rank. A quasi family has no likelihood, and gives NaN."""
         return self._regression.aic
 
     @derived
@@ -82,7 +82,7 @@ class RegressionFit(Fit):
 
         A GLM's `residual` is its deviance residual, as in R.
         """
-        return row_measures(self._regression, DIAGNOSTICS)
+        return self._design.sample.by_row(row_measures(self._regression, DIAGNOSTICS))
 
     @derived
     def vif(self) -> pd.Series:
@@ -150,7 +150,9 @@ class RegressionFit(Fit):
     def plot_diagnostics(self) -> plots.Figure:
         """The four plots of R's plot(lm()), with the worst rows labelled by the data's index."""
         table, rank = row_measures(self._regression, PLOTTED), self._regression.solution.rank
-        return draw_diagnostics(table, rank, self._design.family.is_least_squares)
+        return draw_diagnostics(
+            self._design.sample.by_row(table), rank, self._design.family.is_least_squares
+        )
 
     def _coefficients(self) -> Floats:
         return self._regression.coefficients
@@ -160,6 +162,8 @@ class RegressionFit(Fit):
             fit = {"r2": self.rsquared, "adj_r2": self.rsquared_adj}
         else:
             fit = {"deviance": self.deviance, "explained": self.rsquared}
+        if self._design.family.is_quasi:
+            return fit | {"dispersion": self._regression.solution.variance}
         return fit | {"aic": self.aic, "bic": self.bic}
 
     def _converged(self) -> bool:

@@ -1,5 +1,6 @@
 """The left side of a formula, as numbers."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,9 @@ from ...errors import FormulaicSelectError, listed
 from ..functions.dtypes import least_numeric
 from ..functions.expression import Expression
 from ..functions.levels import Declared, level_codes, r_text, tidy, undeclared
-from ..syntax.tokens import Token, backticked, spell, tokenize
 from ..syntax.translate import Variable
 from .ambiguity import MISSING_MARKS, Tally, is_numbers_as_text, spelling_key
+from .cases import are_counts
 from .columns import Columns
 from .values import Reading
 
@@ -22,8 +23,12 @@ class Response:
     expression: Expression | None
     classes: tuple[str, ...]  # what 0 and 1 stand for, if the values were not numbers
     is_boolean: bool = False  # then the classes are "False" and "True"
+    is_trials: bool = False  # cbind(successes, failures)
 
     def encode(self, reading: Reading, columns: Columns) -> Floats:
+        """One number a row or, for trials, two."""
+        if self.is_trials:
+            return _outcomes(reading, columns)
         if not self.classes:
             return reading.numbers(columns)[:, 0]
         reading.check_present(columns)
@@ -38,9 +43,20 @@ class Response:
         return codes.astype(float)
 
 
+def _outcomes(reading: Reading, columns: Columns) -> Floats:
+    outcomes = reading.numbers(columns)
+    if (bad := ~are_counts(outcomes)).any():
+        raise FormulaicSelectError(
+            f"{reading.variable.name} must hold counts of successes and of failures, but holds "
+            f"{outcomes[bad][0]:g}. Write it as cbind(successes, trials - successes), with whole "
+            "numbers."
+        )
+    return outcomes.round()
+
+
 def answered_rows(reading: Reading) -> Mask:
     """The rows that have a response. Where cbind() counts no trial, there is no share."""
-    if np.ndim(undeclared(reading.values)) == 1 or np.shape(undeclared(reading.values))[1] == 1:
+    if _width(reading) == 1:
         return ~reading.missing
     return ~reading.missing & np.any(undeclared(reading.values), axis=1)
 
@@ -50,8 +66,8 @@ def learn_response(
 ) -> tuple[Response, Floats]:
     variable = reading.variable
     if reading.is_numeric:
-        _check_one_column(reading)
-        response = Response(variable, reading.expression, ())
+        is_trials = _has_trials(reading, allow_classes)
+        response = Response(variable, reading.expression, (), is_trials=is_trials)
     elif not isinstance(reading.values, Declared) and reading.values.dtype.kind == "b":
         response = Response(variable, reading.expression, ("False", "True"), is_boolean=True)
     else:
@@ -62,10 +78,10 @@ def learn_response(
         is_boolean = classes == ("False", "True") and not isinstance(tally.levels[0], str)
         response = Response(variable, reading.expression, classes, is_boolean)
     y = response.encode(reading, columns)
-    if np.ptp(y) == 0:
+    if np.linalg.matrix_rank(y) < 2 if response.is_trials else np.ptp(y) == 0:
         raise FormulaicSelectError(
             f"The response {variable.name!r} is constant in the rows used, so there is nothing to "
-            "explain."
+            f"explain.{cbind_advice(variable)}"
         )
     return response, y
 
@@ -119,36 +135,27 @@ def _check_classes(reading: Reading, tally: Tally, allow_classes: bool) -> None:
         )
 
 
-def _check_one_column(reading: Reading) -> None:
-    variable, shape = reading.variable, np.shape(undeclared(reading.values))
-    if len(shape) == 1 or shape[1] == 1:
-        return
-    refused = f"The response {variable.name!r} must be one column, not {shape[1]}."
-    counts = _cbind_arguments(variable)
-    if len(counts) != 2:
-        raise FormulaicSelectError(f"{refused} Fit each by itself.")
-    inputs = list(variable.columns)
+def _has_trials(reading: Reading, allow_classes: bool) -> bool:
+    """Whether numbers are successes and failures. Otherwise they must be one column."""
+    variable, width = reading.variable, _width(reading)
+    is_pair = width == 2 and variable.name.startswith("cbind(")
+    if width == 1 or (is_pair and allow_classes):
+        return is_pair
+    way_out = "Fit each by itself."
+    if is_pair:
+        way_out += " If they are successes and failures, use fs.glm, which makes them binomial."
     raise FormulaicSelectError(
-        f"{refused} For counts of successes and failures, make one row for each trial, and fit "
-        '"success ~ ..." to `trials` with family="binomial":\n'
-        f"counts = data.dropna(subset={inputs}).reset_index(drop=True)\n"
-        f"yes = counts.loc[counts.index.repeat(counts.eval({counts[0]!r}))].assign(success=1)\n"
-        f"no = counts.loc[counts.index.repeat(counts.eval({counts[1]!r}))].assign(success=0)\n"
-        f"trials = pd.concat([yes, no], ignore_index=True).drop(columns={inputs})"
+        f"The response {variable.name!r} must be one column, not {width}. {way_out}"
     )
 
 
-def _cbind_arguments(variable: Variable) -> list[str]:
-    """Each as DataFrame.eval reads it, if the variable is a cbind()."""
-    tokens = tokenize(variable.name)
-    if tokens[0].text != "cbind":
-        return []
-    arguments: list[list[Token]] = [[]]
-    for token in tokens[2:-1]:
-        if token.text == ",":
-            arguments.append([])
-        elif token.name in variable.columns:
-            arguments[-1].append(token._replace(text=backticked(token.name)))
-        else:
-            arguments[-1].append(token)
-    return [spell(argument) for argument in arguments]
+def _width(reading: Reading) -> int:
+    return math.prod(np.shape(undeclared(reading.values))[1:])
+
+
+def cbind_advice(variable: Variable) -> str:
+    """For statsmodels' way to write successes and failures, which in R is their sum."""
+    parts = variable.name.split("+")
+    if len(parts) != 2 or len(variable.columns) != 2 or "(" in variable.name:
+        return ""
+    return f" For successes and failures, write cbind({', '.join(map(str.strip, parts))})."
