@@ -28,6 +28,7 @@ def test_search_takes_the_steps_of_r(case):
         criterion=case.criterion,
         keep=case.keep,
         weights=case.weights or None,
+        counts=case.counts or None,
     )
     signs = {"add": "+", "drop": "-"}
     moves = [(signs[step.action], unordered(step.term)) for step in found.path[1:].itertuples()]
@@ -47,7 +48,7 @@ def test_lasso_is_that_of_glmnet(case, mtcars):
         penalty=case.penalty,
         l1_ratio=case.l1_ratio,
         standardize=case.standardize,
-        weights="gear" if case.weighted else None,
+        weights=mtcars.gear / 10 if case.weighted else None,
     )
     slopes = np.array([getattr(case, name) for name in SLOPES])
     np.testing.assert_allclose(found.params[SLOPES], slopes, rtol=1e-4, atol=1e-8)
