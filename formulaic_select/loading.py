@@ -86,10 +86,12 @@ def held_out_design(design: Design, frame: Any) -> Design:
     new = encode_labelled(spec, frame, sample.weights_column)
     _check_response(spec.response, new.y, family)
     rows = Rows(new.x, new.y, new.weights, known_dependence=Dependence.declared(len(new.y)))
-    rows = _for_family(rows, new.offset, family)
-    if not (is_exposed := new.offset > -np.inf).all():  # with no exposure, nothing can be wrong
-        rows = rows.take(np.flatnonzero(is_exposed))
-    return replace(design, source=rows)
+    # Without exposure or trials, a row has no outcome to predict.
+    at_risk = (new.offset > -np.inf) & (new.y.any(axis=1) if family.has_trials else True)
+    if not at_risk.any():
+        raise FormulaicSelectError("test has no row with any exposure or trial.")
+    rows = rows.take(np.flatnonzero(at_risk))
+    return replace(design, source=_for_family(rows, new.offset[at_risk], family))
 
 
 def _for_family(rows: Rows, offset: Floats | None, family: Family) -> Rows:
