@@ -117,7 +117,7 @@ class Binomial(Family):
 
     def deviances(self, y: Floats, eta: Floats) -> Floats:
         against = (1 - 2 * y) * eta
-        return 2 * np.maximum(np.log1p(_bounded_exp(against)), against)
+        return 2 * np.maximum(np.log(1 + _bounded_exp(against)), against)  # log1p is much slower
 
     def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
         # From the odds against the outcome, since 1 − mean has no digits near separation.

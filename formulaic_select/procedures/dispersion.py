@@ -55,7 +55,7 @@ def default_dispersion(spec: Spec, family: Family, rows: Rows) -> float:
 def _pearson(rows: Rows, family: Family, intercept: bool) -> Dispersion:
     fit = likelihood_of(rows, family, intercept).fit(np.arange(rows.x.shape[1]))
     residuals, variances = family.derivatives(rows.y, fit.eta)
-    df = np.count_nonzero(variances > SEPARATED * variances.mean()) - fit.rank
+    df = int(np.sum(variances > SEPARATED * variances.mean())) - fit.rank
     if df < 1 or not fit.converged:
         return UNKNOWN
     value = float(rows.weights_or_ones @ (residuals**2 / variances)) / df
