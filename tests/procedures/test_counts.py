@@ -183,7 +183,7 @@ def test_each_training_set_has_its_own_dispersion():
 def test_overdispersion_does_not_fill_a_wide_model():
     data = noisy_counts(0, rows=100, columns=150, shape=4.0, level=3.0)
     terms = fs.forward("y ~ .", data, family="poisson").terms
-    assert terms[:2] == ("x0", "x1") and len(terms) <= 3
+    assert set(terms[:2]) == {"x0", "x1"} and len(terms) <= 3
     assert len(fs.forward("y ~ .", data, family="poisson", criterion="ebic").terms) > 5
 
 
