@@ -9,11 +9,11 @@ from ..data.rows import Rows
 from ..data.source import Data, Fold
 from ..families import Family
 from ..formula.design.spec import Spec
-from ..likelihood.loss import Loss
 from ..likelihood.optimum import Likelihood, Optimum
 from ..likelihood.refits import Refits
 from ..linalg.moves import Blocks
 from .criteria import Criterion, FullModel
+from .held_out import row_deviances
 from .procedure import likelihood_of
 from .scoring import STAY, Moves, Options, Scorer
 from .step_tests import likelihood_ratio_log_p
@@ -73,8 +73,7 @@ class DevianceScorer(Scorer[Optimum]):
         return self._costs(fit, options.deviance, options.rank)
 
     def held_out_errors(self, fit: Optimum, fold: Fold, drops: Blocks, adds: Blocks) -> Floats:
-        rows = fold.test.rows
-        loss = Loss.of(rows.y, rows.weights, rows.offset, self.likelihood.loss.family)
+        rows, family = fold.test.rows, self.likelihood.loss.family
         averaging = Averaging(self.layout, fit.likelihood.summary, fold.test.summary)
 
         def error(optimum: Optimum) -> float:
@@ -82,7 +81,9 @@ class DevianceScorer(Scorer[Optimum]):
             centre = optimum.likelihood.centre  # the fit there stays as it is
             intercept = optimum.intercept + centre[optimum.basis] @ optimum.slopes
             eta = rows.x[:, columns] @ slopes[:, 0] - centre[columns] @ slopes[:, 0]
-            return float(loss.deviance(intercept + eta + loss.offset) / loss.weights.sum())
+            eta += intercept + rows.offset_or_zero
+            losses = row_deviances(family, rows.y, eta, fold.train.count)
+            return float(np.average(losses, weights=rows.weights))
 
         return np.append(error(fit), Refits(fit, drops, adds).measured(error))
 

@@ -15,7 +15,8 @@ from ..errors import FormulaicSelectError, check_choice
 from ..linalg.lasso_path import Fits
 from ..progress import progress
 from .fixed import on_design_columns
-from .procedure import Model, Procedure, mean_deviances
+from .held_out import mean_deviances
+from .procedure import Model, Procedure
 from .search import first_best
 
 RULES = ("min", "1se")
@@ -54,7 +55,9 @@ class Path(ABC):
         spec, family = self.procedure.spec, self.procedure.family
         intercepts, slopes, _ = self.solve(penalties, precise=False)
         slopes = on_design_columns(spec, spec.coding, slopes)
-        errors = [mean_deviances(family, intercepts, slopes, test) for test in tests]
+        errors = [
+            mean_deviances(family, intercepts, slopes, test, self.data.count) for test in tests
+        ]
         return [partial(_interpolated, penalties, own) for own in errors]
 
 
