@@ -29,6 +29,7 @@ class DevianceScorer(Scorer[Optimum]):
     @classmethod
     def of(cls, spec: Spec, family: Family, criterion: Criterion, rows: Rows) -> "DevianceScorer":
         full = FullModel(rows.count, spec.width, np.nan)
+        criterion = criterion.on(spec, family, rows)
         return cls(spec.layout, criterion, full, likelihood_of(rows, family, spec.layout.intercept))
 
     def fit(self, columns: Ints, growing: bool) -> Optimum:
