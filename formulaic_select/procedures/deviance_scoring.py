@@ -39,10 +39,6 @@ class DevianceScorer(Scorer[Optimum]):
         family = self.likelihood.loss.family
         return likelihood_of(train.rows, family, self.layout.intercept).fit(columns)
 
-    def cells_of_a_fit(self, size: int) -> float:
-        rows, width = self.likelihood.x.shape
-        return rows * (width + 2 * size + 15)
-
     def deviance(self, fit: Optimum) -> float:
         return fit.deviance
 

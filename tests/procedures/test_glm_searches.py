@@ -16,7 +16,7 @@ PIMA = fs.load_dataset("pima").assign(
     yes=lambda d: (d.type == "Yes") * 1.0,
     build=lambda d: pd.cut(d.bmi, [0, 28, 35, 99]),
     exposure=lambda d: np.log(d.age / 30),
-    weight=lambda d: 0.5 + d.index % 3,
+    weight=lambda d: (0.5 + d.index % 3) / (0.5 + d.index % 3).to_numpy().mean(),
 )
 TERMS = ["glu", "bp", "build", "ped", "skin"]
 RESPONSES = {"binomial": "yes", "poisson": "npreg"}
