@@ -30,11 +30,12 @@ class Cases(NamedTuple):
     predictions: Floats
     leverages: Floats  # at a weight of one
     weights: Floats
+    gap_variances: Floats  # what imputed values add to the error, in units of σ²
 
     @property
     def textbook_sizes(self) -> Floats:
         """In units of σ, were the model right and its noise as the weights say."""
-        return np.sqrt(1 / self.weights + self.leverages)
+        return np.sqrt(1 / self.weights + self.leverages + self.gap_variances)
 
     def take(self, rows: Ints) -> "Cases":
         return Cases(*(values[rows] for values in self))

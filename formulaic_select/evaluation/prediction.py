@@ -8,14 +8,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..data.folds import Subset
 from ..data.source import Fold
 from ..errors import FormulaicSelectError
-from ..formula.design.new_rows import encode
+from ..formula.design.new_rows import NewRows
 from ..inference.fitted import Fitted
+from ..inference.predictor import Predictor
 from ..linalg.ridge_path import RidgePath
 from ..linalg.summary import Summary
 from ..procedures.procedure import linear_predictor
@@ -27,18 +27,20 @@ SIZE_FOLDS = 5
 MOST_ERRORS = 50_000  # more would hardly move a quantile
 # Their rows are copied, so with many columns fewer are kept, down to this number.
 MOST_CELLS, ENOUGH_ERRORS = 2**21, 2000
+LEAST_NOISE = 0.05  # of the squared errors, however much the gaps seem to explain
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     fitted: Fitted
     leverages: "_Leverages"
+    gaps: "_GapVariances"
     sizes: ErrorSizes
     ratios: Floats
     unit_count: int
 
     @classmethod
-    def of(cls, fitted: Fitted, weighted: bool) -> "Calibration":
+    def of(cls, fitted: Fitted, predictor: Predictor, weighted: bool) -> "Calibration":
         """`weighted` says whether the weights of the new rows will be known."""
         design = fitted.design
         if design.factors_within_groups(fitted.terms):  # it can only predict in the known groups
@@ -55,26 +57,28 @@ class Calibration:
         weights = (
             rows.weights_or_ones[positions] if weighted else _mean_weights(fitted, len(errors))
         )
-        cases = Cases(columns, predictions, leverages, weights)
+        filled = None if design.sample.filled is None else design.sample.filled[positions]
+        gaps = _GapVariances.of(predictor, filled, errors, weights)
+        cases = Cases(columns, predictions, leverages, weights, gaps.at(filled, len(errors)))
         repeats = len(positions) / len(np.unique(positions))
         _, units = np.unique(rows.units[positions], return_inverse=True)
         ratios = errors / _foretold_sizes(cases, errors, units, repeats)
         sizes = ErrorSizes.of(cases, errors, repeats)
-        return cls(fitted, _Leverages.of(fitted, design.summary), sizes, ratios, units.max() + 1)
+        return cls(
+            fitted, _Leverages.of(fitted, design.summary), gaps, sizes, ratios, units.max() + 1
+        )
 
     def margins(
-        self, frame: pd.DataFrame, predictions: Floats, weights: Floats | None, level: float
+        self, rows: NewRows, predictions: Floats, weights: Floats | None, level: float
     ) -> Floats:
-        """NaN for a row that lacks a value, or whose weight is not positive."""
-        rows = encode(self.fitted.design.spec, frame, self.fitted.terms)
+        """NaN for a row whose weight is not positive."""
+        count = len(predictions)
         if weights is None:
-            weights = _mean_weights(self.fitted, len(frame))
-        weights = np.where(weights > 0, weights, np.nan)[rows.complete]
-        predictions, leverages = predictions[rows.complete], self.leverages.at(rows.x)
-        sizes = self.sizes.at(Cases(rows.x, predictions, leverages, weights))
-        margins = np.full(len(frame), np.nan)
-        margins[rows.complete] = self._quantile(level) * sizes
-        return margins
+            weights = _mean_weights(self.fitted, count)
+        weights = np.where(weights > 0, weights, np.nan)
+        leverages, gaps = self.leverages.at(rows.x), self.gaps.at(rows.filled, count)
+        sizes = self.sizes.at(Cases(rows.x, predictions, leverages, weights, gaps))
+        return self._quantile(level) * sizes
 
     def _quantile(self, level: float) -> float:
         # A new error is as likely to take any place among those of the independent units.
@@ -111,6 +115,28 @@ class _Leverages:
         kept = path.kept(np.array([self.penalty]))[:, 0]
         scores = path.spectrum.scores((columns[:, path.used] - centre) / path.scales)
         return 1 / path.summary.weight + scores**2 @ kept
+
+
+@dataclass(frozen=True, eq=False)
+class _GapVariances:
+    """What the values that a row lacks add to the variance of its error, in units of σ²."""
+
+    predictor: Predictor
+    noise: float  # σ²
+
+    @classmethod
+    def of(
+        cls, predictor: Predictor, filled: Mask | None, errors: Floats, weights: Floats
+    ) -> "_GapVariances":
+        total = np.mean(weights * errors**2)
+        of_gaps = np.mean(weights * cls(predictor, 1.0).at(filled, len(errors)))
+        return cls(predictor, float(max(total - of_gaps, LEAST_NOISE * total)) or 1.0)
+
+    def at(self, filled: Mask | None, count: int) -> Floats:
+        imputer = self.predictor.spec.imputer
+        if imputer is None or filled is None:
+            return np.zeros(count)
+        return imputer.variances(filled, self.predictor.slopes) / self.noise
 
 
 def _held_out(fitted: Fitted, fold: Fold) -> tuple[Ints, Floats, Floats, Floats]:

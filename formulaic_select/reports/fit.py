@@ -14,12 +14,14 @@ import patsy
 from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
 from ..entry import entry_point
-from ..errors import FormulaicSelectError, check_share
+from ..errors import FormulaicSelectError, check_choice, check_share
 from ..evaluation.prediction import Calibration
 from ..formula.design.coding import Coding
 from ..formula.design.columns import as_frame, is_dask_frame
+from ..formula.design.new_rows import UNSEEN_WAYS, encode
 from ..formula.design.sample import weights_if_present
 from ..inference.fitted import Fitted
+from ..inference.original_scale import Smearing
 from ..inference.predictor import Predictor, response_residuals
 from ..inference.regression import Regression
 from ..partitioned.partitions import mapped
@@ -159,28 +161,53 @@ class Fit(Result):
         return pd.concat([words, pd.DataFrame(numbers, words.index)], axis="columns")
 
     @entry_point
-    def predict(self, new: Any) -> pd.Series:
-        """The mean for each row of `new`, on its index, and NaN where the row lacks a value.
+    def predict(
+        self, new: Any, *, unseen: str = "error", original_scale: bool = False
+    ) -> pd.Series:
+        """The mean for each row of `new`.
 
-        For two classes, that is the probability of the class that the header names. For a Dask
-        DataFrame, it is a lazy Dask Series.
+        For two classes, that is the probability of the class that the header names.
+
+        Parameters
+        ----------
+        new : DataFrame
+            A row with a gap is filled if the fit imputes, and otherwise gets NaN.
+        unseen : {"error", "average", "warn"}
+            A level that the training rows lacked is refused, or predicted at their average, or
+            predicted so with a warning.
+        original_scale : bool
+            Whether to undo a logarithm or a square root on the left side. The prediction is then
+            the mean of the column inside it, by Duan's smearing.
+
+        Returns
+        -------
+        Series
+            On the index of `new`. For a Dask DataFrame, it is a lazy Dask Series.
         """
+        check_choice("unseen", unseen, UNSEEN_WAYS)
+        to_original = self._smearing if original_scale else None
+        predict = partial(self._predictor, unseen=unseen, to_original=to_original)
         if is_dask_frame(new):
-            return mapped(new, self._predictor)
-        return self._predictor(as_frame(new, "The new data"))
+            return mapped(new, predict)
+        return predict(as_frame(new, "The new data"))
 
     @entry_point
-    def predict_interval(self, new: Any, level: float = 0.95) -> pd.DataFrame:
+    def predict_interval(
+        self, new: Any, level: float = 0.95, *, unseen: str = "error", original_scale: bool = False
+    ) -> pd.DataFrame:
         """Intervals for the responses of new rows.
 
         They come from the errors of the whole procedure in cross-validation, so they allow for any
-        search or tuning, and they are wider for rows like those whose errors were larger.
+        search or tuning. They are wider for rows like those whose errors were larger, and for rows
+        with imputed values.
 
         Parameters
         ----------
         new : DataFrame
             If it has the column that `weights` named, each row's interval follows its weight.
         level : float
+        unseen, original_scale
+            As in `predict`. On the original scale, the ends are transformed.
 
         Returns
         -------
@@ -194,6 +221,7 @@ class Fit(Result):
         True
         """
         check_share("level", level)
+        check_choice("unseen", unseen, UNSEEN_WAYS)
         if not self._design.family.is_least_squares:
             raise FormulaicSelectError(
                 "predict_interval is for least squares. For the mean of an unpenalised GLM, use "
@@ -202,11 +230,18 @@ class Fit(Result):
         self._design.source.in_memory("predict_interval")
         frame = as_frame(new, "The new data")
         weights = weights_if_present(self._design.sample.weights_column, frame)
-        prediction = self._predictor(frame)
+        smearing = self._smearing if original_scale else None
+        rows = encode(self._design.spec, frame, self._fitted.terms, unseen=unseen)
+        means = self._predictor.of_new_rows(rows)
         calibration = self._calibration(weights is not None)
-        margins = calibration.margins(frame, prediction.to_numpy(), weights, level)
-        ends = {"lower": prediction - margins, "upper": prediction + margins}
-        return pd.DataFrame({"prediction": prediction, **ends})
+        own_weights = None if weights is None else weights[rows.complete]
+        margins = calibration.margins(rows, means, own_weights, level)
+        lower, upper = means - margins, means + margins
+        if smearing:
+            means, lower, upper = smearing(means), smearing.inverse(lower), smearing.inverse(upper)
+        band = np.full((len(frame), 3), np.nan)
+        band[rows.complete] = np.column_stack([means, lower, upper])
+        return pd.DataFrame(band, frame.index, ["prediction", "lower", "upper"])
 
     @entry_point
     def __getstate__(self) -> dict[str, Any]:
@@ -234,6 +269,15 @@ class Fit(Result):
             design.spec, design.family, fitted.terms, fitted.coding, self._coefficients()
         )
 
+    @cached_property
+    def _smearing(self) -> Smearing:
+        if not self._design.family.is_least_squares:
+            raise FormulaicSelectError(
+                f"original_scale=True is for least squares. A {self.family} fit predicts the "
+                "response's mean as it is: leave the option out."
+            )
+        return Smearing.of(self._predictor, self._design.source)
+
     @property
     def _means(self) -> pd.Series:
         return pd.Series(self._predictor.of_rows(self._design.rows), self._design.sample.index)
@@ -241,7 +285,7 @@ class Fit(Result):
     def _calibration(self, weighted: bool) -> Calibration:
         made = vars(self).setdefault("_calibrations", {})
         if weighted not in made:
-            made[weighted] = Calibration.of(self._fitted, weighted)
+            made[weighted] = Calibration.of(self._fitted, self._predictor, weighted)
         return made[weighted]
 
     @cached_property

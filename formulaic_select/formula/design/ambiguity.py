@@ -13,6 +13,10 @@ from ..functions.levels import find_levels, is_categorical, tidy
 from ..syntax.translate import Variable
 from .faults import Fault
 
+ROW_LABELS = "row labels"
+DATES = "dates or times (as.numeric() turns one into days)"
+TEXT_DATES = "dates or times in text (convert one with pd.to_datetime, then use as.numeric())"
+
 MOST_UNDECLARED_LEVELS = 300  # tuned: enough for a panel of all countries
 # Up to this many levels, values such as "1st" or "36 months" are plausible names of categories.
 FEW_LEVELS = 12
@@ -106,9 +110,16 @@ def is_numbers_as_text(tally: Tally) -> bool:
     if not any(isinstance(level, str) for level in tally.levels):
         return False
     if len(tally.levels) > FEW_LEVELS:
-        return bool(tally.mostly(QUANTITY))
+        return _have_units(tally.mostly(QUANTITY))
     # Open ranges alone, as in "<=60" and ">60", are the names of bands.
     return any(text[0] not in "<>" for text in tally.mostly(NUMBER))
+
+
+def _have_units(quantities: list[str]) -> bool:
+    """Units are few, and no hyphen joins one to its number, as it does the parts of an id."""
+    words = [re.sub(r"[^a-z]", "", text.lower()) for text in quantities]
+    joined = sum(bool(re.search(r"\d[-_][A-Za-z]", text)) for text in quantities)
+    return len(set(words)) <= FEW_LEVELS and 2 * joined < len(quantities)
 
 
 def spelling_key(text: str) -> str:
@@ -128,6 +139,7 @@ def _typed_dates(variable: Variable, tally: Tally) -> Fault:
         f"{variable.name!r} holds dates or times, such as {tally.texts[0]!r}. Write {days} to "
         f"count days, or leave it out. {_as_factor(variable)}",
         replacement=days,
+        left_out_as=DATES,
     )
 
 
@@ -148,6 +160,7 @@ def _dates(variable: Variable, tally: Tally) -> Fault | None:
         f"{variable.name!r} holds dates or times, such as {example!r}. {advice}, or leave it out. "
         + _as_factor(variable),
         replacement,
+        left_out_as=TEXT_DATES,
     )
 
 
@@ -181,7 +194,7 @@ def _row_labels(variable: Variable, tally: Tally) -> Fault | None:
         f"{variable.name!r} has {tally.how_many} different values in {rows:,} rows, such as "
         f"{tally.texts[0]!r}, so it looks like row labels. Make it the index, or leave it out. "
         + _as_factor(variable),
-        labels_rows=True,
+        left_out_as=ROW_LABELS,
     )
 
 

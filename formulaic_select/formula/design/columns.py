@@ -9,18 +9,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, count, pairwise
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Mask
 from ...errors import FormulaicSelectError, did_you_mean, listed
 from ..functions.dtypes import least_numeric, plain
-
-COPY_CELLS = 2**20
-NOT_COPIED = -2  # in place of a column's position; -1 would count as the neighbour of 0
 
 
 def is_dask_frame(data: Any) -> bool:
@@ -98,7 +95,7 @@ class Columns:
         numeric[~native] = [name not in others for name in converted]
         places = dict(zip(compress(names, numeric.tolist()), count()))
         numbers = np.empty((len(frame), len(places)), order="F")
-        _copy_runs(frame, np.where(native, sources, NOT_COPIED)[numeric], numbers)
+        numbers[:, native[numeric]] = frame.take(sources[native], axis=1).to_numpy(dtype=float)
         for name in converted.keys() - others.keys():
             numbers[:, places[name]] = converted[name]
         narrow = {names[j] for j in np.flatnonzero(coarse & numeric)}
@@ -122,7 +119,7 @@ class Columns:
         found = {
             names[j]: np.isnan(self.numbers[:, j]) for j in np.isnan(self.squares).nonzero()[0]
         }
-        found |= {name: column.isna().to_numpy() for name, column in self.others.items()}
+        found |= {name: np.asarray(pd.isna(own.array)) for name, own in self.others.items()}
         return {name: gap for name, gap in found.items() if gap.any()}
 
     def constant(self) -> set[str]:
@@ -160,6 +157,10 @@ def read_new(frame: pd.DataFrame, names: Iterable[str], numeric: Collection[str]
     return columns
 
 
+def is_mostly_empty(gap: Mask) -> bool:
+    return 2 * np.count_nonzero(gap) > len(gap)
+
+
 def rows_of(column: pd.Series, rows: Mask) -> pd.Series:
     """Booleans are nullable while some are missing, and can be plain again afterwards."""
     column = column[rows].set_axis(range(np.count_nonzero(rows)))
@@ -183,15 +184,3 @@ def _is_constant(column: pd.Series) -> bool:
     return all(np.array_equal(value, values[0]) for value in values[:8]) and (
         column.astype(str if column.dtype == object else column.dtype).nunique() <= 1
     )
-
-
-def _copy_runs(frame: pd.DataFrame, sources: Ints, numbers: Floats) -> None:
-    """Copy neighbouring columns together, and few enough at once to need little spare memory."""
-    step = max(1, COPY_CELLS // max(1, len(frame)))
-    edges = [0, *np.flatnonzero(np.diff(sources) != 1) + 1, len(sources)]
-    for first, end in pairwise(edges):
-        for start in range(first, end, step):
-            stop = min(start + step, end)
-            if sources[start] != NOT_COPIED:
-                run = frame.iloc[:, sources[start] : sources[stop - 1] + 1]
-                numbers[:, start:stop] = run.to_numpy(dtype=float)

@@ -6,13 +6,14 @@ encoders learn from it. A variable at fault is noted and set aside, so that one 
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask
-from ...errors import FormulaicSelectError
+from ...errors import FormulaicSelectError, check_choice
 from ...limits import Words, check_size, words_for
 from ...linalg.summary import ROUNDING
 from ..functions.caller import borrowed, callers_names
@@ -23,16 +24,27 @@ from ..syntax.translate import Variable
 from .columns import Columns, as_frame, column_positions
 from .encoders import Encoder, Numeric, learn_encoder
 from .faults import Fault, noting, refusal, too_few_rows
+from .gaps import (
+    MOSTLY_EMPTY,
+    WAYS,
+    empty_numbers,
+    gaps_by_name,
+    imputed_cells,
+    loses_most_rows,
+    ticks,
+    typical_rows,
+    unfillable,
+)
+from .imputer import Imputer
 from .layout import Layout
 from .matrix import assemble
-from .response import Response, learn_response
+from .response import Response, answered_rows, learn_response
 from .sample import Sample, draw_sample, is_name
 from .screening import (
     CONSTANT,
-    ROW_LABELS,
     check_response_apart,
     not_numeric,
-    screen,
+    screen_predictors,
     without_constants,
 )
 from .spec import Spec
@@ -65,20 +77,38 @@ def learn_spec(
     `.` does not stand for the `reserved` columns.
     """
     check_is_text(formula)
+    if missing is not None:
+        check_choice("missing", missing, WAYS)
     frame = as_frame(data)
     named = [str(given) for given in (weights, groups) if is_name(given)]
-    parsed, columns = _read(formula, frame, [*named, *reserved])
-    parsed, constant, row_labels, faults = screen(parsed, columns, tallies={})
-    outcome, readings = _compute(parsed, columns, frame, faults)
+    whole, columns = _read(formula, frame, [*named, *reserved])
+    outcome = _outcome(whole.response, columns, frame)
+    answered = answered_rows(outcome)
+    judged = columns.take(answered)
+    parsed, left_out, faults = screen_predictors(whole, judged, tallies={})
+    readings = _compute(parsed, columns, frame, faults)
 
-    gaps = _gaps(parsed, columns, readings, faults)
-    sample = draw_sample(frame, ~outcome.missing, gaps, weights, groups)
+    gaps, imputes, spared = (
+        _gaps(parsed, columns, readings, faults),
+        missing == "impute",
+        set[str](),
+    )
+    if imputes or (gaps and parsed.has_dot and missing is None):
+        eligible = draw_sample(frame, answered, {}, weights, groups).complete
+        if imputes := imputes or loses_most_rows(eligible, gaps):
+            if (spared := ticks(judged)).intersection(left_out[CONSTANT]):
+                parsed, left_out, _ = screen_predictors(whole, judged, {}, spared)
+            gaps = unfillable(parsed, readings, columns, eligible)
+    sample = draw_sample(frame, answered, gaps, weights, groups)
     if len(sample.index) < 2:
-        raise too_few_rows(parsed, faults, sample, ~outcome.missing, gaps)
+        raise too_few_rows(parsed, faults, sample, answered, gaps)
     if not sample.complete.all():
         columns = columns.take(sample.complete)
-        parsed, now_constant = without_constants(parsed, columns)
-        constant += now_constant
+        parsed, now_constant = without_constants(parsed, columns, spared)
+        left_out[CONSTANT] += now_constant
+    if imputes:
+        left_out[MOSTLY_EMPTY] = empty_numbers(parsed, columns)
+        parsed = parsed.without(map(Variable, left_out[MOSTLY_EMPTY]))
     readings = [reading.take(sample.complete) for reading in readings]
     readings += [Reading.of(v, None, columns) for v in not_numeric(parsed, columns)]
 
@@ -87,10 +117,14 @@ def learn_spec(
     encoders, encoded = _encode(parsed, readings, columns, faults)
     if faults:
         raise refusal(parsed, faults)
-    left_out = {CONSTANT: constant, ROW_LABELS: row_labels}
     spec = make_spec(parsed, response, encoders, columns, left_out, len(y), hierarchical)
     x = assemble(spec.layout, range(len(parsed.terms)), columns, encoded)
     offset = np.sum([encoded[v][:, 0] for v in parsed.offsets], axis=0) if spec.offsets else None
+    if imputes:
+        imputer = Imputer.learn(x[typical_rows(encoders, encoded, len(x))])
+        cells = imputed_cells(parsed, readings, columns)
+        sample = replace(sample, imputed=cells, filled=np.isnan(x))
+        spec, x = replace(spec, imputer=imputer), imputer.fill(x)
     return Learnt(spec, sample, x, y, offset)
 
 
@@ -141,13 +175,16 @@ def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula,
     return formula, Columns.read(frame, names, positions)
 
 
+def _outcome(response: Variable, columns: Columns, frame: pd.DataFrame) -> Reading:
+    names = borrowed(response, callers_names(), frame) if response.code else {}
+    return Reading.learn(response, columns, names)
+
+
 def _compute(
     formula: Formula, columns: Columns, frame: pd.DataFrame, faults: Faults
-) -> tuple[Reading, list[Reading]]:
-    """The response, and the predictors that are expressions, on all rows."""
-    caller, response = callers_names(), formula.response
-    names = borrowed(response, caller, frame) if response.code else {}
-    outcome, readings = Reading.learn(response, columns, names), []
+) -> list[Reading]:
+    """The predictors that are expressions, on all rows."""
+    caller, readings = callers_names(), []
     computed, width = set(formula.computed), 0
     for variable in formula.expressions:
         with noting(faults, variable):
@@ -156,22 +193,16 @@ def _compute(
                 readings.append(Reading.learn(variable, columns, names))
                 width += math.prod(np.shape(undeclared(readings[-1].values))[1:])
         check_size(len(frame), width)
-    return outcome, readings
+    return readings
 
 
 def _gaps(
     formula: Formula, columns: Columns, readings: list[Reading], faults: Faults
 ) -> dict[str, Mask]:
     """What the predictors lack, apart from those that the refusal will leave out."""
-    dropped = {variable for variable, fault in faults.items() if not fault.replacement}
-    gaps = {
-        name: gap
-        for name, gap in columns.gaps.items()
-        if name in formula.plain and Variable(name) not in dropped
-    }
-    for reading in readings:
-        gaps |= reading.gaps(columns)
-    return gaps
+    dropped = {variable.name for variable, fault in faults.items() if not fault.replacement}
+    plain = {name for name in columns.gaps if name in formula.plain and name not in dropped}
+    return gaps_by_name(plain, readings, columns)
 
 
 def _encode(

@@ -13,7 +13,7 @@ from ..functions.levels import undeclared
 from ..syntax.terms import Term
 from ..syntax.translate import Variable
 from .columns import as_frame, read_new
-from .encoders import Encoder, Factor, Numeric
+from .encoders import UNSEEN, Encoder, Factor, Numeric
 from .layout import Layout
 from .patsy_terms import PatsyFactor, Subterm, describe
 from .values import Reading
@@ -44,18 +44,11 @@ def _values(encoder: Encoder, numeric_columns: Collection[str], data: Any) -> An
     variable = encoder.variable
     columns = read_new(_own_columns(data, variable), variable.columns, numeric_columns)
     reading = Reading.of(variable, encoder.expression, columns)
-    present = ~reading.missing
-    is_factor = isinstance(encoder, Factor)
-    values = (
-        np.full(len(present), -1) if is_factor else np.full((len(present), encoder.width), np.nan)
-    )
-    if present.any():
-        reading = reading.take(present)
-        values[present] = encoder.encode(reading, columns.take(present))
+    values = encoder.encode(reading, columns)
     if not isinstance(encoder, Factor):
         return values
-    if (unseen := values[present] < 0).any():
-        raise encoder.unseen(undeclared(reading.values).iloc[unseen.argmax()])
+    if (is_unseen := values == UNSEEN).any():
+        raise encoder.unseen(undeclared(reading.values).iloc[is_unseen.argmax()])
     return pd.Categorical.from_codes(values, pd.Index(encoder.labels, dtype=object))
 
 

@@ -1,6 +1,6 @@
 """A variable's values as numbers: a matrix if it is numeric, and level codes if it is a factor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,11 @@ from ..functions.expression import Expression
 from ..functions.levels import Declared, find_levels, level_codes, tidy
 from ..syntax.translate import Variable
 from .ambiguity import find_fault
-from .columns import Columns
+from .columns import Columns, is_mostly_empty
 from .values import Reading
+
+GAP, UNSEEN = -1, -2  # in place of a level's code
+GAP_LEVEL = "(missing)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Numeric:
         return [""] if self.width == 1 else [f"[{j}]" for j in range(self.width)]
 
     def encode(self, reading: Reading, columns: Columns) -> Floats:
+        if reading.missing.all():  # what is empty has no telling dtype
+            return np.full((len(reading.missing), self.width), np.nan)
         return reading.numbers(columns)
 
 
@@ -38,22 +43,28 @@ class Factor:
     labels: list[Any]  # of the levels, as text or plain numbers
     contrasts: Contrasts
     counts: tuple[int, ...]  # the training rows at each level
+    has_gap_level: bool = False  # then it is the last
 
     def encode(self, reading: Reading, columns: Columns) -> Ints:
-        """The level of each row, or -1 where the training rows had no such level."""
+        """The level of each row, or GAP, or UNSEEN where the training rows had no such level."""
         reading.check_present(columns)
         try:
-            return level_codes(reading.values, self.labels)
+            codes = level_codes(reading.values, self.labels)
         except TypeError as error:
             raise FormulaicSelectError(
                 f"{self.variable.name!r} holds values that are not levels: {error}."
             ) from error
+        codes[codes < 0] = UNSEEN
+        codes[reading.missing] = len(self.labels) - 1 if self.has_gap_level else GAP
+        return codes
 
-    def unseen(self, value: Any) -> FormulaicSelectError:
+    def unseen(
+        self, value: Any, way_out: str = "Recode or drop those rows"
+    ) -> FormulaicSelectError:
         levels = [str(label) for label in self.labels]
         return FormulaicSelectError(
             f"{self.variable.name} has the level {tidy(value)!r}, which is not among its "
-            f"levels in the training rows: {listed(levels)}. Recode or drop those rows."
+            f"levels in the training rows: {listed(levels)}. {way_out}."
             + did_you_mean(str(tidy(value)), levels)
         )
 
@@ -72,7 +83,12 @@ def learn_encoder(reading: Reading, columns: Columns) -> tuple[Encoder, Floats |
     if undecided and (fault := find_fault(variable, values)):
         raise FormulaicSelectError(fault.sentence)
     codes, levels = find_levels(values)
-    return make_factor(reading, levels, np.bincount(codes)), codes
+    if not is_mostly_empty(reading.missing):
+        return make_factor(reading, levels, np.bincount(codes[codes != GAP])), codes
+    # So many gaps cannot be imputed, and mostly mean "none".
+    codes = np.where(codes == GAP, len(levels), codes)
+    factor = make_factor(reading, [*levels, GAP_LEVEL], np.bincount(codes))
+    return replace(factor, has_gap_level=True), codes
 
 
 def make_factor(reading: Reading, levels: list[Any], counts: Ints) -> Factor:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...arrays import Mask
 from ...errors import FormulaicSelectError, listed
+from ..functions.namespace import FUNCTIONS
 from ..syntax.expanded import Formula
 from ..syntax.terms import written
 from ..syntax.translate import Variable
@@ -17,7 +18,7 @@ MOST_EXPLAINED = 10
 class Fault(NamedTuple):
     sentence: str  # names the cause and the way out
     replacement: str = ""  # what a formula can write instead, if anything
-    labels_rows: bool = False
+    left_out_as: str = ""  # why `.` leaves it out, if it does so in place of a refusal
 
 
 @contextmanager
@@ -33,8 +34,10 @@ def refusal(
     formula: Formula, faults: Mapping[Variable, Fault], also: Iterable[str] = ()
 ) -> FormulaicSelectError:
     lines = [*_sentences(faults), *also]
-    # Without its response or its offset, a formula would ask another question.
-    can_mend = faults and faults.keys().isdisjoint([formula.response, *formula.offsets])
+    # Without its response, its offset or a term in a name that we do not know, a formula would ask
+    # another question.
+    unknown = [variable for variable in faults if not FUNCTIONS.keys() >= set(variable.free_names)]
+    can_mend = faults and faults.keys().isdisjoint([formula.response, *formula.offsets, *unknown])
     if can_mend and (mended := _mended(formula, faults)):
         lines += ["This formula works with the data as it is:", mended]
     return FormulaicSelectError("\n".join(lines))
@@ -49,6 +52,8 @@ def too_few_rows(
 ) -> FormulaicSelectError:
     counts = {formula.response.name: int((~answered).sum()), **sample.gaps}
     sentence = too_few_sentence(len(sample.index), len(answered), counts)
+    if sample.gaps.keys() & gaps.keys():
+        sentence += ' missing="impute" fills the predictors that are at most half empty.'
     if answered.sum() < 2 or sample.weightless or not sample.gaps.keys() <= gaps.keys():
         return FormulaicSelectError("\n".join([*_sentences(faults), sentence]))
     # Keep the most complete predictors, while half of the rows with a response remain.

@@ -56,8 +56,10 @@ def _build(layout: Layout, terms: tuple[int, ...], columns: Columns, encoded: En
     }
     with np.errstate(all="ignore"):
         built = np.asarray(patsy.build_design_matrices([made[terms]], values, KEEP_ALL_ROWS)[0])
-        overflows = ~np.isfinite(np.einsum("ij,ij->j", built, built))
-    if overflows.any():
+        squares = np.einsum("ij,ij->j", built, built)
+        has_gaps = np.isnan(squares)
+        squares[has_gaps] = np.nansum(built[:, has_gaps] ** 2, axis=0)
+    if (overflows := np.isinf(squares)).any():
         term = layout.owners[layout.columns(terms)[overflows.argmax()]]
         raise FormulaicSelectError(f"{layout.names[term]} overflows. Change its units.")
     return built
@@ -69,7 +71,16 @@ def _design_info(layout: Layout, terms: tuple[int, ...]) -> patsy.DesignInfo:
     variables = dict.fromkeys(chain.from_iterable(held))
     infos = {v: _factor_info(layout, v, f"v{j}") for j, v in enumerate(variables)}
     names = list(map(str, layout.columns(terms)))
-    return describe(names, held, infos, layout.patsy_contrast)
+    return describe(names, held, infos, partial(_contrast, layout))
+
+
+def _contrast(layout: Layout, variable: Variable, is_full: bool) -> patsy.ContrastMatrix:
+    """With two more rows, at the codes UNSEEN and GAP: the training rows' average, and NaN."""
+    factor, own = layout.encoders[variable], layout.patsy_contrast(variable, is_full)
+    assert isinstance(factor, Factor)
+    average = np.array(factor.counts) @ own.matrix / sum(factor.counts)
+    rows = np.vstack([own.matrix, average, np.full_like(average, np.nan)])
+    return patsy.ContrastMatrix(rows, own.column_suffixes)
 
 
 def _factor_info(layout: Layout, variable: Variable, name: str) -> patsy.FactorInfo:
@@ -77,11 +88,11 @@ def _factor_info(layout: Layout, variable: Variable, name: str) -> patsy.FactorI
     if not isinstance(encoder, Factor):
         width = encoder.width if encoder else 1
         return patsy.FactorInfo(PatsyFactor(name, itemgetter(variable)), "numerical", None, width)
-    codes = pd.CategoricalDtype(range(len(encoder.labels)))
+    codes = pd.CategoricalDtype(range(len(encoder.labels) + 2))
     factor = PatsyFactor(name, partial(_categorical, variable, codes))
     return patsy.FactorInfo(factor, "categorical", None, categories=codes.categories)
 
 
 def _categorical(variable: Variable, codes: pd.CategoricalDtype, values: Encoded) -> Any:
     """patsy reads any other kind of values one at a time."""
-    return pd.Categorical.from_codes(values[variable], dtype=codes)
+    return pd.Categorical.from_codes(values[variable] % len(codes.categories), dtype=codes)

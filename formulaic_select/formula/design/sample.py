@@ -34,6 +34,7 @@ class Sample:
     # For each column or expression, the rows that have a response but lack its value.
     gaps: dict[str, int]
     imputed: dict[str, int] = field(default_factory=dict)  # the cells filled, by column
+    filled: Mask | None = None  # those cells, among the design's
     unseen: int = 0  # the rows of a held-out frame that have a new level
     # How often the design repeats each complete row. `index`, `weights` and `groups` follow it.
     counts: Ints | None = None

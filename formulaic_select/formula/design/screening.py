@@ -1,23 +1,26 @@
 """Which of the columns under `.` are no predictors, and which are at fault."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from itertools import chain
 from typing import NamedTuple
 
 from ...errors import FormulaicSelectError
 from ..syntax.expanded import Formula
 from ..syntax.translate import Variable
+from .ambiguity import ROW_LABELS as ROW_LABELS
 from .ambiguity import Tally, find_fault
 from .columns import Columns
 from .faults import Fault
 
-CONSTANT, ROW_LABELS = "empty or constant", "row labels"
+CONSTANT, SAVED_INDEX = "empty or constant", "a saved index"
+# What pandas, Polars, Parquet and R's readers call the index that a file was saved with.
+INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)*|__index_level_0__|rownames|row\.names|\.\.\.1")
 
 
 class Screened(NamedTuple):
     formula: Formula
-    constant: list[str]
-    row_labels: list[str]
+    left_out: dict[str, list[str]]  # by the reason, in words that follow "Left out as"
     faults: dict[Variable, Fault]
 
 
@@ -33,29 +36,48 @@ def check_response_apart(formula: Formula) -> None:
             )
 
 
-def screen(formula: Formula, columns: Columns, tallies: Mapping[str, Tally]) -> Screened:
-    """This comes before any row is dropped, so that a column that is left out costs none.
+def screen(formula: Formula, columns: Columns, tallies: Mapping[str, Tally]) -> tuple:
+    formula, left_out, faults = screen_predictors(formula, columns, tallies)
+    return formula, left_out.pop(CONSTANT), list(chain(*left_out.values())), faults
+
+
+def screen_predictors(
+    formula: Formula, columns: Columns, tallies: Mapping[str, Tally], spared: Collection[str] = ()
+) -> Screened:
+    """This comes before a row is dropped for a predictor, so that one that is left out costs none.
 
     A column that is among the `tallies` need only hold its different values.
     """
-    formula, constant = without_constants(formula, columns)
+    formula, constant = without_constants(formula, columns, spared)
     # `. + factor(x)` says what x is.
     settled = set(chain.from_iterable(v.inputs for v in formula.computed))
-    faults, unwanted, row_labels = {}, [], []
-    for variable in not_numeric(formula, columns):
-        fault = find_fault(variable, columns[variable.name], tallies.get(variable.name))
-        if fault is None:
-            continue
+    left_out, faults, unwanted = {CONSTANT: constant}, {}, []
+    for variable, fault in _faults(formula, columns, tallies).items():
         if variable in formula.spelt_out:
             faults[variable] = fault
         elif variable.name in settled:
             unwanted.append(variable)
-        elif fault.labels_rows:
+        elif fault.left_out_as:
             unwanted.append(variable)
-            row_labels.append(variable.name)
+            left_out.setdefault(fault.left_out_as, []).append(variable.name)
         else:
             faults[variable] = fault
-    return Screened(formula.without(unwanted), constant, row_labels, faults)
+    return Screened(formula.without(unwanted), left_out, faults)
+
+
+def _faults(
+    formula: Formula, columns: Columns, tallies: Mapping[str, Tally]
+) -> dict[Variable, Fault]:
+    found = {
+        variable: fault
+        for variable in not_numeric(formula, columns)
+        if (fault := find_fault(variable, columns[variable.name], tallies.get(variable.name)))
+    }
+    for variable in map(Variable, filter(INDEX_NAME.fullmatch, formula.plain)):
+        is_left_out = variable in found and found[variable].left_out_as
+        if not is_left_out and variable not in formula.spelt_out:
+            found[variable] = Fault("", left_out_as=SAVED_INDEX)
+    return found
 
 
 def not_numeric(formula: Formula, columns: Columns) -> list[Variable]:
@@ -63,8 +85,10 @@ def not_numeric(formula: Formula, columns: Columns) -> list[Variable]:
     return [Variable(name) for name in columns.others if name in formula.plain]
 
 
-def without_constants(formula: Formula, columns: Columns) -> tuple[Formula, list[str]]:
-    names = columns.constant() - formula.named
+def without_constants(
+    formula: Formula, columns: Columns, spared: Collection[str] = ()
+) -> tuple[Formula, list[str]]:
+    names = columns.constant().difference(formula.named, spared)
     if not formula.intercept:  # a column of ones may be there to stand in for it
         names = {name for name in names if name in columns.others or not columns[name].any()}
     if not names:

@@ -14,7 +14,8 @@ from ..syntax.terms import term_name, written
 from ..syntax.translate import Variable
 from .coding import Coding
 from .design_info import design_info
-from .encoders import Numeric
+from .encoders import Factor, Numeric
+from .imputer import Imputer
 from .layout import Layout
 from .response import Response
 
@@ -28,6 +29,13 @@ class Spec:
     # The columns under `.` that are no terms, by the reason, in words that follow "Left out as".
     left_out: Mapping[str, tuple[str, ...]]
     rounding: Floats | float  # the relative error with which each column, then y, was stored
+    imputer: Imputer | None = None  # without one, a row with a gap is dropped
+
+    @property
+    def gap_levels(self) -> list[str]:
+        """The factors whose gaps are a level."""
+        encoders = self.layout.encoders.values()
+        return [e.variable.name for e in encoders if isinstance(e, Factor) and e.has_gap_level]
 
     @cached_property
     def all_terms(self) -> tuple[int, ...]:

@@ -34,8 +34,10 @@ class Reading:
     @classmethod
     def of(cls, variable: Variable, expression: Expression | None, columns: Columns) -> "Reading":
         if expression is None:
-            values = columns[variable.name].copy()  # a view would keep all the columns alive
-            return cls(variable, None, values, values.isna().to_numpy())
+            values = columns[variable.name]
+            if variable.name in columns.places:  # a view would keep all the columns alive
+                values = values.copy()
+            return cls(variable, None, values, np.asarray(pd.isna(values.array)))
         inputs = {name: columns[name] for name in variable.columns}
         return cls(variable, expression, *expression.evaluate(inputs))
 
@@ -69,9 +71,12 @@ class Reading:
             )
         if isinstance(values, pd.Series):
             values = values.to_numpy(dtype=float, na_value=np.nan)[:, None]
-        largest = max(-values.min(), values.max())
+        present = values
+        if self.missing.any():  # such gaps are yet to be filled
+            present = np.where(self.missing[:, None] & np.isnan(values), 0.0, values)
+        largest = max(-present.min(), present.max())
         if not largest < LARGEST:
-            row, column = np.argwhere(~(np.abs(values) < LARGEST))[0]
+            row, column = np.argwhere(~(np.abs(present) < LARGEST))[0]
             raise self.spoilt(row, f"{values[row, column]:g}", columns)
         if 0 < largest < SMALLEST:
             raise FormulaicSelectError(
@@ -80,8 +85,10 @@ class Reading:
         return values
 
     def check_present(self, columns: Columns) -> None:
-        """A value that is missing though its row was not dropped for it is a fault."""
-        absent = undeclared(self.values).isna().to_numpy()
+        """A value that is missing for no gap in the columns, as of a narrow cut(), is a fault."""
+        absent = np.asarray(pd.isna(undeclared(self.values).array))
+        if self.missing.any():
+            absent = absent & ~self.missing
         if absent.any():
             raise self.spoilt(int(absent.argmax()), "no value", columns)
 

@@ -13,7 +13,10 @@ from ...errors import FormulaicSelectError
 
 def plain(column: pd.Series) -> pd.Series:
     """A copy as floats, booleans, categories, dates or objects. Blank text is missing."""
-    column = _dense(column.set_axis(range(len(column))))  # pandas 2.0's reset_index infers a dtype
+    column = _dense(column)
+    if column.dtype.kind in "OU" and not isinstance(column.dtype, pd.CategoricalDtype):
+        return _from_objects(column)
+    column = column.set_axis(range(len(column)))  # pandas 2.0's reset_index infers a dtype
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.remove_categories(list(filter(_is_blank, column.cat.categories)))
     if column.dtype.kind in "mM":

@@ -1,0 +1,87 @@
+"""What becomes of the gaps in the predictors: whether to impute, and what cannot be imputed."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from ...arrays import Mask
+from ..syntax.expanded import Formula
+from ..syntax.translate import Variable
+from .columns import Columns, is_mostly_empty
+from .encoders import GAP, Encoder, Factor
+from .sample import complete_rows
+from .values import Reading
+
+WAYS = ("drop", "impute")
+MOSTLY_EMPTY = "mostly empty"
+RARE_LEVEL = 5  # one with fewer rows may well lie wholly in a validation set
+
+
+def loses_most_rows(eligible: Mask, gaps: Mapping[str, Mask]) -> bool:
+    kept = eligible & complete_rows(len(eligible), gaps.values())
+    return bool(2 * kept.sum() < eligible.sum())
+
+
+def gaps_by_name(
+    plain: Collection[str], readings: list[Reading], columns: Columns
+) -> dict[str, Mask]:
+    """Where these columns and expressions lack a value."""
+    gaps = {name: gap for name, gap in columns.gaps.items() if name in plain}
+    for reading in readings:
+        gaps |= reading.gaps(columns)
+    return gaps
+
+
+def unfillable(
+    formula: Formula, readings: list[Reading], columns: Columns, eligible: Mask
+) -> dict[str, Mask]:
+    """The gaps that still cost their rows: of offsets, and of mostly empty numbers if named."""
+    named = formula.named.intersection(formula.plain, columns.places, columns.gaps)
+    plain = {name for name in named if is_mostly_empty(columns.gaps[name][eligible])}
+    computed = [
+        reading
+        for reading in readings
+        if reading.variable in formula.offsets
+        or (reading.is_numeric and is_mostly_empty(reading.missing[eligible]))
+    ]
+    return gaps_by_name(plain, computed, columns)
+
+
+def empty_numbers(formula: Formula, columns: Columns) -> list[str]:
+    """The numeric columns that only `.` brings in, and that have too few values to be filled."""
+    unnamed = (name for name in formula.plain if name not in formula.named)
+    with_gaps = (name for name in unnamed if name in columns.places and name in columns.gaps)
+    return [name for name in with_gaps if is_mostly_empty(columns.gaps[name])]
+
+
+def ticks(columns: Columns) -> set[str]:
+    """The factors that are mostly empty, but not wholly. With the gaps, one value is two levels."""
+    gaps = {name: columns.gaps[name] for name in columns.others if name in columns.gaps}
+    return {name for name, gap in gaps.items() if is_mostly_empty(gap) and not gap.all()}
+
+
+def imputed_cells(formula: Formula, readings: list[Reading], columns: Columns) -> dict[str, int]:
+    filled = [
+        reading
+        for reading in readings
+        if reading.is_numeric or not is_mostly_empty(reading.missing)
+    ]
+    numbers = columns.places.keys() & set(formula.plain)
+    return {name: int(gap.sum()) for name, gap in gaps_by_name(numbers, filled, columns).items()}
+
+
+def typical_rows(
+    encoders: Mapping[Variable, Encoder], encoded: Mapping[Variable, np.ndarray], count: int
+) -> Mask:
+    """The rows to learn from: those without a rare level of a factor that has gaps.
+
+    No gap then gets a trace of such a level. A training set that had only the traces would give
+    the level a huge slope, where it should know that it has not seen it.
+    """
+    typical = np.ones(count, dtype=bool)
+    for variable, factor in encoders.items():
+        if isinstance(factor, Factor) and (is_gap := encoded[variable] == GAP).any():
+            is_common = np.array(factor.counts)[encoded[variable]] >= RARE_LEVEL
+            if not is_mostly_empty(~(remaining := typical & (is_gap | is_common))):
+                typical = remaining
+    return typical
