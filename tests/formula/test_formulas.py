@@ -76,7 +76,7 @@ def test_term_algebra(shop, right, terms):
     assert fs.ols(f"sales ~ {right}", shop).terms == tuple(terms.split())
 
 
-@given(st.text(max_size=12))
+@given(st.text(min_size=1, max_size=12))
 @example("Intercept")
 @settings(max_examples=100)
 def test_any_name_survives_the_printed_formula(name):

@@ -1,7 +1,8 @@
 """From a formula and a DataFrame to a Spec, and the rows that it was learnt from.
 
 The columns are screened, the expressions are computed on all rows, the sample is drawn, and the
-encoders learn from it. A variable at fault is noted and set aside, so that one refusal has all.
+encoders learn from it. Any gaps that remain are filled last, in the design. A variable at fault is
+noted and set aside, so that one refusal has all.
 """
 
 import math
@@ -74,31 +75,31 @@ def learn_spec(
 ) -> Learnt:
     """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`.
 
-    `.` does not stand for the `reserved` columns.
+    `.` does not stand for the `reserved` columns. By default, rows with gaps are dropped, unless
+    under `.` that would lose most of them.
     """
     check_is_text(formula)
     if missing is not None:
         check_choice("missing", missing, WAYS)
     frame = as_frame(data)
     named = [str(given) for given in (weights, groups) if is_name(given)]
-    whole, columns = _read(formula, frame, [*named, *reserved])
-    outcome = _outcome(whole.response, columns, frame)
+    parsed, columns = _read(formula, frame, [*named, *reserved])
+    outcome = _outcome(parsed.response, columns, frame)
     answered = answered_rows(outcome)
-    judged = columns.take(answered)
-    parsed, left_out, faults = screen_predictors(whole, judged, tallies={})
+    judged, imputes = columns.take(answered), missing == "impute"
+    spared = ticks(judged) if imputes else set()
+    parsed, left_out, faults = screen_predictors(parsed, judged, {}, spared)
     readings = _compute(parsed, columns, frame, faults)
 
-    gaps, imputes, spared = (
-        _gaps(parsed, columns, readings, faults),
-        missing == "impute",
-        set[str](),
-    )
-    if imputes or (gaps and parsed.has_dot and missing is None):
-        eligible = draw_sample(frame, answered, {}, weights, groups).complete
-        if imputes := imputes or loses_most_rows(eligible, gaps):
-            if (spared := ticks(judged)).intersection(left_out[CONSTANT]):
-                parsed, left_out, _ = screen_predictors(whole, judged, {}, spared)
-            gaps = unfillable(parsed, readings, columns, eligible)
+    gaps = _gaps(parsed, columns, readings, faults)
+    eligible = draw_sample(frame, answered, {}, weights, groups).complete if gaps else answered
+    if imputes:
+        gaps = unfillable(parsed, readings, columns, eligible)
+    elif missing is None and parsed.has_dot and loses_most_rows(eligible, gaps):
+        options = {"allow_classes": allow_classes, "hierarchical": hierarchical}
+        return learn_spec(
+            formula, frame, weights, groups, missing="impute", reserved=reserved, **options
+        )
     sample = draw_sample(frame, answered, gaps, weights, groups)
     if len(sample.index) < 2:
         raise too_few_rows(parsed, faults, sample, answered, gaps)

@@ -10,6 +10,7 @@ from ..functions.namespace import FUNCTIONS
 from ..syntax.expanded import Formula
 from ..syntax.terms import written
 from ..syntax.translate import Variable
+from .columns import is_mostly_empty
 from .sample import Sample
 
 MOST_EXPLAINED = 10
@@ -52,8 +53,8 @@ def too_few_rows(
 ) -> FormulaicSelectError:
     counts = {formula.response.name: int((~answered).sum()), **sample.gaps}
     sentence = too_few_sentence(len(sample.index), len(answered), counts)
-    if sample.gaps.keys() & gaps.keys():
-        sentence += ' missing="impute" fills the predictors that are at most half empty.'
+    if any(not is_mostly_empty(gap[answered]) for gap in gaps.values()):
+        sentence += ' Or pass missing="impute".'
     if answered.sum() < 2 or sample.weightless or not sample.gaps.keys() <= gaps.keys():
         return FormulaicSelectError("\n".join([*_sentences(faults), sentence]))
     # Keep the most complete predictors, while half of the rows with a response remain.
