@@ -236,11 +236,11 @@ class Fit(Result):
         calibration = self._calibration(weights is not None)
         own_weights = None if weights is None else weights[rows.complete]
         margins = calibration.margins(rows, means, own_weights, level)
-        lower, upper = means - margins, means + margins
+        ends = [means - margins, means + margins]
         if smearing:
-            means, lower, upper = smearing(means), smearing.inverse(lower), smearing.inverse(upper)
+            means, ends = smearing(means), list(map(smearing.inverse, ends))
         band = np.full((len(frame), 3), np.nan)
-        band[rows.complete] = np.column_stack([means, lower, upper])
+        band[rows.complete] = np.column_stack([means, *ends])
         return pd.DataFrame(band, frame.index, ["prediction", "lower", "upper"])
 
     @entry_point

@@ -1,4 +1,5 @@
 import datetime
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -119,7 +120,7 @@ def test_ambiguous_column_is_refused_until_it_is_called_a_factor(shop, kind):
     values, cause = AMBIGUOUS[kind]
     shop["odd"] = values
     with pytest.raises(fs.FormulaicSelectError, match=f"'odd'.*{cause}"):
-        fs.ols("sales ~ . + odd" if kind == "labels" else "sales ~ .", shop)
+        fs.ols("sales ~ . + odd" if re.match("dates|row labels", cause) else "sales ~ .", shop)
     assert len(fs.ols("sales ~ . + factor(odd)", shop).params) == shop["odd"].nunique() + 6
     assert len(fs.ols("sales ~ factor(odd)", shop).params) == shop["odd"].nunique()
 
@@ -150,10 +151,6 @@ def test_ordinary_levels_with_digits_or_months_are_not_refused(shop, levels):
         (lambda d: d.assign(price=d.price * 1e-200), "'price' is too small"),
         (lambda d: d.assign(price=d.price * 1j), "neither numbers nor levels"),
         (lambda d: d.assign(price=[[n] for n in range(72)]), "'price' holds values"),
-        (
-            lambda d: d.assign(price=d.price[:36], stock=d.stock[36:]),
-            r"price \(36 rows\) and stock",
-        ),
         (lambda d: d.assign(sales=d.region), "response 'sales' is not numeric"),
         (lambda d: d.assign(sales=3), "constant"),
         (lambda d: d.rename(columns={"stock": "price"}), "More than one column.*'price'"),

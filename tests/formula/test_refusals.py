@@ -13,9 +13,6 @@ from tests.helpers import simulated
 DAYS = pd.date_range("2024-01-01", periods=60)
 FAULTY = {
     "price": [f"${n}.50" for n in range(60)],
-    "sold on": DAYS,
-    "typed": DAYS.strftime("%d/%m/%Y"),
-    "iso": DAYS.strftime("%Y-%m-%d"),
     "town": ["Bern", "bern", "Chur"] * 20,
     "children": ["0", "1", "2", "3+"] * 15,
     "digits": list(map(str, range(20))) * 3,
@@ -24,9 +21,9 @@ FAULTY = {
 }
 
 
-def refusal(formula, data):
+def refusal(formula, data, **options):
     with pytest.raises(fs.FormulaicSelectError) as raised:
-        learn_spec(formula, data)
+        learn_spec(formula, data, **options)
     return str(raised.value)
 
 
@@ -45,16 +42,50 @@ def test_the_refusal_names_each_column_and_its_formula_works(names, formula):
 
 
 def test_the_formula_keeps_what_can_be_read_safely():
-    data = simulated(0, 60, [1]).assign(**{n: FAULTY[n] for n in ("sold on", "children", "town")})
-    assert refusal("y ~ .", data).splitlines()[-1] == (
-        "y ~ . - `sold on` - children - town + as.numeric(`sold on`) + factor(children)"
+    data = simulated(0, 60, [1]).assign(**{n: FAULTY[n] for n in ("children", "town")}, day=DAYS)
+    assert refusal("y ~ . + day", data).splitlines()[-1] == (
+        "y ~ . + day - children - town - day + factor(children) + as.numeric(day)"
     )
+
+
+def test_no_formula_is_offered_that_would_drop_an_unknown_function():
+    message = refusal("y ~ x0 + lag(x1)", simulated(0, 60, [1, 1]))
+    assert "lag" in message and "y ~" not in message
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("day", DAYS, "as.numeric"),
+        ("day", DAYS.strftime("%d/%m/%Y"), "pd.to_datetime"),
+        ("id", [f"{1000 + n}-ABC" for n in range(60)], "row labels"),
+        ("id", [f"{1000 + n}{chr(65 + n % 26)}X" for n in range(60)], "row labels"),
+        ("Unnamed: 0", range(60), "saved index"),
+        ("", range(60), "saved index"),
+        ("rownames", range(1, 61), "saved index"),
+    ],
+)
+def test_the_dot_leaves_out_what_is_no_predictor(name, values, reason):
+    spec = learn_spec("y ~ .", simulated(0, 60, [1]).assign(**{name: values})).spec
+    ((why, names),) = spec.left_out.items()
+    assert spec.layout.names == ["x0"] and reason in why and names == (name,)
+
+
+def test_a_saved_index_that_is_named_stays():
+    data = simulated(0, 60, [1]).assign(rownames=range(60))
+    assert learn_spec("y ~ . + rownames", data).spec.layout.names == ["x0", "rownames"]
+
+
+def test_labels_are_judged_on_the_rows_that_have_a_response():
+    data = simulated(0, 400, [1]).assign(place=[f"place {n % 40}" for n in range(400)])
+    data.loc[60:, "y"] = np.nan
+    assert learn_spec("y ~ .", data).spec.left_out == {"row labels": ("place",)}
 
 
 def test_columns_that_leave_no_row_are_left_out_of_the_formula():
     data = simulated(0, 60, [1, 1, 1])
     data.loc[:39, "x1"] = data.loc[40:, "x2"] = np.nan
-    assert refusal("y ~ .", data).splitlines()[-1] == "y ~ . - x1"
+    assert refusal("y ~ .", data, missing="drop").splitlines()[-1] == "y ~ . - x1"
 
 
 def test_row_labels_under_the_dot_are_left_out_and_cost_no_row():

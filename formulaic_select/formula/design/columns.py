@@ -158,7 +158,7 @@ def read_new(frame: pd.DataFrame, names: Iterable[str], numeric: Collection[str]
 
 
 def is_mostly_empty(gap: Mask) -> bool:
-    return 2 * np.count_nonzero(gap) > len(gap)
+    return bool(2 * gap.sum() > len(gap))
 
 
 def rows_of(column: pd.Series, rows: Mask) -> pd.Series:

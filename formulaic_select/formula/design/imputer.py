@@ -105,7 +105,7 @@ def _batches(is_gap: Mask) -> Iterator[_Batch]:
     alike: dict[tuple[int, int], list[Ints]] = {}
     for positions in positions_by_label(labels, len(distinct)):
         rows = partial[positions]
-        alike.setdefault((len(rows), np.count_nonzero(is_gap[rows[0]])), []).append(rows)
+        alike.setdefault((len(rows), int(is_gap[rows[0]].sum())), []).append(rows)
     for (_, gaps), members in alike.items():
         step = math.ceil(BATCH_CELLS / gaps**2)
         for start in range(0, len(members), step):
