@@ -121,7 +121,7 @@ def test_long_ids_with_a_gap_stay_apart(shop):
     frame = pl.from_pandas(shop).with_columns(id=pl.Series(ids))
     for groups in "id", frame["id"], ids:
         found = learn_spec("sales ~ price", frame, groups=groups).sample.groups
-        np.testing.assert_array_equal(found, np.arange(71) // 2)
+        assert found.tolist() == ids[:71]
 
 
 def test_polars_without_pyarrow_says_what_to_install(shop, monkeypatch):

@@ -9,12 +9,13 @@ from ..syntax.expanded import Formula
 from ..syntax.translate import Variable
 from .columns import Columns, is_mostly_empty
 from .encoders import GAP, Encoder, Factor
+from .imputer import FEWEST_ROWS
 from .sample import complete_rows
 from .values import Reading
 
 WAYS = ("drop", "impute")
 MOSTLY_EMPTY = "mostly empty"
-RARE_LEVEL = 5  # one with fewer rows may well lie wholly in a validation set
+
 
 
 def loses_most_rows(eligible: Mask, gaps: Mapping[str, Mask]) -> bool:
@@ -75,13 +76,12 @@ def typical_rows(
 ) -> Mask:
     """The rows to learn from: those without a rare level of a factor that has gaps.
 
-    No gap then gets a trace of such a level. A training set that had only the traces would give
-    the level a huge slope, where it should know that it has not seen it.
+    The imputer sees for itself which columns are rare, but a reference level has no column.
     """
     typical = np.ones(count, dtype=bool)
     for variable, factor in encoders.items():
         if isinstance(factor, Factor) and (is_gap := encoded[variable] == GAP).any():
-            is_common = np.array(factor.counts)[encoded[variable]] >= RARE_LEVEL
+            is_common = np.array(factor.counts)[encoded[variable]] >= FEWEST_ROWS
             if not is_mostly_empty(~(remaining := typical & (is_gap | is_common))):
                 typical = remaining
     return typical

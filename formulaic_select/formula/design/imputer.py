@@ -23,6 +23,9 @@ MOST_ROUNDS, TOLERANCE = 50, 0.003  # on the change of any correlation
 # as it has rows, within these limits.
 BLOCK_WIDTHS = 300, 1000
 BATCH_CELLS = 2**22
+# No gap may get a trace of what fewer rows than this have, such as a rare level. A training set
+# that lacked those rows would fit a huge slope to the traces.
+FEWEST_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +62,16 @@ class Imputer:
 class _Block:
     columns: Ints
     means: Floats
-    scales: Floats  # zero for a constant, which is filled with its value and foretells nothing
+    scales: Floats  # zero for a column that hardly varies: it gets its median, and tells nothing
     precision: Floats  # of the scaled columns
 
     @classmethod
     def learn(cls, x: Floats, columns: Ints) -> "_Block":
         observed = pd.DataFrame(x[:, columns])
-        centres = observed.mean().fillna(0.0).to_numpy()
-        scales = observed.std(ddof=0).where(observed.min() < observed.max(), 0.0).to_numpy()
+        medians = observed.median().fillna(0.0)
+        varies = (observed.ne(medians) & observed.notna()).sum() >= FEWEST_ROWS
+        centres = observed.mean().where(varies, medians).to_numpy()
+        scales = observed.std(ddof=0).where(varies, 0.0).to_numpy()
         mean, covariance = _estimate_moments(_scaled(observed.to_numpy(), centres, scales))
         return cls(columns, centres + scales * mean, scales, np.linalg.inv(covariance))
 

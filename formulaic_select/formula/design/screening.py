@@ -1,6 +1,5 @@
 """Which of the columns under `.` are no predictors, and which are at fault."""
 
-import re
 from collections.abc import Collection, Mapping
 from itertools import chain
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from .faults import Fault
 
 CONSTANT, SAVED_INDEX = "empty or constant", "a saved index"
 # What pandas, Polars, Parquet and R's readers call the index that a file was saved with.
-INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)*|__index_level_0__|rownames|row\.names|\.\.\.1")
+INDEX_NAMES = "Unnamed: 0", "Unnamed: 0.1", "", "__index_level_0__", "rownames", "row.names", "...1"
 
 
 class Screened(NamedTuple):
@@ -73,7 +72,7 @@ def _faults(
         for variable in not_numeric(formula, columns)
         if (fault := find_fault(variable, columns[variable.name], tallies.get(variable.name)))
     }
-    for variable in map(Variable, filter(INDEX_NAME.fullmatch, formula.plain)):
+    for variable in (Variable(name) for name in INDEX_NAMES if name in formula.plain):
         is_left_out = variable in found and found[variable].left_out_as
         if not is_left_out and variable not in formula.spelt_out:
             found[variable] = Fault("", left_out_as=SAVED_INDEX)

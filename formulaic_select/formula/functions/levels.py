@@ -62,7 +62,8 @@ def level_codes(values: Any, levels: Sequence[Any]) -> Ints:
     for spell in (r_text, tidy, str):
         for code, level in enumerate(levels):
             known.setdefault(spell(level), code)
-    codes, found = find_levels(values)
+    values = undeclared(values)
+    codes, found = (values if isinstance(values, pd.Series) else pd.Series(values)).array.factorize()
     places = [known.get(r_text(level), known.get(tidy(level), -1)) for level in found]
     return np.array([*places, -1])[codes]
 
