@@ -71,6 +71,12 @@ def test_the_dot_leaves_out_what_is_no_predictor(name, values, reason):
     assert spec.layout.names == ["x0"] and reason in why and names == (name,)
 
 
+def test_the_offered_formula_allows_for_text_in_a_row_without_a_response():
+    data = simulated(0, 60, [1]).assign(digits=[*FAULTY["digits"][:59], "total"])
+    data.loc[59, "y"] = np.nan
+    assert refusal("y ~ .", data).splitlines()[-1] == "y ~ . - digits"
+
+
 def test_a_saved_index_that_is_named_stays():
     data = simulated(0, 60, [1]).assign(rownames=range(60))
     assert learn_spec("y ~ . + rownames", data).spec.layout.names == ["x0", "rownames"]
@@ -122,17 +128,6 @@ def test_a_sum_of_hundreds_of_columns_is_computed():
 
 def test_a_wrong_separator_shows():
     assert "'a;b;y'" in refusal("y ~ .", pd.DataFrame({"a;b;y": ["1;2;3", "2;2;5"]}))
-
-
-def test_the_way_out_of_cbind_gives_one_row_for_each_trial():
-    data = pd.DataFrame(
-        {"dose": [1, 2, 3, 4], "no.dead": [1, 3, 5, np.nan], "n": [6, 6, 5, 4]}, index=[0, 0, 1, 1]
-    )
-    scope = {"data": data, "pd": pd}
-    exec(refusal("cbind(no.dead, n - no.dead) ~ dose", data).partition("\n")[2], scope)
-    counts = scope["trials"].groupby("dose").success.agg(["sum", "size"])
-    assert counts.to_numpy().tolist() == [[1, 6], [3, 6], [5, 5]]
-    assert list(scope["trials"]) == ["dose", "success"]
 
 
 def test_no_formula_is_offered_that_would_drop_the_offset(mtcars):

@@ -22,6 +22,7 @@ from ..functions.levels import undeclared
 from ..syntax.expanded import Formula
 from ..syntax.parser import parse
 from ..syntax.translate import Variable
+from .ambiguity import find_fault
 from .columns import Columns, as_frame, column_positions
 from .encoders import Encoder, Numeric, learn_encoder
 from .faults import Fault, noting, refusal, too_few_rows
@@ -89,6 +90,8 @@ def learn_spec(
     judged, imputes = columns.take(answered), missing == "impute"
     spared = ticks(judged) if imputes else set()
     parsed, left_out, faults = screen_predictors(parsed, judged, {}, spared)
+    for variable in faults:  # an expression that a refusal offers would be computed on all rows
+        faults[variable] = find_fault(variable, columns[variable.name]) or faults[variable]
     readings = _compute(parsed, columns, frame, faults)
 
     gaps = _gaps(parsed, columns, readings, faults)

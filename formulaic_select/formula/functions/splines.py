@@ -120,6 +120,10 @@ def cubic_splines(
         inside = distinct[(low <= distinct) & (distinct <= high)]
         knots = np.quantile(inside, np.linspace(0, 1, int(df or 0) + taken)[1:-1])
     free = CubicSplines(cyclic, np.concatenate([[low], np.unique(floats(knots)), [high]]))
+    if len(free.knots) < 3 and not cyclic:
+        raise ValueError(
+            "without an inner knot it is a straight line. Raise df, or write the column"
+        )
     if df not in (None, len(free.knots) - taken):
         raise ValueError(f"its knots give {len(free.knots) - taken} columns, not {df}")
     return replace(free, constraints=_constraints(constraints, lambda: free(x)))
