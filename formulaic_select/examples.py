@@ -7,6 +7,7 @@ import pandas as pd
 from .errors import check_choice
 
 ROW_LABELS = {
+    "ames": None,
     "longley": None,
     "mtcars": "model",
     "penguins": None,
@@ -21,8 +22,9 @@ def load_dataset(name: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    name : {"longley", "mtcars", "penguins", "pima", "statecrime", "tecator"}
-        Their usual responses are TOTEMP, mpg, body_mass_g, type (two classes), murder and fat.
+    name : {"ames", "longley", "mtcars", "penguins", "pima", "statecrime", "tecator"}
+        Their usual responses are price, TOTEMP, mpg, body_mass_g, type (two classes), murder
+        and fat.
 
     Returns
     -------

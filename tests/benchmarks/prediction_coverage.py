@@ -1,4 +1,4 @@
-"""How often 90% prediction intervals hold new rows of real data: docs/methods/prediction-intervals.md."""
+"""How often 90% prediction intervals hold real new rows: docs/methods/prediction-intervals.md."""
 
 import numpy as np
 import pandas as pd

@@ -28,7 +28,9 @@ def check_response_apart(formula: Formula) -> None:
     if not response or not response <= formula.named:
         return
     for variable in formula.predictors:
-        if response.issubset(variable.columns):
+        # As in offset(log(cases + controls)), an exposure may be a total that holds the response.
+        is_total = variable in formula.offsets and response < set(variable.columns)
+        if response.issubset(variable.columns) and not is_total:
             raise FormulaicSelectError(
                 f"{variable.name} is on the right of ~, but holds the response "
                 f"{formula.response.name}. Take it out of the predictors."

@@ -63,7 +63,8 @@ def level_codes(values: Any, levels: Sequence[Any]) -> Ints:
         for code, level in enumerate(levels):
             known.setdefault(spell(level), code)
     values = undeclared(values)
-    codes, found = (values if isinstance(values, pd.Series) else pd.Series(values)).array.factorize()
+    column = values if isinstance(values, pd.Series) else pd.Series(values)
+    codes, found = column.array.factorize()
     places = [known.get(r_text(level), known.get(tidy(level), -1)) for level in found]
     return np.array([*places, -1])[codes]
 
