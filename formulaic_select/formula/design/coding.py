@@ -23,8 +23,6 @@ class Coding:
         chosen = matrix[..., self._chosen]
         return chosen if self.recoding is None else chosen @ self.recoding
 
-    of_rows = apply
-
     @cached_property
     def _chosen(self) -> Ints | slice:
         count = len(self.columns)
