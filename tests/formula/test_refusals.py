@@ -137,7 +137,7 @@ def test_no_formula_is_offered_that_would_drop_the_offset(mtcars):
 
 
 def test_shares_are_not_taken_for_classes(mtcars):
-    with pytest.raises(fs.FormulaicSelectError, match="one row a trial"):
+    with pytest.raises(fs.FormulaicSelectError, match="cbind"):
         fs.glm("I(carb / 8) ~ wt", mtcars, family="binomial")
 
 

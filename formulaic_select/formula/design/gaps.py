@@ -17,7 +17,6 @@ WAYS = ("drop", "impute")
 MOSTLY_EMPTY = "mostly empty"
 
 
-
 def loses_most_rows(eligible: Mask, gaps: Mapping[str, Mask]) -> bool:
     kept = eligible & complete_rows(len(eligible), gaps.values())
     return bool(2 * kept.sum() < eligible.sum())
