@@ -90,8 +90,8 @@ def held_out_design(design: Design, frame: Any) -> Design:
     at_risk = (new.offset > -np.inf) & (new.y.any(axis=1) if family.has_trials else True)
     if not at_risk.any():
         raise FormulaicSelectError("test has no row with any exposure or trial.")
-    rows = rows.take(np.flatnonzero(at_risk))
-    return replace(design, source=_for_family(rows, new.offset[at_risk], family))
+    rows = _for_family(rows.take(np.flatnonzero(at_risk)), new.offset[at_risk], family)
+    return replace(design, source=rows, sample=replace(sample, unseen=new.unseen))
 
 
 def _for_family(rows: Rows, offset: Floats | None, family: Family) -> Rows:

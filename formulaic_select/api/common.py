@@ -51,7 +51,8 @@ HELP = {
     counts : str or array, optional
         How many independent cases each row stands for, as in a table of frequencies.
     missing : {"drop", "impute"}, optional
-        Drop the rows with gaps in the predictors, or fill the gaps from the other predictors.""",
+        Drop the rows with gaps in the predictors, or fill the gaps from the other predictors.
+        The default drops them, unless under ``.`` that would lose over half of the rows.""",
     "groups": """groups : str or array, optional
         Labels of rows that belong together. They cluster errors, and stay together in splits.""",
     "vcov": """vcov : {"robust", "ordinary"}
