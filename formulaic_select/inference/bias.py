@@ -79,7 +79,7 @@ class Omission:
 class Shift:
     """How far a short model's coefficients are from the full model's, in any family.
 
-    Only under least squares is the shift split by its causes, or given an error.
+    Only under least squares is the shift given an error.
     """
 
     short: Regression
@@ -106,22 +106,35 @@ class Shift:
         is_shared = _means_the_same(self.short.solution, self.short.coding, self.short.design)
         return (short - full.reindex(short.index)).where(is_shared)
 
+    @cached_property
+    def causes(self) -> pd.Series:
+        """The omitted term that pushes each coefficient furthest in the direction of its shift.
+
+        A GLM's pushes are those of least squares on the full model's working rows.
+        """
+        omission = self.omission
+        if not self.short.design.family.is_least_squares:
+            omission = Omission(Regression.of(self.full.working, self.short.terms, "ordinary"))
+        if not len(omission.omitted):
+            return pd.Series(None, self.short.coding.names, dtype=object)
+        pushes = omission.parts.mul(np.sign(self.total), axis=0).fillna(0.0)
+        return pushes.idxmax(axis=1).astype(object).where(self._is_real, None)
+
+    @property
+    def _is_real(self) -> Mask:
+        return np.abs(self.total.to_numpy()) > NO_SHIFT * np.abs(self.short.coefficients)
+
     def table(self) -> pd.DataFrame:
-        estimates, shift = self.short.coefficients, self.total.to_numpy()
-        is_real = np.abs(shift) > NO_SHIFT * np.abs(estimates)
+        estimates, shift, is_real = self.short.coefficients, self.total.to_numpy(), self._is_real
         errors = np.zeros(len(shift)) if self.short.design.family.is_least_squares else np.nan
-        causes = None
         if self.asked_errors:
             errors = np.where(is_real, self.asked_errors().se, 0.0)
-            # The term that pushes furthest in the direction of the whole shift.
-            pushes = self.omission.parts.mul(np.sign(shift), axis=0).fillna(0.0)
-            causes = pushes.idxmax(axis=1).where(is_real)
         columns = {
             "estimate": estimates,
             "full": estimates - shift,
             "shift": shift,
             "se": np.where(np.isnan(shift), np.nan, errors),
-            "main_cause": causes,
+            "main_cause": self.causes,
             "sign_flip": is_real & (estimates * (estimates - shift) < -NO_SHIFT * estimates**2),
         }
         return pd.DataFrame(columns, self.short.coding.names)

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..arrays import Floats
 from ..data.design import Design
 from ..errors import check_choice
 from ..formula.design.coding import Coding
+from ..procedures.best_subset import BestSubset
+from ..procedures.criteria import EBIC
 from ..procedures.fixed import Fixed
 from ..procedures.procedure import Model, Procedure
-from ..procedures.stepwise import Searched
+from ..procedures.stepwise import Searched, Stepwise
 from ..procedures.tuning import Penalized
+from .conditional import Conditional, can_condition
 from .covariance import VCOVS
-from .intervals import Inference, Wald
+from .intervals import Inference, Tests, Wald
 from .regression import Regression
-from .selective import Conditional, Simultaneous
+from .selective import Bonferroni
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +54,12 @@ class Fitted:
     def inference(self) -> Inference:
         if not self.procedure.selects:
             return Wald(self.regression)
-        if isinstance(self.model, Searched):
+        if isinstance(self.model, Searched) and can_condition(self.regression, self.model):
             return Conditional(self.regression, self.model)
-        return Simultaneous(self.regression)
+        has_rules = isinstance(self.procedure, Stepwise | BestSubset)
+        return Bonferroni(
+            self.regression, has_rules and isinstance(self.procedure.rules.criterion, EBIC)
+        )
 
     @cached_property
     def withheld(self) -> str:
@@ -66,7 +71,7 @@ class Fitted:
         return self.inference.obstacle()
 
     @cached_property
-    def usual_tests(self) -> tuple[Floats, Floats, Floats]:
+    def usual_tests(self) -> Tests:
         """At the level of 95%."""
         return self.inference.tests(0.95)
 

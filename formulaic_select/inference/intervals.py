@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -12,25 +14,33 @@ from ..data.folds import Subset
 from ..data.schemes import MonteCarlo
 from ..errors import FormulaicSelectError
 from ..procedures.procedure import Procedure, passes_through_rows
+from .aliasing import Aliasing, aliasing_between_terms
 from .covariance import Errors
 from .regression import Regression
+
+Tests = tuple[Floats, Floats, Floats]  # each coefficient's p-value, and the ends of its interval
 
 
 @dataclass(frozen=True, eq=False)
 class Inference(ABC):
     regression: Regression
-
-    @property
-    @abstractmethod
-    def method(self) -> str: ...
+    method: ClassVar[str]
 
     @abstractmethod
     def ask(self) -> None:
         """Ask the rows for what `tests` will need, so that one pass can serve several fits."""
 
     @abstractmethod
-    def tests(self, level: float) -> tuple[Floats, Floats, Floats]:
-        """Each coefficient's p-value, and the ends of its interval."""
+    def _tests(self, level: float) -> Tests: ...
+
+    def tests(self, level: float) -> Tests:
+        is_unidentified = self.aliasing.is_unidentified
+        p_values, lower, upper = np.where(is_unidentified, np.nan, self._tests(level))
+        return p_values, lower, upper
+
+    @cached_property
+    def aliasing(self) -> Aliasing:
+        return aliasing_between_terms(self.regression)
 
     def obstacle(self) -> str:
         """Why its p-values would be false, or nothing if they would not."""
@@ -57,7 +67,7 @@ class Wald(Inference):
     def ask(self) -> None:
         _ = self.regression.asked_errors
 
-    def tests(self, level: float) -> tuple[Floats, Floats, Floats]:
+    def _tests(self, level: float) -> Tests:
         return t_tests(self.regression.coefficients, self.regression.errors, level)
 
 
@@ -82,7 +92,7 @@ class SplitSample(Wald):
         )
 
 
-def t_tests(estimates: Floats, errors: Errors, level: float) -> tuple[Floats, Floats, Floats]:
+def t_tests(estimates: Floats, errors: Errors, level: float) -> Tests:
     with np.errstate(divide="ignore", invalid="ignore"):
         p_values = 2 * special.stdtr(errors.df, -np.abs(estimates / errors.se))
     margins = special.stdtrit(errors.df, (1 + level) / 2) * errors.se

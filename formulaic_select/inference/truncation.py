@@ -32,16 +32,16 @@ class _Holes(NamedTuple):
 
 
 def same_path(
-    search: Search, choices: Sequence[int], extents: Floats, rivals: Mask
+    search: Search, choices: Sequence[int], extents: Floats, selected: Mask
 ) -> list[Floats]:
     """Where the search makes the same choices in the same order. Closed form, from one replay.
 
-    Only the moves of the terms in `rivals` can gain on the chosen one along a line.
+    Only the moves of the selected terms can gain on the chosen one along a line.
     """
     low, high, holes = -extents, extents.copy(), []
     for state, choice in progress(search.replay(choices), "inference"):
         moves = search.moves(state)
-        drops, adds = (own[rivals[own] | (own == choice)] for own in (moves.drops, moves.adds))
+        drops, adds = (own[selected[own] | (own == choice)] for own in (moves.drops, moves.adds))
         options = search.scorer.options(state.fit, moves._replace(drops=drops, adds=adds))
         chosen = int((options.terms == choice).argmax())
         a, b, c = _leads(chosen, *_costs(search, state, options))
