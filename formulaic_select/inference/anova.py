@@ -78,6 +78,8 @@ def _ask(regression: Regression, term: int, directions: Floats) -> Callable[[], 
     if isinstance(covariance, Ordinary):
         return partial(_Test, float(effects @ effects) / count / covariance.variance, covariance.df)
     assert isinstance(covariance, Robust)
+    if not covariance.is_possible:
+        return lambda: NO_TEST
     source, side = covariance.design.source, count * solution.rank
     work = source.unit_count * side**2 * len(regression.terms)
     is_exact = side <= MOST_EXACT_SIDE and work <= MOST_EXACT_WORK

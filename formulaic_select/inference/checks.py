@@ -1,30 +1,19 @@
 """Faults of the data that bear on a fit. Each function gives what it found, or nothing."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import special
 
 from ..data.design import Design
 from ..families import BINOMIAL
 from ..formula.design.encoders import Factor
-from .diagnostics import row_measures
 from .regression import MaximumLikelihood, Regression
 
 # These were set so that few of the data sets in tests/benchmarks/sweep.py raise a check idly.
 MOST_ROWS_LOST, COSTLY_COLUMN = 0.2, 0.1  # shares of the rows
 FEWEST_ROWS_A_LEVEL = 3
-GREAT_COOKS_DISTANCE, ODD_VALUE = 2.0, 5.0  # the second in the other rows' standard deviations
-GREAT_SHARE_OF_RSS = 0.5
 GREAT_DISPERSION = 1.5
 ODD_MEAN_WEIGHT = 2.0
 BEYOND_CHANCE = 0.001
-MOST_SUSPECTS = 20  # rows, and columns of one row, that are looked into
-
-
-class Influence(NamedTuple):
-    label: str
-    column: str | None  # the coefficient whose column makes the row odd; None for the response
 
 
 def costly_columns(design: Design) -> dict[str, int]:
@@ -104,47 +93,3 @@ def overdispersion(regression: Regression) -> float | None:
         return None
     is_clear = special.chdtrc(solution.df_resid, solution.span.rss) < BEYOND_CHANCE
     return solution.variance if is_clear else None
-
-
-def dominant_row(regression: Regression) -> Influence | None:
-    """A row that moves the fit far and is odd in some column, or holds most of the RSS."""
-    solution = regression.solution
-    if solution.df_resid < 3 or not solution.span.rss or not len(solution.span.basis):
-        return None
-    table = row_measures(regression, ["cooks_distance", "studentized"])
-    label = regression.design.sample.label
-    # The fit passes through a row without a distance: that is a lone level, or a very wild value.
-    distances = table["cooks_distance"].to_numpy()
-    if not regression.design.family.estimates_dispersion:
-        distances = distances / max(solution.variance, 1.0)
-    suspects = np.flatnonzero(~(distances <= GREAT_COOKS_DISTANCE))
-    worst_first = suspects[np.argsort(-np.nan_to_num(distances[suspects], nan=np.inf))]
-    for row in worst_first[:MOST_SUSPECTS]:
-        if column := _odd_column(regression, row):
-            return Influence(label(row), column)
-    studentized = np.nan_to_num(np.abs(table["studentized"].to_numpy()), posinf=1e100)
-    row = int(studentized.argmax())
-    if not regression.design.family.is_least_squares:
-        is_outlier = distances[row] > GREAT_COOKS_DISTANCE and studentized[row] > ODD_VALUE
-        return Influence(label(row), None) if is_outlier else None
-    share = studentized[row] ** 2 / (studentized[row] ** 2 + solution.df_resid - 1)
-    p_value = 2 * len(table) * special.stdtr(solution.df_resid - 1, -studentized[row])
-    is_great = share > GREAT_SHARE_OF_RSS or distances[row] > GREAT_COOKS_DISTANCE
-    return Influence(label(row), None) if is_great and p_value < BEYOND_CHANCE else None
-
-
-def _odd_column(regression: Regression, row: int) -> str | None:
-    """The number, not a level, in which a row lies furthest from the others, if that is far."""
-    design, coding = regression.design, regression.coding
-    summary, weight = coding.summary(design.summary), design.rows.weights_or_ones[row]
-    gaps = coding.apply(design.rows.x[row]) - summary.mean[:-1]
-    own = gaps**2 * weight * summary.weight / max(summary.weight - weight, 1e-300)
-    others = np.maximum(summary.squares[:-1] - own, 0) / (design.count - 2)
-    factors = [term for term in regression.terms if design.spec.layout.has_factor(term)]
-    is_number = ~np.isin(coding.owners, factors)
-    candidates = np.flatnonzero(is_number & (own > ODD_VALUE**2 * others))
-    oddest_first = candidates[np.argsort(others[candidates] / own[candidates])]
-    for column in oddest_first[:MOST_SUSPECTS]:
-        if len(np.unique(coding.apply(design.rows.x)[:, column])) > 2:  # a flag is a level too
-            return coding.names[column + design.spec.layout.intercept]
-    return None

@@ -83,12 +83,19 @@ class Robust(Covariance):
         source = self.design.source
         return "clustered" if source.unit_count < source.count else "robust"
 
+    @property
+    def is_possible(self) -> bool:
+        """Near a random walk, no blocks of rows are independent."""
+        return not (self.design.original or self.design).is_near_random_walk
+
     @cached_property
     def hat(self) -> Hat:
         return Hat.of(self.solution, self.coding)
 
     def ask(self, contrasts: Floats, with_df: bool = True) -> Callable[[], Errors]:
         solution, source = self.solution, self.design.source
+        if not self.is_possible:
+            return partial(Errors, *np.full((2, len(contrasts)), np.nan))
         if not (contrasts.size and solution.variance > 0):
             return Ordinary(self.design, self.coding, solution).ask(contrasts)
         lengths = np.sqrt(column_squares(contrasts.T))

@@ -16,7 +16,7 @@ from .conditional import Conditional, can_condition
 from .covariance import VCOVS
 from .intervals import Inference, Tests, Wald
 from .regression import Regression
-from .selective import Bonferroni
+from .selective import AfterSelection, Bonferroni
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,10 @@ class Fitted:
             return "shrinkage biases the estimates"
         if self.design.is_grouped and self.vcov == "ordinary":
             return "ordinary errors ignore that rows of one group are not independent"
+        if self.design.is_near_random_walk and self.vcov == "robust":
+            return "the rows are close to a random walk"
+        if isinstance(self.inference, AfterSelection) and self.inference.holds_leak:
+            return "the search selected the response itself, in other units"
         return self.inference.obstacle()
 
     @cached_property

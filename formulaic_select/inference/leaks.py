@@ -13,11 +13,11 @@ SUSPECTS = 3  # the columns that correlate most: a logarithm need not be the fir
 
 def find_leak(design: Design) -> int | None:
     """The term of such a column."""
+    if design.count < FEWEST_ROWS:
+        return None
     summary = design.summary
     lengths = np.sqrt(np.maximum(summary.squares, np.finfo(float).tiny))
     correlations = (summary.root[:, -1] / lengths[-1]) @ summary.root[:, :-1] / lengths[:-1]
-    if design.count < FEWEST_ROWS:
-        return None
     for column in np.argsort(-np.abs(correlations))[:SUSPECTS]:
         if 1 - correlations[column] ** 2 < MOST_LEFT_WITHOUT_ROWS or (
             design.is_in_memory and _is_conversion(design.rows.x[:, column], design.rows.y)
@@ -27,15 +27,14 @@ def find_leak(design: Design) -> int | None:
 
 
 def _is_conversion(x: Floats, y: Floats) -> bool:
-    """Rounding never turns the order of two rows, as the least noise soon does."""
-    pairs = [(x, y)]
-    if x.min() > 0:
-        pairs.append((np.log(x), y))
-    if y.min() > 0:
-        pairs.append((x, np.log(y)))
-    with np.errstate(all="ignore"):
-        correlation = max((np.corrcoef(*pair)[0, 1] for pair in pairs), key=abs)
-    if not 1 - correlation**2 < MOST_LEFT:
+    if not _is_monotone(x[:FEWEST_ROWS], y[:FEWEST_ROWS]):  # which settles it nearly always
         return False
-    rising = np.sign(correlation) * x
-    return bool((np.diff(rising[np.lexsort([rising, y])]) >= 0).all())
+    with np.errstate(all="ignore"):  # a logarithm that does not exist correlates as NaN
+        pairs = (x, y), (np.log(x), y), (x, np.log(y))
+        is_linear = any(1 - np.corrcoef(*pair)[0, 1] ** 2 < MOST_LEFT for pair in pairs)
+    return is_linear and _is_monotone(x, y)
+
+
+def _is_monotone(x: Floats, y: Floats) -> bool:
+    """Rounding never reverses the order of two rows, as the least noise soon does."""
+    return any((np.diff(own[np.lexsort([own, y])]) >= 0).all() for own in (x, -x))

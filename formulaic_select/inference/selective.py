@@ -65,12 +65,12 @@ class AfterSelection(Inference):
         if self._has_full_model:  # it may pass through some group, and give no error
             se, df = map(regression.solution.padded, self._asked_full_errors())
             margins = np.maximum(margins, np.nan_to_num(se * special.stdtrit(df, quantile)))
-        return np.where(self._fits_rounding, np.nan, margins) / special.stdtrit(self._df, quantile)
+        return np.where(self.holds_leak, np.nan, margins) / special.stdtrit(self._df, quantile)
 
     @cached_property
-    def _fits_rounding(self) -> bool:
-        leak = find_leak(self.regression.design)
-        return leak is not None and leak in self.regression.terms
+    def holds_leak(self) -> bool:
+        """If so, the rest of the search has fitted rounding error."""
+        return find_leak(self.regression.design) in self.regression.terms
 
     def _bounded(self, p_values: Floats) -> Floats:
         naive, _, _ = t_tests(self.regression.coefficients, self.regression.errors, USUAL_LEVEL)

@@ -39,19 +39,21 @@ PValue = Callable[[], float]
 
 def ask_signal(design: Design, kept: tuple[int, ...] = (), vcov: str = "robust") -> PValue:
     """Calling the answer reads the rows. It gives NaN where they can support no claim."""
-    null = Regression.of(design, kept, vcov)
+    units = design.source.unit_count
+    if design.is_near_random_walk or units < FEWEST_UNITS:
+        return _no_claim
+    # Ordinary errors would take the rows of one unit for independent.
+    null = Regression.of(design, kept, vcov if units == design.count else "robust")
     # Columns that span a constant are no signal for fitting the mean.
     fit = Solution(null.coding.summary(null.working.summary), design.has_constant)
-    if not fit.variance > 0 or design.source.unit_count < FEWEST_UNITS:
+    if not fit.variance > 0:
         return _no_claim
     if no_full_model(design.spec, design):
         return _ask_flips(null, fit, None)
     if null.working.full.rank == fit.rank:
         return _no_claim
-    if vcov == "ordinary" and design.source.unit_count == design.count:
+    if null.vcov == "ordinary":
         return _ask_f_test(null, fit)
-    if vcov == "ordinary":
-        return ask_signal(design, kept, "robust")
     return partial(_either, _ask_flips(null, fit, null.working.full), _ask_f_test(null, fit))
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..data.design import Design
-from ..data.rows import Rows
 from ..errors import counted, listed
 from ..families import POISSON
 from ..inference import checks
+from ..inference.influence import OddValue, influential_rows
+from ..inference.leaks import find_leak
 from ..inference.regression import MaximumLikelihood, Regression
 from ..render.document import Section
 from ..render.style import Style
@@ -22,6 +23,7 @@ def check_sentences(
 ) -> pd.Series:
     """`shown` are the unpenalised fits of the report. `largest` has every column that it can."""
     sentences = {
+        "leak": _leak(design, style),
         **unit_checks(design, largest.vcov if largest else None),
         "missing": costly_columns_sentence(design, style),
         "rare_levels": _rare_levels(design, style),
@@ -66,17 +68,32 @@ def _rare_levels(design: Design, style: Style) -> str:
     )
 
 
-def _influence(regression: Regression | None, style: Style) -> str:
-    if regression is None or not isinstance(regression.design.source, Rows):
+def _leak(design: Design, style: Style) -> str:
+    if (term := find_leak(design)) is None:
         return ""
-    if not (found := checks.dominant_row(regression)):
-        return ""
-    column = style.name(found.column or regression.design.spec.response.variable.name)
-    others = "that of the other rows" if found.column else "its prediction"
+    column, response = design.spec.layout.names[term], design.spec.response.variable.name
     return (
-        f"Row {found.label} dominates the fit, as its {column} is far from {others}: check the "
-        "value, and see whether the results hold without that row."
+        f"{style.name(column)} is {style.name(response)} in other units, up to rounding: if it "
+        "would not be known beforehand, leave it out."
     )
+
+
+def _influence(regression: Regression | None, style: Style) -> str:
+    if regression is None or not regression.design.is_in_memory:
+        return ""
+    design, found = regression.design, influential_rows(regression)
+    if not found:
+        return ""
+    if isinstance(found, OddValue):
+        return (
+            f"Row {design.sample.label(found.row)} dominates the fit, as its "
+            f"{style.name(found.column)} is far from that of the other rows: check the value."
+        )
+    rows = listed([design.sample.label(row) for row in found], MOST_NAMED)
+    response = style.name(design.spec.response.variable.name)
+    if len(found) == 1:
+        return f"In row {rows}, {response} is far from its prediction: check the value."
+    return f"In rows {rows}, {response} is far from its prediction: check the values."
 
 
 def _binary_response(design: Design, style: Style) -> str:
