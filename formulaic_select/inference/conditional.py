@@ -15,17 +15,16 @@ from ..procedures.rss_scoring import RssScorer
 from ..procedures.rules import term_mask
 from ..procedures.search import Search
 from ..procedures.stepwise import Searched
-from ..progress import progress
-from .covariance import Errors
-from .intervals import Tests, t_tests
-from .pivot import TruncatedEstimate
+from .intervals import Tests
+from .pivot import TruncatedEstimates
 from .quadratic_search import approximate_search, around_estimate
 from .regression import Regression
 from .selective import USUAL_LEVEL, AfterSelection
 from .truncation import same_path, same_terms
 
 SCHEFFE_SHARE = 0.1  # of the error rate
-# Each end of an interval is at least this share as far from the estimate as without a search.
+# An estimate at the edge of its set could lie at the end of its interval, or outside it. So each
+# end is at least this share as far from the estimate as without a search.
 LEAST_MARGIN = 0.5
 # Following every path visits about coefficients³ models. This much takes a few seconds.
 MOST_WALK_WORK = 3e6
@@ -52,45 +51,52 @@ class Conditional(AfterSelection):
     method = "set"
 
     def _tests(self, level: float) -> Tests:
-        estimates, share = self.regression.coefficients, 1 - SCHEFFE_SHARE
-        usual, scales = self._scales(USUAL_LEVEL), self._scales(level)
-        rank = self.regression.working.full.rank
-        p_values = special.fdtrc(rank, self._df, (estimates / usual) ** 2 / rank) / SCHEFFE_SHARE
-        radius = np.sqrt(rank * special.fdtri(rank, self._df, 1 - SCHEFFE_SHARE * (1 - level)))
-        lower, upper = estimates - radius * scales, estimates + radius * scales
-        for j, offsets in progress(self._offsets.items(), "intervals"):
-            tested = TruncatedEstimate(estimates[j] / usual[j], offsets / usual[j], self._df)
-            p_values[j] = min(p_values[j], tested.p_value() / share)
-            bounded = TruncatedEstimate(estimates[j] / scales[j], offsets / scales[j], self._df)
-            low, high = bounded.interval(1 - share * (1 - level))
-            # An estimate at the edge of its set can lie at the end of its interval, or outside it.
-            least = LEAST_MARGIN * special.stdtrit(self._df, (1 + level) / 2) * scales[j]
-            lower[j] = np.clip(low * scales[j], lower[j], estimates[j] - least)
-            upper[j] = np.clip(high * scales[j], estimates[j] + least, upper[j])
-        # So that the p-value agrees with the interval.
-        widened = Errors(LEAST_MARGIN * usual, np.full(len(usual), self._df))
-        p_values = np.maximum(p_values, t_tests(estimates, widened, level)[0])
+        usual = self._scales(USUAL_LEVEL)
+        p_values, lower, upper = np.full((3, len(usual)), np.nan)
+        if (tested := self._tested).any():
+            scales = self._scales(level)[tested]
+            p_values[tested] = self._p_values(self._truncated(usual[tested]))
+            lower[tested], upper[tested] = scales * self._intervals(self._truncated(scales), level)
         return self._bounded(p_values), lower, upper
 
+    def _p_values(self, truncated: TruncatedEstimates) -> Floats:
+        scores, rank = np.abs(truncated.estimates), self.regression.working.full.rank
+        scheffe = special.fdtrc(rank, self._df, scores**2 / rank) / SCHEFFE_SHARE
+        least = 2 * special.stdtr(self._df, -scores / LEAST_MARGIN)  # to agree with the interval
+        return np.maximum(np.minimum(truncated.p_values() / (1 - SCHEFFE_SHARE), scheffe), least)
+
+    def _intervals(self, truncated: TruncatedEstimates, level: float) -> Floats:
+        rate, rank = 1 - level, self.regression.working.full.rank
+        scheffe = np.sqrt(rank * special.fdtri(rank, self._df, 1 - SCHEFFE_SHARE * rate))
+        least = LEAST_MARGIN * special.stdtrit(self._df, 1 - rate / 2)
+        return truncated.intervals(1 - (1 - SCHEFFE_SHARE) * rate, least, scheffe)
+
+    def _truncated(self, scales: Floats) -> TruncatedEstimates:
+        sets = [own / scale for own, scale in zip(self._sets, scales, strict=True)]
+        estimates = self.regression.coefficients[self._tested]
+        return TruncatedEstimates(estimates / scales, sets, self._df)
+
     @cached_property
-    def _offsets(self) -> dict[int, Floats]:
-        """How far each estimate that has an error could move, and leave the selection as it is."""
-        regression, scales = self.regression, self._scales(USUAL_LEVEL)
-        solution, testable = regression.solution, np.flatnonzero(~np.isnan(scales))
-        if not len(testable):
-            return {}
+    def _tested(self) -> Mask:
+        return ~np.isnan(self._scales(USUAL_LEVEL))
+
+    @cached_property
+    def _sets(self) -> list[Floats]:
+        """How far each tested estimate could move, and leave the selection as it is."""
+        regression, tested = self.regression, self._tested
+        solution, scales = regression.solution, self._scales(USUAL_LEVEL)[tested]
         search, choices = self.model.search, self.model.run.choices
         if not regression.design.family.is_least_squares:
             search, choices = approximate_search(regression, search, choices)
         selected = term_mask(search.rules.layout, regression.terms)
-        directions = solution.from_axes(solution.padded(solution.coefficient_map)[testable]).T
+        directions = solution.from_axes(solution.padded(solution.coefficient_map)[tested]).T
         # Along each of these, its estimate grows by one standard error.
-        directions *= scales[testable] / column_squares(directions)
-        extents = _extents(regression.coefficients[testable] / scales[testable], self._df)
+        directions *= scales / column_squares(directions)
+        extents = _extents(regression.coefficients[tested] / scales, self._df)
         sets = truncation_sets(search, choices, selected, solution, directions, extents)
         if not regression.design.family.is_least_squares:
             sets = [around_estimate(own) for own in sets]
-        return {int(j): scales[j] * own for j, own in zip(testable, sets, strict=True)}
+        return [scale * own for scale, own in zip(scales, sets, strict=True)]
 
 
 def truncation_sets(

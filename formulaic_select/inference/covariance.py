@@ -37,6 +37,7 @@ class Errors(NamedTuple):
 
     se: Floats
     df: Floats
+    lone_share: Floats | float = 0.0  # of the variance, from rows that the fit passes through
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,4 +124,4 @@ class Robust(Covariance):
         is_known = (sums.unseen <= MOST_UNSEEN) & (variance > LEAST_VARIANCE * noise)
         df = (sums.seen + sums.pooled) ** 2 / np.where(is_known, squares, np.nan)
         errors = np.where(is_known, lengths * np.sqrt(variance), np.nan)
-        return Errors(errors, np.clip(df, 1, self.df))
+        return Errors(errors, np.clip(df, 1, self.df), sums.pooled)

@@ -59,13 +59,22 @@ class AfterSelection(Inference):
 
     def _scales(self, level: float) -> Floats:
         """Standard errors that give this level with `_df` degrees of freedom."""
+        quantile = (1 + level) / 2
+        margins = self._errors.se * special.stdtrit(self._errors.df, quantile)
+        return margins.max(axis=0) / special.stdtrit(self._df, quantile)
+
+    @cached_property
+    def _errors(self) -> Errors:
+        """The selected model's, and below them the full model's."""
         self.ask()
-        regression, quantile = self.regression, (1 + level) / 2
-        margins = self._own_errors.se * special.stdtrit(self._own_errors.df, quantile)
-        if self._has_full_model:  # it may pass through some group, and give no error
-            se, df = map(regression.solution.padded, self._asked_full_errors())
-            margins = np.maximum(margins, np.nan_to_num(se * special.stdtrit(df, quantile)))
-        return np.where(self.holds_leak, np.nan, margins) / special.stdtrit(self._df, quantile)
+        own = full = self._own_errors
+        if self._has_full_model:
+            found, padded = self._asked_full_errors(), self.regression.solution.padded
+            se, df = padded(found.se), padded(found.df)
+            # The full model may pass through some group, and so give no error.
+            full = Errors(np.where(np.isnan(se), own.se, se), np.where(np.isnan(se), own.df, df))
+        se = np.where(self.holds_leak, np.nan, [own.se, full.se])
+        return Errors(se, np.array([own.df, full.df]))
 
     @cached_property
     def holds_leak(self) -> bool:
@@ -106,5 +115,9 @@ class Bonferroni(AfterSelection):
             # The search has fitted away much of the noise. Only the response's variance bounds it.
             variance = solution.summary.total(solution.has_constant) / (solution.summary.count - 1)
         least = np.sqrt(variance) * np.linalg.norm(solution.coefficient_map, axis=1)
-        se, df = regression.errors
-        return Errors(np.maximum(se, solution.padded(least)), df)
+        # A search picks out a lone row for its noise, so the other rows' noise says little of it.
+        lone_shares = solution.padded(
+            regression.asked_errors().lone_share + np.zeros(solution.rank)
+        )
+        df = 1 / np.maximum(1 / regression.errors.df, lone_shares**2)
+        return Errors(np.maximum(regression.errors.se, solution.padded(least)), df)

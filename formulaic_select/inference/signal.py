@@ -79,7 +79,8 @@ def _ask_f_test(null: Regression, fit: Solution) -> PValue:
 
 
 def _f_test(length: float, count: int, asked: Callable[[], Errors], least_error: float) -> float:
-    (error,), (df,) = asked()
+    errors = asked()
+    error, df = errors.se[0], errors.df[0]
     return float(special.fdtrc(count, df, (length / np.maximum(error, least_error)) ** 2 / count))
 
 
