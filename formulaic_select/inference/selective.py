@@ -116,8 +116,6 @@ class Bonferroni(AfterSelection):
             variance = solution.summary.total(solution.has_constant) / (solution.summary.count - 1)
         least = np.sqrt(variance) * np.linalg.norm(solution.coefficient_map, axis=1)
         # A search picks out a lone row for its noise, so the other rows' noise says little of it.
-        lone_shares = solution.padded(
-            regression.asked_errors().lone_share + np.zeros(solution.rank)
-        )
+        lone_shares = solution.padded(np.full(solution.rank, regression.asked_errors().lone_share))
         df = 1 / np.maximum(1 / regression.errors.df, lone_shares**2)
         return Errors(np.maximum(regression.errors.se, solution.padded(least)), df)

@@ -1,4 +1,4 @@
-"""p-values and intervals after a search, on simulated data: the table in docs/inference.md."""
+"""p-values and intervals after a search, on simulated data: a table in docs/methods/intervals.md."""
 
 import warnings
 from typing import NamedTuple
@@ -34,7 +34,6 @@ SETTINGS = {
     "Forward, 100 rows": Setting(100),
     "Backward, 100 rows": Setting(100, fs.backward),
     "Stepwise, 100 rows": Setting(100, fs.stepwise),
-    "Best subset, 100 rows": Setting(100, fs.best_subset),
     "Forward, 32 rows": Setting(32, strength=2),
     "Unequal noise, 200 rows": Setting(200, is_unequal=True),
     "40 groups of 10": Setting(400, groups=40),

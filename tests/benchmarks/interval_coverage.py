@@ -1,6 +1,6 @@
-"""How often 95% intervals from 300 rows hold a real population's slopes: docs/inference.md."""
+"""How often 95% intervals from 300 rows hold a real population's slopes."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,18 @@ import formulaic_select as fs
 
 ROWS, RUNS = 300, 200
 FEWEST_SELECTIONS = 50  # for a coefficient to count as the worst
-MODELS = {"Full": fs.glm, "Forward": fs.forward, "Backward": fs.backward}
+ORDINARY = "Full, ordinary"
+MODELS = {
+    ORDINARY: partial(fs.glm, vcov="ordinary"),
+    "Full": fs.glm,
+    "Forward": fs.forward,
+    "Backward": fs.backward,
+    "Best subset": fs.best_subset,
+}
 
 
 def hits(population):
-    """One row for each run, model, kind of error and slope."""
+    """One row for each run, model and slope."""
     data, random = population.load(), np.random.default_rng(0)
 
     @cache
@@ -23,23 +30,25 @@ def hits(population):
         return fs.glm(formula, data, family=population.family).params
 
     for _ in range(RUNS):
-        sample = data[population.draw(data, ROWS, random)]
-        for vcov, groups in ("robust", population.groups), ("ordinary", None):
-            for name, model in MODELS.items():
-                options = {"family": population.family, "groups": groups, "vcov": vcov}
-                fit = model(population.formula, sample, **options)
-                table, target = fit.inference()[1:], truth(tuple(sorted(fit.terms)))
-                for slope, lower, upper in table[["lower", "upper"]].itertuples():
-                    yield name, vcov, slope, lower <= target[slope] <= upper
+        sample = data[population.draw(data, ROWS, random)].sample(frac=1, random_state=random)
+        for name, model in MODELS.items():
+            if model is fs.best_subset and population.family != "gaussian":
+                continue
+            groups = None if name == ORDINARY else population.groups
+            family = {} if model is fs.best_subset else {"family": population.family}
+            fit = model(population.formula, sample, groups=groups, **family)
+            table, target = fit.inference()[1:], truth(tuple(sorted(fit.terms)))
+            for slope, lower, upper in table[["lower", "upper"]].itertuples():
+                yield name, slope, lower <= target[slope] <= upper
 
 
 def coverage(population):
-    table = pd.DataFrame(hits(population), columns=["model", "vcov", "slope", "hit"])
+    table = pd.DataFrame(hits(population), columns=["model", "slope", "hit"])
     cells = {}
-    for (vcov, model), own in table.groupby(["vcov", "model"], sort=False):
+    for model, own in table.groupby("model", sort=False):
         by_slope = own.groupby("slope")["hit"].agg(["mean", "size"])
         worst = by_slope["mean"][by_slope["size"] >= FEWEST_SELECTIONS].min()
-        cells[f"{model}, {vcov}"] = f"{own['hit'].mean():.2f} ({worst:.2f})"
+        cells[model] = f"{own['hit'].mean():.2f} ({worst:.2f})"
     return cells
 
 

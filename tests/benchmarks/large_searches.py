@@ -15,8 +15,8 @@ from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 import formulaic_select as fs
 
 
-def gaussian(rows, columns, correlation):
-    x = np.random.default_rng(0).normal(size=(rows, columns))
+def gaussian(rows, columns, correlation, seed=0):
+    x = np.random.default_rng(seed).normal(size=(rows, columns))
     for j in range(1, columns):
         x[:, j] = correlation * x[:, j - 1] + np.sqrt(1 - correlation**2) * x[:, j]
     return x

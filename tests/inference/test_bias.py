@@ -79,3 +79,14 @@ def test_a_coefficient_that_only_aliasing_moves_has_no_shift(shop, response, fam
     assert shifts.dropna().to_dict() == pytest.approx(
         {"price": plain.bias.loc[("short", "price"), "shift"]}
     )
+
+
+def test_a_logistic_shift_has_its_cause():
+    data = simulated(0, 400, [1, 1, 1])
+    data["x1"] += data.x0
+    data["y"] = data.y + data.x0 > 0
+    models = {"short": "y ~ x0", "full": "full"}
+    bias = fs.compare(
+        "y ~ .", data.assign(x1=-data.x1), family="binomial", models=models, cv=3
+    ).bias
+    assert bias.loc[("short", "x0"), "main_cause"] == "x1"

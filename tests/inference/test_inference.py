@@ -7,9 +7,9 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 import formulaic_select as fs
-from formulaic_select.inference import selective
-from formulaic_select.inference.pivot import TruncatedEstimate
-from tests.helpers import arrays, simulated
+from formulaic_select.inference import conditional
+from formulaic_select.inference.pivot import TruncatedEstimates
+from tests.helpers import simulated
 
 FACTORS = "sales ~ price * region + size * promo + stock"
 CASES = {
@@ -23,10 +23,7 @@ CASES = {
 
 @pytest.mark.parametrize("direction", ["forward", "backward", "stepwise"])
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("given", ["set", "order"])
-def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case, direction, given):
-    if given == "order":
-        monkeypatch.setattr(selective, "MOST_WALK_WORK", 0)
+def test_truncation_sets_equal_searching_again_on_a_grid(shop, case, direction):
     shop["sales"] += 2 * np.random.default_rng(1).normal(size=72)
     formula, options = CASES[case]
     found = getattr(fs, direction)(formula, shop, **options)
@@ -42,20 +39,15 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
         * model.from_axes(model.coefficient_map).T
         / np.linalg.norm(model.coefficient_map, axis=1)
     )
-    sets = selective.truncation_sets(search, choices, selected, model, directions, extents)
-    method = found.inference().attrs["method"]
-    assert method == ("set" if direction == "backward" else given)
+    sets = conditional.truncation_sets(search, choices, selected, model, directions, extents)
+    assert found.inference().attrs["method"] == "set"
     roots = np.sqrt(shop.stock.to_numpy(float)) if "weights" in options else np.ones(72)
     outcomes = set()
     for estimator, intervals in zip(np.linalg.pinv(found.results.model.wexog), sets, strict=True):
         for distance in np.linspace(-11.3, 11.3, 24):
             y = design.rows.y + distance * 2.0 * estimator / np.linalg.norm(estimator) / roots
             again = fitted.procedure.fit(replace(design, source=replace(design.rows, y=y)))
-            same = (
-                again.run.choices == choices
-                if method == "order"
-                else set(again.terms) == set(fitted.terms)
-            )
+            same = set(again.terms) == set(fitted.terms)
             assert same == any(low < distance < high for low, high in intervals)
             outcomes.add(same)
     assert outcomes == {True, False}
@@ -63,16 +55,19 @@ def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case
 
 @pytest.mark.parametrize("df", [3, 20, 500])
 def test_pivot_is_students_t_truncated(df):
-    whole = TruncatedEstimate(2.5, np.array([[-1e4, 1e4]]), df)
-    assert whole.p_value() == pytest.approx(2 * stats.t.sf(2.5, df), rel=1e-3)
-    assert whole.interval(0.9) == pytest.approx(stats.t.interval(0.9, df, 2.5), rel=1e-3)
-    tails = TruncatedEstimate(2.5, np.array([[-1e4, -4.0], [-1.0, 1e4]]), df)
-    assert tails.p_value() == pytest.approx(stats.t.sf(2.5, df) / stats.t.sf(1.5, df), rel=1e-3)
+    sets = [np.array([[-1e4, 1e4]]), np.array([[-1e4, -4.0], [-1.0, 1e4]])]
+    both = TruncatedEstimates(np.array([2.5, 2.5]), sets, df)
+    expected = stats.t.sf(2.5, df) / np.array([0.5, stats.t.sf(1.5, df)])
+    assert both.p_values() == pytest.approx(expected, rel=1e-3)
+    assert both.intervals(0.9, 1, 9)[:, 0] == pytest.approx(
+        stats.t.interval(0.9, df, 2.5), rel=1e-3
+    )
+    assert both.intervals(0.9, 0.5, 1)[:, 0] == pytest.approx([1.5, 3.5])
 
 
 def test_a_set_far_in_the_tail_does_not_underflow():
-    estimate = TruncatedEstimate(300.0, np.array([[-0.01, 50.0]]), 10**8)
-    assert estimate.p_value() == pytest.approx(2 * np.exp(-3), rel=0.01)
+    estimate = TruncatedEstimates(np.array([300.0]), [np.array([[-0.01, 50.0]])], 10**8)
+    assert estimate.p_values() == pytest.approx(2 * np.exp(-3), rel=0.01)
 
 
 def test_a_search_with_no_choice_costs_only_scheffes_tenth_of_the_error_rate(mtcars):
@@ -95,20 +90,19 @@ def test_selected_noise_is_significant_one_time_in_twenty_even_with_few_rows(dir
     assert ((table.p_value < 0.05) == ((table.lower > 0) | (table.upper < 0))).all()
 
 
-def test_the_fallback_for_many_terms_covers_and_says_so(monkeypatch):
-    monkeypatch.setattr(selective, "MOST_WALK_WORK", 0)
-    slopes, covered = np.array([3, 3, 0.3, 0.3, 0, 0]), []
-    for seed in range(100):
-        data = simulated(seed, 60, slopes, shared=0.4)
-        found = fs.forward("y ~ .", data)
-        table, target = (
-            found.inference(),
-            fs.ols(found.formula, data.assign(y=arrays(data)[0] @ slopes)).params,
-        )
-        covered += list((table.lower < target) & (target < table.upper))
-        assert (table.p_value[["x0", "x1"]] < 0.001).all()
-    assert 0.93 < np.mean(covered) < 0.99
-    assert table.attrs["method"] == "order"
+def test_signal_that_a_small_model_leaves_out_counts_as_noise():
+    data = simulated(0, 200, np.r_[3, 3, np.ones(8)])
+    table = fs.forward("y ~ .", data, max_terms=2).inference()
+    naive = fs.ols("y ~ x0 + x1", data).inference()
+    assert (table.upper - table.lower > naive.upper - naive.lower).all()
+
+
+def test_no_interval_passes_scheffes_at_a_tenth_of_the_error_rate(mtcars):
+    found, full = fs.forward("mpg ~ .", mtcars, vcov="ordinary"), fs.ols("mpg ~ .", mtcars)
+    errors = found.bse * np.sqrt(full.rss / full.df_resid / (found.rss / found.df_resid))
+    table, radius = found.inference(), np.sqrt(11 * stats.f.isf(0.005, 11, 21))
+    reach = np.maximum(table.estimate - table.lower, table.upper - table.estimate)
+    assert (reach / errors).max() == pytest.approx(radius)
 
 
 def test_stars_follow_the_adjusted_p_values(mtcars):
@@ -119,17 +113,9 @@ def test_stars_follow_the_adjusted_p_values(mtcars):
     assert starred == ["wt"]
 
 
-@pytest.mark.parametrize(
-    ("formula", "options", "reason"),
-    [
-        ("mpg ~ .^2", {}, "no full model"),
-        ("mpg ~ .", {"criterion": "cv"}, "cross-validation"),
-        ("mpg ~ wt + factor(cyl)", {"criterion": "p_value"}, "several columns"),
-        ("mpg ~ wt + hp", {"groups": "carb", "vcov": "ordinary"}, "not independent"),
-    ],
-)
-def test_without_an_exact_adjustment_there_are_no_stars(mtcars, formula, options, reason):
-    found = fs.forward(formula, mtcars, **options)
+def test_ordinary_errors_give_no_stars_to_groups(mtcars):
+    found = fs.forward("mpg ~ wt + hp", mtcars, groups="carb", vcov="ordinary")
+    reason = "not independent"
     assert "*" not in str(found) and reason in " ".join(str(found).split())
     with pytest.raises(fs.FormulaicSelectError, match=reason):
         found.inference()

@@ -46,12 +46,35 @@ def test_levels_of_fewer_than_three_rows_are_named(clean):
     assert sentence.startswith("Some levels of g (“a” and “b”) have fewer than 3 rows")
 
 
-@pytest.mark.parametrize("column, against", [("x1", "the other rows"), ("y", "its prediction")])
-def test_a_wild_value_is_named_by_row_and_column(clean, column, against):
-    clean.loc["r37", column] = 999
+@pytest.mark.parametrize("value", [999, 1e9])
+def test_a_wild_value_is_named_by_row_and_column(clean, value):
+    clean.loc["r37", "x1"] = value
     sentence = fs.forward("y ~ .", clean).checks["influence"]
-    assert sentence.startswith(f"Row r37 dominates the fit, as its {column} is far from")
-    assert against in sentence
+    assert sentence.startswith("Row r37 dominates the fit, as its x1 is far from")
+
+
+def test_wild_responses_are_named_though_they_are_little_of_the_rss():
+    data = simulated(0, 2000, [1, 1])
+    data.loc[[5, 70], "y"] += [13, -16]
+    assert checks(data)["influence"].startswith("In rows 70 and 5, y is far from its prediction")
+
+
+@pytest.mark.parametrize("level", ["a", "z"])
+def test_a_row_alone_in_its_level_does_not_dominate(clean, level):
+    data = clean.assign(g=["m", "n"] * 50)
+    data.loc["r0", ["x0", "g"]] = 9, level
+    assert list(checks(data)) == ["rare_levels"]
+
+
+@pytest.mark.parametrize("convert", [lambda y: 32 - 1.8 * y, np.exp])
+def test_the_response_in_other_units_is_a_leak_and_the_search_has_no_stars(clean, convert):
+    found = fs.forward("y ~ .", clean.assign(other=convert(clean.y).round(2)))
+    assert found.checks["leak"].startswith("other is y in other units")
+    assert "*" not in str(found) and "response itself" in " ".join(str(found).split())
+
+
+def test_a_very_close_fit_is_no_leak():
+    assert not checks(simulated(0, 200, [1, 0], noise=0.01))
 
 
 def test_a_far_row_that_follows_the_line_is_no_fault(clean):
