@@ -1,4 +1,4 @@
-"""p-values and intervals after a search, on simulated data: a table in docs/methods/intervals.md."""
+"""Intervals given the selected terms, simulated: a table in docs/methods/intervals.md."""
 
 import warnings
 from typing import NamedTuple

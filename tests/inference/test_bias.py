@@ -3,6 +3,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import formulaic_select as fs
+from tests.helpers import simulated
 
 
 @pytest.mark.parametrize("intercept", ["1", "0"])
@@ -83,10 +84,7 @@ def test_a_coefficient_that_only_aliasing_moves_has_no_shift(shop, response, fam
 
 def test_a_logistic_shift_has_its_cause():
     data = simulated(0, 400, [1, 1, 1])
-    data["x1"] += data.x0
-    data["y"] = data.y + data.x0 > 0
+    data = data.assign(x2=data.x2 + data.x0, y=data.y + data.x0 > 0)
     models = {"short": "y ~ x0", "full": "full"}
-    bias = fs.compare(
-        "y ~ .", data.assign(x1=-data.x1), family="binomial", models=models, cv=3
-    ).bias
-    assert bias.loc[("short", "x0"), "main_cause"] == "x1"
+    bias = fs.compare("y ~ .", data, family="binomial", models=models, cv=3).bias
+    assert bias.loc[("short", "x0"), "main_cause"] == "x2"

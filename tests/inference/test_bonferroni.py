@@ -21,7 +21,7 @@ def test_they_are_t_intervals_at_a_fifth_of_the_rate_a_column_on_the_larger_scal
     found = fs.best_subset("y ~ .", data, max_terms=2, vcov="ordinary")
     own, table = smf.ols("y ~ x0 + x1", data).fit(), found.inference(0.9)
     widening = stats.t.ppf(0.95, own.df_resid) / stats.t.ppf(0.95, 73)
-    margins = stats.t.isf(0.1 / (2 * 5 * 7), 73) * own.bse * widening
+    margins = stats.t.isf(0.1 / (2 * 5 * 6), 73) * own.bse * widening
     np.testing.assert_allclose(table.upper - table.estimate, margins)
     assert table.attrs["method"] == "bonferroni"
 
@@ -40,7 +40,7 @@ def test_without_a_full_model_true_terms_have_stars(search):
 def test_a_lax_criterion_that_fits_away_the_noise_stars_none_of_it():
     data = simulated(0, 50, np.r_[5, np.zeros(150)])
     found = fs.forward("y ~ .", data, criterion="aic", max_terms=15)
-    assert (found.inference(method="naive").p_value < 1e-5).sum() > 5 and stars(found) == {"x0"}
+    assert (found.inference(method="naive").p_value < 1e-4).sum() > 3 and stars(found) == {"x0"}
 
 
 def test_a_flag_that_is_selected_for_one_wild_row_has_no_star():

@@ -94,7 +94,7 @@ def test_signal_that_a_small_model_leaves_out_counts_as_noise():
     data = simulated(0, 200, np.r_[3, 3, np.ones(8)])
     table = fs.forward("y ~ .", data, max_terms=2).inference()
     naive = fs.ols("y ~ x0 + x1", data).inference()
-    assert (table.upper - table.lower > naive.upper - naive.lower).all()
+    assert ((table.upper - table.lower) / (naive.upper - naive.lower)).min() > 1
 
 
 def test_no_interval_passes_scheffes_at_a_tenth_of_the_error_rate(mtcars):

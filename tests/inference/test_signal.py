@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import formulaic_select as fs
@@ -27,8 +28,8 @@ def test_with_ordinary_errors_it_is_the_f_test(mtcars):
 def test_for_counts_with_ordinary_errors_it_is_raos_score_test():
     data = simulated(0, 80, [0.2, 0]).assign(time=np.linspace(1, 3, 80))
     data["y"] = np.random.default_rng(0).poisson(data.time * np.exp(data.x0 / 5))
-    null = smf.poisson("y ~ 1", data, exposure=data.time).fit(disp=0)
-    expected = null.score_test(exog_extra=data[["x0", "x1"]].to_numpy(), observed=False)[1]
+    null = smf.glm("y ~ 1", data, family=sm.families.Poisson(), exposure=data.time).fit()
+    expected = null.score_test(exog_extra=data[["x0", "x1"]].to_numpy())[1]
     found = signal(data, "y ~ x0 + x1 + offset(log(time))", vcov="ordinary", family="poisson")
     assert found == pytest.approx(expected, rel=1e-4)
 

@@ -66,7 +66,7 @@ def test_a_row_alone_in_its_level_does_not_dominate(clean, level):
     assert list(checks(data)) == ["rare_levels"]
 
 
-@pytest.mark.parametrize("convert", [lambda y: 32 - 1.8 * y, np.exp])
+@pytest.mark.parametrize("convert", [lambda y: 32 - 1.8 * y, lambda y: np.exp(y + 5)])
 def test_the_response_in_other_units_is_a_leak_and_the_search_has_no_stars(clean, convert):
     found = fs.forward("y ~ .", clean.assign(other=convert(clean.y).round(2)))
     assert found.checks["leak"].startswith("other is y in other units")
