@@ -56,10 +56,9 @@ class Fitted:
             return Wald(self.regression)
         if isinstance(self.model, Searched) and can_condition(self.regression, self.model):
             return Conditional(self.regression, self.model)
-        has_rules = isinstance(self.procedure, Stepwise | BestSubset)
-        return Bonferroni(
-            self.regression, has_rules and isinstance(self.procedure.rules.criterion, EBIC)
-        )
+        if isinstance(self.procedure, Stepwise | BestSubset):
+            return Bonferroni(self.regression, isinstance(self.procedure.rules.criterion, EBIC))
+        return Bonferroni(self.regression, is_strict=False)
 
     @cached_property
     def withheld(self) -> str:

@@ -70,7 +70,7 @@ def _ask_f_test(null: Regression, fit: Solution) -> PValue:
     covariance, full = null.full_covariance, null.working.full
     residuals = np.append([0.0] * fit.intercept, fit.span.residuals)  # about zero
     effects = full.on_axes(residuals[None])
-    length = np.linalg.norm(effects)
+    length = float(np.linalg.norm(effects))
     if not (length and full.variance):
         return partial(float, not length)
     least_error = 0.0 if isinstance(covariance, Ordinary) else np.sqrt(full.variance)
