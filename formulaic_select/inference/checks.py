@@ -1,19 +1,18 @@
 """Faults of the data that bear on a fit. Each function gives what it found, or nothing."""
 
+from dataclasses import replace
+
 import numpy as np
-from scipy import special
 
 from ..data.design import Design
-from ..families import BINOMIAL
+from ..families import POISSON
 from ..formula.design.encoders import Factor
-from .regression import MaximumLikelihood, Regression
+from .regression import MaximumLikelihood, null_deviance
 
 # These were set so that few of the data sets in tests/benchmarks/sweep.py raise a check idly.
 MOST_ROWS_LOST, COSTLY_COLUMN = 0.2, 0.1  # shares of the rows
 FEWEST_ROWS_A_LEVEL = 3
-GREAT_DISPERSION = 1.5
-ODD_MEAN_WEIGHT = 2.0
-BEYOND_CHANCE = 0.001
+FAR_WORSE = 2.0  # times the deviance
 
 
 def costly_columns(design: Design) -> dict[str, int]:
@@ -60,14 +59,6 @@ def has_binary_response(design: Design) -> bool:
     return bool(np.isclose(summary.squares[-1] / summary.weight, share * (1 - share), 1e-9, 0))
 
 
-def has_counted_weights(design: Design) -> bool:
-    """Whether the weights of two classes could be the counts of a table."""
-    weights = design.sample.weights
-    if design.family.name != BINOMIAL.name or weights is None:
-        return False
-    return bool(weights.max() > 1 and (weights % 1 == 0).all())
-
-
 def has_counts_with_exposure(design: Design) -> bool:
     """Whether least squares has been given what a Poisson model of rates takes."""
     has_exposure = any("log(" in offset.variable.name for offset in design.spec.offsets)
@@ -77,19 +68,12 @@ def has_counts_with_exposure(design: Design) -> bool:
     return np.allclose(response, np.abs(response).round(), rtol=0, atol=1e-6)
 
 
-def odd_mean_weight(design: Design) -> float | None:
-    """A GLM's deviance grows with its weights, while a criterion's charge for a term does not."""
-    weights = design.sample.weights
-    if design.family.is_least_squares or weights is None or has_counted_weights(design):
-        return None
-    mean = float(weights.mean())
-    return None if 1 / ODD_MEAN_WEIGHT <= mean <= ODD_MEAN_WEIGHT else mean
-
-
-def overdispersion(regression: Regression) -> float | None:
-    """Pearson's estimate of the dispersion, where it is clearly above one."""
-    solution = regression.solution
-    if not solution.variance > GREAT_DISPERSION:
-        return None
-    is_clear = special.chdtrc(solution.df_resid, solution.span.rss) < BEYOND_CHANCE
-    return solution.variance if is_clear else None
+def has_unlogged_offset(design: Design) -> bool:
+    """Whether a Poisson model's one offset fits far worse than its logarithm would."""
+    names = [offset.variable.name for offset in design.spec.offsets]
+    if design.family.name != POISSON.name or len(names) != 1 or "log" in names[0].lower():
+        return False
+    if (offset := design.rows.offset) is None or offset.min() <= 0:
+        return False
+    logged = replace(design, source=replace(design.rows, offset=np.log(offset)))
+    return null_deviance(design) > FAR_WORSE * null_deviance(logged)

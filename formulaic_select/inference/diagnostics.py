@@ -8,7 +8,6 @@ from statsmodels.nonparametric.smoothers_lowess import lowess
 
 from ..arrays import Floats
 from ..data.rows import Rows
-from ..families import Family
 from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
 from .hat import NO_SLACK, Hat
@@ -27,8 +26,7 @@ def row_measures(regression: Regression, names: Sequence[str]) -> pd.DataFrame:
     slack = np.where(leverage < 1 - NO_SLACK, 1 - leverage, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         if isinstance(regression, MaximumLikelihood):
-            eta, family = regression.maximum.eta, regression.design.family
-            columns = _likelihood_measures(family, rows, eta, pearson, slack)
+            columns = _likelihood_measures(regression, pearson, slack)
         else:
             columns = _least_squares_measures(regression.solution, rows, pearson, slack)
         influence = columns["standardized"] ** 2 * leverage / (slack * regression.solution.rank)
@@ -58,20 +56,25 @@ def _least_squares_measures(
 
 
 def _likelihood_measures(
-    family: Family, rows: Rows, eta: Floats, pearson: Floats, slack: Floats
+    regression: MaximumLikelihood, pearson: Floats, slack: Floats
 ) -> dict[str, Floats]:
     """Pearson's residuals have a mean of zero, and the deviance's are nearer to normal."""
+    family, rows, eta = regression.design.family, regression.design.rows, regression.maximum.eta
     fitted = family.mean(eta)
     deviances = np.maximum(rows.weights_or_ones * family.deviances(rows.y, eta), 0)
-    signs = np.sign(rows.y - fitted)
+    signs, dispersion, dispersion_without = np.sign(rows.y - fitted), 1.0, np.ones(rows.count)
+    if family.is_quasi:
+        dispersion, df = regression.solution.variance, regression.solution.df_resid
+        dispersion_without = (regression.deviance - deviances / slack) / (df - 1)
+    change = deviances + pearson**2 * (1 - slack) / slack  # of the deviance, without the row
     return {
         "fitted": fitted,
         "linear": eta,
         "residual": signs * np.sqrt(deviances),
         "centred": pearson,
-        "standardized": pearson / np.sqrt(slack),
-        "nearest_normal": signs * np.sqrt(deviances / slack),
-        "studentized": signs * np.sqrt(deviances + pearson**2 * (1 - slack) / slack),
+        "standardized": pearson / np.sqrt(slack * dispersion),
+        "nearest_normal": signs * np.sqrt(deviances / (slack * dispersion)),
+        "studentized": signs * np.sqrt(change / dispersion_without),
     }
 
 

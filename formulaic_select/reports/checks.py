@@ -6,11 +6,12 @@ import pandas as pd
 
 from ..data.design import Design
 from ..errors import counted, listed
-from ..families import POISSON
 from ..inference import checks
 from ..inference.influence import OddValue, influential_rows
 from ..inference.leaks import find_leak
 from ..inference.regression import MaximumLikelihood, Regression
+from ..procedures.criteria import Criterion
+from ..procedures.dispersion import full_dispersion
 from ..render.document import Section
 from ..render.style import Style
 from .units import unit_checks
@@ -19,21 +20,25 @@ MOST_NAMED = 4
 
 
 def check_sentences(
-    design: Design, shown: Sequence[Regression], largest: Regression | None, style: Style
+    design: Design,
+    shown: Sequence[Regression],
+    largest: Regression | None,
+    style: Style,
+    criterion: Criterion | None = None,
 ) -> pd.Series:
     """`shown` are the unpenalised fits of the report. `largest` has every column that it can."""
+    vcov = shown[0].vcov if shown else None
     sentences = {
         "leak": _leak(design, style),
-        **unit_checks(design, largest.vcov if largest else None),
+        **unit_checks(design, vcov),
         "missing": costly_columns_sentence(design, style),
         "rare_levels": _rare_levels(design, style),
         "influence": _influence(largest, style),
         "binary_response": _binary_response(design, style),
         "count_response": _count_response(design, style),
-        "counted_weights": _counted_weights(design),
-        "weight_scale": _weight_scale(design, style),
+        "offset": _offset(design, style),
         "separation": _separation(shown, style),
-        "overdispersion": _overdispersion(largest, style),
+        "overdispersion": _overdispersion(design, vcov, criterion, style),
     }
     return pd.Series({name: text for name, text in sentences.items() if text}, dtype=object)
 
@@ -114,23 +119,13 @@ def _count_response(design: Design, style: Style) -> str:
     )
 
 
-def _counted_weights(design: Design) -> str:
-    if not checks.has_counted_weights(design):
+def _offset(design: Design, style: Style) -> str:
+    if not checks.has_unlogged_offset(design):
         return ""
-    column = design.sample.weights_column
-    counts = f"data[{column!r}]" if column else "weights"
+    name = design.spec.offsets[0].variable.name
     return (
-        "The weights are whole numbers, but robust errors and splits take each row as one case: if "
-        f"they count cases, fit data.loc[data.index.repeat({counts})] without weights."
-    )
-
-
-def _weight_scale(design: Design, style: Style) -> str:
-    if not (mean := checks.odd_mean_weight(design)):
-        return ""
-    return (
-        f"The weights average {style.number(mean)}, and AIC, BIC and ordinary errors take a row "
-        "for that many cases: if it is one case, divide the weights by their mean."
+        f"The offset {style.name(name)} fits far worse than its logarithm: if it is an exposure, "
+        f"write offset(log({name}))."
     )
 
 
@@ -153,15 +148,18 @@ def _separation(shown: Sequence[Regression], style: Style) -> str:
     )
 
 
-def _overdispersion(regression: Regression | None, style: Style) -> str:
-    if regression is None or regression.design.family.name != POISSON.name:
+def _overdispersion(
+    design: Design, vcov: str | None, criterion: Criterion | None, style: Style
+) -> str:
+    """Robust errors and the default criterion allow for it."""
+    family, ignoring = design.family, ["ordinary errors"] if vcov == "ordinary" else []
+    if criterion and criterion.ignores_dispersion:
+        ignoring.append(criterion.name)
+    if family.estimates_dispersion or not ignoring:
         return ""
-    if not (dispersion := checks.overdispersion(regression)):
+    if not (dispersion := full_dispersion(design.spec, family, design.rows)).is_clear:
         return ""
-    opening = f"The counts' variance is {style.number(dispersion)} times Poisson's"
-    if regression.vcov == "ordinary":
-        return (
-            f"{opening}, so ordinary errors are too small and AIC keeps too many terms: "
-            'vcov="robust" and a search by criterion="cv" allow for that.'
-        )
-    return f'{opening}: robust errors and a search by criterion="cv" allow for that, but not AIC.'
+    return (
+        f"The variance is {style.number(dispersion.value)} times the {family.name} family's, "
+        f'which misleads {listed(ignoring)}: use family="quasi{family.name}".'
+    )

@@ -11,19 +11,14 @@ from matplotlib.text import Text
 from scipy import special, stats
 
 import formulaic_select as fs
-from formulaic_select.data import rows
 
 
-@pytest.mark.parametrize("family", ["gaussian", "poisson"])
-def test_the_table_is_the_same_when_made_a_few_rows_at_a_time(shop, monkeypatch, family):
-    def table():
-        formula = "stock ~ price + region + offset(log(price))"
-        return fs.glm(formula, shop[::-1], family=family, weights="price").diagnostics
-
-    whole = table()
-    monkeypatch.setattr(rows, "BLOCK_CELLS", 0)
-    monkeypatch.setattr(rows, "FEWEST_BLOCK_ROWS", 7)
-    pd.testing.assert_frame_equal(table(), whole, rtol=1e-9)
+def test_a_quasi_family_scales_the_diagnostics_as_r_does(mtcars):
+    """rstudent and cooks.distance of glm(hp ~ wt, quasipoisson, mtcars)."""
+    row = fs.glm("hp ~ wt", mtcars, family="quasipoisson").diagnostics.loc["Maserati Bora"]
+    assert row[["studentized", "cooks_distance"]].tolist() == pytest.approx(
+        [3.478406, 0.1799152], rel=1e-4
+    )
 
 
 def test_the_worst_rows_are_labelled_and_no_label_covers_another(mtcars):

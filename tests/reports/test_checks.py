@@ -99,8 +99,10 @@ def test_overdispersion_is_pearsons(clean):
     counts = clean.assign(y=np.random.default_rng(0).negative_binomial(3, 0.3, 100))
     fit = smf.poisson("y ~ x0 + x1 + x2", counts).fit(disp=0)
     dispersion = np.sum(fit.resid**2 / fit.predict()) / fit.df_resid
-    assert f"is {dispersion:.2f} times" in checks(counts, family="poisson")["overdispersion"]
-    assert "too small" in checks(counts, family="poisson", vcov="ordinary")["overdispersion"]
+    sentence = checks(counts, family="poisson", vcov="ordinary")["overdispersion"]
+    assert f"is {dispersion:.2f} times" in sentence and "quasipoisson" in sentence
+    assert not checks(counts, family="poisson")
+    assert not checks(counts, family="quasipoisson", vcov="ordinary")
 
 
 def test_the_section_stands_under_the_summary_and_takes_labels(clean):
@@ -110,20 +112,12 @@ def test_the_section_stands_under_the_summary_and_takes_labels(clean):
     assert blocks[2].startswith("Checks\nRow r37 dominates the fit, as its Age")
 
 
-def test_a_table_of_counts_is_given_the_code_that_expands_it():
-    table = pd.DataFrame({"y": list("abab"), "x": [0, 0, 1, 1], "n": [300, 200, 150, 350]})
-    sentence = fs.glm("y ~ x", table, weights="n").checks["counted_weights"]
-    code = sentence.partition("fit ")[2].removesuffix(" without weights.")
-    expanded = fs.glm("y ~ x", eval(code, {"data": table}))
-    assert expanded.bse["x"] == pytest.approx(np.sqrt((1 / table.n).sum()), rel=0.01)  # Woolf's
-    assert expanded.checks.empty
-
-
-def test_weights_that_rescale_a_glms_criterion_are_named():
-    pima, weights = fs.load_dataset("pima"), np.linspace(0.5, 1.5, 200)
-    assert checks(pima.rename(columns={"type": "y"}), weights=weights) == {}
-    found = fs.backward("type ~ .", pima, weights=weights / 200)
-    assert not found.terms and "average 0.00500" in found.checks["weight_scale"]
+def test_an_exposure_without_its_logarithm_is_pointed_out(clean):
+    years = np.linspace(1, 9, 100)
+    data = clean.assign(y=np.random.default_rng(0).poisson(3 * years), years=years)
+    found = fs.glm("y ~ x0 + offset(years)", data, family="poisson").checks
+    assert found["offset"].endswith("write offset(log(years)).")
+    assert fs.glm("y ~ x0 + offset(log(years))", data, family="poisson").checks.empty
 
 
 def test_counts_with_an_exposure_are_pointed_to_poisson(shop):
