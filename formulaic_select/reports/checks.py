@@ -56,9 +56,11 @@ def costly_columns_sentence(design: Design, style: Style) -> str:
     rows, them = design.count + design.sample.missing, "those columns"
     if len(costly) == 1:
         them = "that column"
+    can_impute = design.is_in_memory and design.spec.imputer is None
+    way_out = 'pass missing="impute"' if can_impute else "fill them in"
     return (
         f"Missing values cost {design.sample.missing:,} of {rows:,} rows, with {listed(gaps)}: "
-        f"fill them in, or leave {them} out."
+        f"{way_out}, or leave {them} out."
     )
 
 
@@ -122,10 +124,10 @@ def _count_response(design: Design, style: Style) -> str:
 def _offset(design: Design, style: Style) -> str:
     if not checks.has_unlogged_offset(design):
         return ""
-    name = design.spec.offsets[0].variable.name
+    offset = design.spec.offsets[0].variable.name
     return (
-        f"The offset {style.name(name)} fits far worse than its logarithm: if it is an exposure, "
-        f"write offset(log({name}))."
+        f"{style.name(offset)} fits far worse than its logarithm: if it is an exposure, "
+        f"write offset(log{offset.removeprefix('offset')})."
     )
 
 

@@ -31,8 +31,8 @@ def test_copies_are_counted_and_named_by_label(clean):
 def test_costly_columns_are_named_with_their_gaps(clean):
     clean.iloc[:15, 0], clean.iloc[10:40, 1], clean.iloc[99, 2] = np.nan, np.nan, np.nan
     assert checks(clean) == {
-        "missing": "Missing values cost 41 of 100 rows, with 30 in x1 and 15 in x0: fill them in, "
-        "or leave those columns out."
+        "missing": "Missing values cost 41 of 100 rows, with 30 in x1 and 15 in x0: pass "
+        'missing="impute", or leave those columns out.'
     }
 
 
