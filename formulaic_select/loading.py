@@ -70,8 +70,9 @@ def build_design(
     known = None if counts is None else Dependence.declared(len(y), sample.groups)
     rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, known_dependence=known)
     rows = _for_family(rows, offset, chosen)
-    if offset is not None and np.ptp(rows.y) == 0:
-        raise FormulaicSelectError("The response is constant once the offset is taken off.")
+    if np.ptp(rows.y) == 0:
+        when = "as a share of the trials" if chosen.has_trials else "once the offset is taken off"
+        raise FormulaicSelectError(f"The response is constant {when}.")
     return Design(spec, chosen, rows, sample, is_from_pandas=isinstance(data, pd.DataFrame))
 
 

@@ -181,7 +181,7 @@ class EBIC(Information):
         return math.log(full.rows * max(full.columns, 1) ** 2) * rank
 
     def describe(self, family: Family) -> str:
-        return f"{self.name} (BIC with a further 2 log p for each coefficient{self.at_dispersion})"
+        return f"{self.name} (BIC{self.at_dispersion} with a further 2 log p for each coefficient)"
 
 
 class MallowsCp(Criterion):

@@ -55,7 +55,8 @@ def default_dispersion(spec: Spec, family: Family, rows: Rows) -> float:
 def _pearson(rows: Rows, family: Family, intercept: bool) -> Dispersion:
     fit = likelihood_of(rows, family, intercept).fit(np.arange(rows.x.shape[1]))
     residuals, variances = family.derivatives(rows.y, fit.eta)
-    df = int(np.sum(variances > SEPARATED * variances.mean())) - fit.rank
+    is_separated = (family.open_sides(rows.y) != 0) & (variances < SEPARATED * variances.mean())
+    df = int(np.sum(~is_separated)) - fit.rank
     if df < 1 or not fit.converged:
         return UNKNOWN
     value = float(rows.weights_or_ones @ (residuals**2 / variances)) / df

@@ -78,7 +78,7 @@ def learn_response(
         is_boolean = classes == ("False", "True") and not isinstance(tally.levels[0], str)
         response = Response(variable, reading.expression, classes, is_boolean)
     y = response.encode(reading, columns)
-    if np.linalg.matrix_rank(y) < 2 if response.is_trials else np.ptp(y) == 0:
+    if not response.is_trials and np.ptp(y) == 0:
         raise FormulaicSelectError(
             f"The response {variable.name!r} is constant in the rows used, so there is nothing to "
             f"explain.{cbind_advice(variable)}"
