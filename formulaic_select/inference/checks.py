@@ -43,6 +43,8 @@ def separating_terms(regression: MaximumLikelihood) -> dict[str, list[str]]:
 
 
 def rare_levels(design: Design) -> dict[str, list[str]]:
+    if design.family.has_trials:  # one row can hold any number of them
+        return {}
     found = {}
     for variable, factor in design.spec.layout.encoders.items():
         if isinstance(factor, Factor):

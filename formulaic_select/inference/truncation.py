@@ -19,6 +19,8 @@ from ..progress import progress
 
 # How far past a crossing the next leader is sought, in standard errors.
 NUDGE = 1e-6
+# For each line, before those that overlap are joined. Unjoined, they grow as the columns' cube.
+MOST_HOLES = 500
 
 Piece = tuple[int, float, float]  # a direction, and an interval on its line
 
@@ -52,9 +54,23 @@ def same_path(
         high = np.fmin(high, np.fmin.reduce(np.where(upward, second, np.inf), initial=np.inf))
         is_hole = ~upward & (second > low) & (first < high)
         holes.append(_Holes(is_hole.nonzero()[1], first[is_hole], second[is_hole]))
+        if sum(len(own.lines) for own in holes) > MOST_HOLES * len(extents):
+            holes = [_between(_left_by(holes, low, high), low, high)]
+    return _left_by(holes, low, high)
+
+
+def _left_by(holes: Sequence[_Holes], low: Floats, high: Floats) -> list[Floats]:
     lines, starts, stops = map(np.concatenate, zip(*holes, strict=True))
     by_line = positions_by_label(lines, len(low))
     return [_without(low[j], high[j], starts[own], stops[own]) for j, own in enumerate(by_line)]
+
+
+def _between(sets: Sequence[Floats], low: Floats, high: Floats) -> _Holes:
+    """The fewest holes that leave these intervals."""
+    starts = [np.append(end, own[:, 1]) for own, end in zip(sets, low, strict=True)]
+    stops = [np.append(own[:, 0], end) for own, end in zip(sets, high, strict=True)]
+    lines = np.repeat(np.arange(len(sets)), [len(own) for own in starts])
+    return _Holes(lines, np.concatenate(starts), np.concatenate(stops))
 
 
 def _leads(chosen: int, a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats, Floats]:

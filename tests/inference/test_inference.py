@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 import formulaic_select as fs
-from formulaic_select.inference import conditional
+from formulaic_select.inference import conditional, truncation
 from formulaic_select.inference.pivot import TruncatedEstimates
 from tests.helpers import simulated
 
@@ -23,7 +23,8 @@ CASES = {
 
 @pytest.mark.parametrize("direction", ["forward", "backward", "stepwise"])
 @pytest.mark.parametrize("case", CASES)
-def test_truncation_sets_equal_searching_again_on_a_grid(shop, case, direction):
+def test_truncation_sets_equal_searching_again_on_a_grid(shop, monkeypatch, case, direction):
+    monkeypatch.setattr(truncation, "MOST_HOLES", 1)
     shop["sales"] += 2 * np.random.default_rng(1).normal(size=72)
     formula, options = CASES[case]
     found = getattr(fs, direction)(formula, shop, **options)
