@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .elastic_net import LOOSE, TIGHT, degrees_of_freedom, is_optimal, solve_path
-from .ridge_path import scaled_columns
+from .ridge_path import scaled, scaled_columns
 from .summary import Summary
 
 # As in glmnet: how many penalties, and the least as a share of the first that zeroes every slope.
@@ -54,7 +54,7 @@ class LassoPath:
     ) -> "LassoPath":
         rows, root_weight = summary.rows(intercept), np.sqrt(summary.weight)
         used, scales = scaled_columns(summary, intercept, standardize)
-        columns, target = rows[:, used] / (scales * root_weight), rows[:, -1] / root_weight
+        columns, target = scaled(rows, used, scales * root_weight), rows[:, -1] / root_weight
         return cls(summary, intercept, l1_ratio, used, scales, columns, target)
 
     def grid(self) -> Floats:
@@ -63,13 +63,13 @@ class LassoPath:
     def fits(self, penalties: Floats, tight: bool) -> Fits:
         """Tuning has no need of a `tight` fit."""
         order, precision = np.argsort(-penalties), TIGHT if tight else LOOSE
-        scaled = solve_path(self.columns, self.target, penalties[order], self.l1_ratio, precision)
+        path = solve_path(self.columns, self.target, penalties[order], self.l1_ratio, precision)
         converged = not tight or all(
             is_optimal(self.columns, self.target, penalty, self.l1_ratio, own)
-            for penalty, own in zip(penalties[order], scaled.T, strict=True)
+            for penalty, own in zip(penalties[order], path.T, strict=True)
         )
         slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
-        slopes[np.ix_(self.used, order)] = scaled / self.scales[:, None]
+        slopes[np.ix_(self.used, order)] = path / self.scales[:, None]
         means = self.summary.mean * self.intercept
         return Fits(means[-1] - means[:-1] @ slopes, slopes, converged)
 

@@ -27,6 +27,12 @@ def scaled_columns(summary: Summary, intercept: bool, standardize: bool) -> tupl
     return used, np.where(varies[used] & standardize, deviations, 1.0)
 
 
+def scaled(rows: Floats, used: Ints, scales: Floats) -> Floats:
+    columns = rows[:, used]
+    columns /= scales
+    return columns
+
+
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """Other rows along a path's directions. Calling it gives their error at any penalties."""
@@ -56,7 +62,7 @@ class RidgePath:
         """The path for penalties from `least` up."""
         rows = summary.rows(intercept)
         used, scales = scaled_columns(summary, intercept, standardize)
-        spectrum = Spectrum.of(rows[:, used] / scales, least)
+        spectrum = Spectrum.of(scaled(rows, used, scales), least)
         return cls(summary, intercept, used, scales, spectrum, spectrum.left(rows[:, -1]))
 
     def grid(self) -> Floats:
@@ -81,8 +87,8 @@ class RidgePath:
     def slopes(self, penalties: Floats) -> Floats:
         """One column a penalty, on the data's scale."""
         slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
-        scaled = self.spectrum.combine(self.effects[:, None] * self.kept(penalties))
-        slopes[self.used] = scaled / self.scales[:, None]
+        shrunk = self.spectrum.combine(self.effects[:, None] * self.kept(penalties))
+        slopes[self.used] = shrunk / self.scales[:, None]
         return slopes
 
     def errors(self, test: Summary, penalties: Floats) -> Floats:
@@ -91,7 +97,7 @@ class RidgePath:
 
     def held_out(self, test: Summary) -> HeldOut:
         rows = test.held_out_from(self.summary, self.intercept)
-        response, rows = rows[:, -1:].copy(), rows[:, self.used] / self.scales
+        response, rows = rows[:, -1:].copy(), scaled(rows, self.used, self.scales)
         return HeldOut(response, self.spectrum.scores(rows) * self.effects, self.spectrum.values)
 
     def on_directions(self, weights: Floats) -> Floats:
