@@ -23,8 +23,9 @@ OF_NEW_ROWS = Words("New data", "Pass fewer rows at a time.")
 
 
 def bytes_needed(rows: int, columns: int) -> float:
-    """For a whole report: copies of the design, squares of its shorter side, vectors and names."""
-    return 8 * (3 * rows * columns + 15 * min(rows, columns) ** 2 + 60 * rows + 150 * columns)
+    """For a whole report: copies of the design and of its root, squares, vectors and names."""
+    side = min(rows, columns)
+    return 8 * (5 * rows * columns + 3 * side * columns + 24 * side**2 + 50 * rows + 150 * columns)
 
 
 def check_size(rows: int, columns: int, words: Words | None = None) -> None:

@@ -76,6 +76,9 @@ def _write_deviations(
     x: Floats, y: Floats, rows: Ints | slice, origin: Floats, out: Floats
 ) -> None:
     """One column of the data to a row of `out`."""
-    own = x.T[:, rows] if isinstance(rows, slice) else x.T.take(rows, axis=1)
-    np.subtract(own, origin[:-1, None], out=out[:-1])
+    if isinstance(rows, slice):
+        np.subtract(x.T[:, rows], origin[:-1, None], out=out[:-1])
+    else:
+        x.T.take(rows, axis=1, out=out[:-1], mode="wrap")  # the default mode makes a copy
+        out[:-1] -= origin[:-1, None]
     out[-1] = y[rows] - origin[-1]

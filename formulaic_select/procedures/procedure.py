@@ -80,7 +80,12 @@ def passes_through_rows(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
 
 
 def likelihood_of(rows: Rows, family: Family, intercept: bool) -> Likelihood:
-    return Likelihood(rows.x, rows.y, rows.weights, rows.offset, intercept, family, rows.rounding)
+    """Every procedure on these rows shares it, and so the fits that it remembers."""
+
+    def make(own: Rows) -> Likelihood:
+        return Likelihood(own.x, own.y, own.weights, own.offset, intercept, family, own.rounding)
+
+    return rows.shared((Likelihood, family, intercept), make)
 
 
 def linear_predictor(model: Model, rows: Rows) -> Floats:
