@@ -21,7 +21,7 @@ MARGIN = 1e4
 
 def scaled_columns(summary: Summary, intercept: bool, standardize: bool) -> tuple[Ints, Floats]:
     """The columns that ridge can use, and what it divides them by."""
-    varies = summary.squares[:-1] > summary.tolerances[:-1] ** 2
+    varies = summary.varies[:-1]
     used = np.flatnonzero(varies if intercept else varies | (summary.mean[:-1] != 0))
     deviations = np.sqrt(summary.squares[used] / summary.weight)
     return used, np.where(varies[used] & standardize, deviations, 1.0)

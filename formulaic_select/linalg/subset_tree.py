@@ -138,7 +138,7 @@ class Tree:
         """Set first records by backward elimination, so that the bounds bite from the start."""
         self.offer(model, span)
         while len(free := (model & ~inside).nonzero()[0]):
-            term = free[self._by_usefulness(free, self._losses(span, free)[0])[-1]]
+            term = free[by_worth(free, self._losses(span, free)[0], self.margins)[-1]]
             model[term] = False
             span = span.drop(np.arange(self.bounds[term], self.bounds[term + 1]))
             self.offer(model, span)
@@ -175,7 +175,7 @@ class Tree:
         lost, own = self._losses(span, free)
         shared = own < self.widths[free]
         # Terms that stand in for each other escape the bounds, so they are settled first.
-        order = self._by_usefulness(free, np.where(shared, np.inf, lost))
+        order = by_worth(free, np.where(shared, np.inf, lost), self.margins)
         free, lost, own = free[order], lost[order], own[order]
         whole = (~shared[order]).nonzero()[0]
         widths = self.widths[free]
@@ -198,14 +198,16 @@ class Tree:
         lost = changes.moments[:, 0]
         return np.where(lost > self.problem.perfect_rss, lost, 0.0), changes.rank
 
-    def _by_usefulness(self, terms: Ints, lost: Floats) -> Ints:
-        """An order with the most useful first, but each margin before its interactions."""
-        if not self.margins.size:
-            return np.argsort(-lost, kind="stable")
-        usefulness = np.zeros(len(self.widths))
-        usefulness[terms] = lost
-        np.maximum.at(usefulness, self.margins[0], usefulness[self.margins[1]])
-        return np.lexsort([self.depths[terms], -usefulness[terms]])
+
+def by_worth(terms: Ints, worth: Floats, margins: Ints) -> Ints:
+    """An order of these terms with the worthiest first, but each margin before its interactions."""
+    if not margins.size:
+        return np.argsort(-worth, kind="stable")
+    (inner, outer), count = margins, max(margins.max(), terms.max()) + 1
+    lifted = np.zeros(count)
+    lifted[terms] = worth
+    np.maximum.at(lifted, inner, lifted[outer])
+    return np.lexsort([np.bincount(outer, minlength=count)[terms], -lifted[terms]])
 
 
 def _ranges(starts: Ints, lengths: Ints) -> Ints:

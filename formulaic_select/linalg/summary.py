@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .roots import column_squares
 
 # A residual is rounding error below this share of its column's spread, plus ROUNDING of its size.
@@ -42,6 +42,10 @@ class Summary:
         spreads = np.sqrt(self.squares)
         sizes = spreads + np.sqrt(self.weight) * np.abs(self.mean)
         return shares * spreads + self.rounding * sizes
+
+    @property
+    def varies(self) -> Mask:
+        return self.squares > self.tolerances**2
 
     @cached_property
     def products(self) -> Floats:

@@ -13,8 +13,9 @@ from ..linalg.subset_tree import TooMuchWork
 from ..linalg.subsets import CHEAP_BUDGET, GENEROUS_BUDGET, Subsets
 from .criteria import Criterion, FullModel
 from .fixed import fit_terms
-from .procedure import Model, Procedure, no_full_model, passes_through_rows
+from .procedure import Model, Procedure
 from .rules import Rules, TermNames, make_rules
+from .stepwise import search_obstacle
 
 WAY_OUT = "Set max_terms, use a stricter criterion or fewer terms, or use forward selection."
 
@@ -46,11 +47,7 @@ class BestSubset(Procedure):
         return cls(design.spec, design.family, rules)
 
     def obstacle(self, data: Data) -> str:
-        if self.rules.criterion.needs_full_model and (reason := no_full_model(self.spec, data)):
-            return f"it needs the full model, but {reason}"
-        if passes_through_rows(self.spec, data, self.rules.kept_terms):
-            return "even its smallest model passes through every row"
-        return ""
+        return search_obstacle(self.spec, self.family, self.rules, data)
 
     def fit(self, data: Data) -> Model:
         try:

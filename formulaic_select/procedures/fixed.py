@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..data.design import Design
 from ..data.source import Data
 from ..families import Family
 from ..formula.design.coding import Coding
 from ..formula.design.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.span import NO_COLUMNS
+from .full_model import no_full_model
 from .procedure import Model, Procedure, likelihood_of, passes_through_rows
 
 
@@ -43,6 +45,20 @@ class Fixed(Procedure):
 
     def fit(self, data: Data) -> Model:
         return fit_terms(self.spec, self.family, data, self.terms)
+
+
+@dataclass(frozen=True, eq=False)
+class Full(Fixed):
+    """All the terms, as the model that a report sets the others against."""
+
+    absence: str  # why the design has none
+
+    @classmethod
+    def of(cls, design: Design) -> "Full":
+        return cls(design.spec, design.family, design.spec.all_terms, no_full_model(design))
+
+    def obstacle(self, data: Data) -> str:
+        return self.absence or super().obstacle(data)
 
 
 def fit_terms(spec: Spec, family: Family, data: Data, terms: tuple[int, ...]) -> Model:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..data.rows import Rows
 from ..data.source import Data
 from ..errors import FormulaicSelectError
@@ -14,7 +14,6 @@ from ..families import Family
 from ..formula.design.spec import Spec
 from ..likelihood.optimum import Likelihood
 from ..linalg.solution import Solution
-from ..linalg.summary import Summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +68,14 @@ def passes_through_rows(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
     if data.has_more_rows_than(len(columns) + layout.intercept):
         return False
 
-    def spans_rows(summary: Summary) -> bool:
-        return Solution(summary, layout.intercept).rank >= data.distinct
+    def spans_rows(chosen: Ints) -> bool:
+        return Solution(data.summary.of_columns(chosen), layout.intercept).rank >= data.distinct
 
     # Where the columns far outnumber the rows, the first of them nearly always settle it.
     first = columns[: 2 * data.count]
-    if len(first) < len(columns) and spans_rows(data.summary_of_few(first)):
+    if len(first) < len(columns) and spans_rows(first):
         return True
-    return spans_rows(data.summary.of_columns(columns))
+    return spans_rows(columns)
 
 
 def likelihood_of(rows: Rows, family: Family, intercept: bool) -> Likelihood:

@@ -15,7 +15,6 @@ from ..linalg.span import Span
 from ..linalg.summary import Summary
 from .criteria import Criterion, FullModel
 from .scoring import STAY, Moves, Options, Scorer, joined
-from .step_tests import partial_f_log_p
 from .unseen_levels import Averaging
 
 _STAYING = np.array([STAY])
@@ -80,10 +79,6 @@ class RssScorer(Scorer[Span]):
             plain = averaging.is_bystander(span, adds[0])
             errors.append(rows.errors_after_adding(span, *adds, plain))
         return np.concatenate(errors)
-
-    def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
-        rss, rank = map(np.array, after)
-        return float(partial_f_log_p(rss, rank, before, self.full.rows))
 
     def _additions(self, span: Span, terms: Ints, current: Floats) -> Options:
         gained = gains(span, *self.blocks(terms))

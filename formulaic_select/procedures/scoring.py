@@ -76,10 +76,6 @@ class Scorer(ABC, Generic[Fitted]):
     def held_out_errors(self, fit: Fitted, fold: Fold, drops: Blocks, adds: Blocks) -> Floats:
         """Of a fit to the fold's training rows, then after each drop, then after each addition."""
 
-    @abstractmethod
-    def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
-        """Of the step between two models, each a deviance and a rank."""
-
     def is_perfect(self, options: Options) -> Mask:
         """The options whose fit passes through every row, which no criterion can price."""
         return np.zeros(len(options.terms), dtype=bool)

@@ -61,9 +61,12 @@ class Search:
     rules: Rules
     scorer: Scorer[Any]
     folds: Folds | None = None  # if the criterion needs them
+    from_ridge: bool = False  # whether its start is what a ridge left
 
     def run(self) -> tuple[Run, State]:
         """What happened, and the state at the end."""
+        if self.from_ridge and self.rules.criterion.sign:  # a test prices moves, and not models
+            return self._run_to_best()
         state, redundant = self.opening()
         run, seen = Run(redundant, [], []), {state.key}
         for _ in progress(count(), f"{self.rules.direction} selection"):
@@ -79,13 +82,13 @@ class Search:
         self.scorer.forget()
         return run, state
 
-    def run_on(self) -> Iterator[State]:
-        """Each state of a search that makes the best move for as long as there is one."""
-        state: State | None = self.start()
+    def run_on(self, state: State | None) -> Iterator[tuple[State, int]]:
+        """Each state and its choice, if the best move is made for as long as there is one."""
         while state is not None:
-            yield state
             options = self.scorer.options(state.fit, self.moves(state)._replace(may_stay=False))
-            state = self.after(state, self.choose(state, options)) if len(options.terms) else None
+            choice = self.choose(state, options) if len(options.terms) else STAY
+            yield state, choice
+            state = None if choice == STAY else self.after(state, choice)
 
     def replay(self, choices: Sequence[int]) -> Iterator[tuple[State, int]]:
         """Each state of a run, with the choice made there."""
@@ -146,6 +149,20 @@ class Search:
             terms = state.terms[:position] + state.terms[position + 1 :]
         fold_fits = state.fold_fits and state.fold_fits.moved(self.scorer.columns(term), enters)
         return State(terms, inside, self.scorer.moved(state.fit, term, enters), fold_fits, 0)
+
+    def _run_to_best(self) -> tuple[Run, State]:
+        """A ridge's start is fitted to noise, so the criterion may rise before it falls."""
+        best, redundant = self.opening()
+        choices, standings, steps, least = [], [], 0, (True, np.inf)
+        for step, (state, choice) in enumerate(self.run_on(best)):
+            choices.append(choice)
+            standings.append(self._standing(state))
+            staying = self.scorer.options(state.fit, Moves(True, NO_COLUMNS, NO_COLUMNS))
+            cost = not self.scorer.is_perfect(staying)[0], self._costs(state, staying)[0]
+            if cost <= least or len(best.terms) > self.rules.max_terms:
+                best, steps, least = state, step, cost
+        self.scorer.forget()
+        return Run(redundant, [*choices[:steps], STAY], standings[: steps + 1]), best
 
     def _costs(self, state: State, options: Options) -> Floats:
         if (is_perfect := self.scorer.is_perfect(options)).any():  # the smallest perfect fit wins

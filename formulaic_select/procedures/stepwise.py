@@ -1,6 +1,7 @@
 """Forward, backward and stepwise selection."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -10,10 +11,14 @@ import numpy as np
 from ..data.design import Design
 from ..data.plans import DefaultScheme
 from ..data.source import Data, Folds
+from ..families import Family
+from ..formula.design.spec import Spec
 from .criteria import Criterion
 from .deviance_scoring import DevianceScorer
 from .fixed import fit_terms
-from .procedure import Model, Procedure, no_full_model
+from .full_model import can_estimate
+from .procedure import Model, Procedure, passes_through_rows
+from .ridge_start import ridge_start
 from .rss_scoring import RssScorer
 from .rules import Rules, TermNames, make_rules
 from .scoring import Scorer
@@ -51,9 +56,7 @@ class Stepwise(Procedure):
         return f"{self.rules.direction.capitalize()} selection"
 
     def obstacle(self, data: Data) -> str:
-        if self.rules.needs_full_model and (reason := no_full_model(self.spec, data)):
-            return f"it needs the full model, but {reason}"
-        return ""
+        return search_obstacle(self.spec, self.family, self.rules, data)
 
     def fit(self, data: Data) -> Searched:
         search = self._search(data)
@@ -72,19 +75,22 @@ class Stepwise(Procedure):
         if self.rules.direction == "stepwise":
             return super().by_size(data)
         search = self._search(data)
-        states = search.run_on()
+        states: Iterator[State] = (state for state, _ in search.run_on(search.start()))
         if self.rules.direction == "forward":
             states = islice(states, min(MOST_SIZES_FORWARD, data.distinct // 2) + 1)
         return {len(state.terms): self._model(data, search, state) for state in states}
 
     def _search(self, data: Data) -> Search:
-        criterion = self.rules.criterion
+        spec, rules, criterion = self.spec, self.rules, self.rules.criterion
+        is_backward = rules.direction == "backward"
+        if from_ridge := is_backward and not can_estimate(spec, self.family, data, rules.start):
+            rules = replace(rules, start=ridge_start(spec, self.family, data, rules.keep))
         scorer: Scorer[Any]
         if self.family.is_least_squares:
             scorer = RssScorer.of(self.spec, criterion, data.summary)
         else:
             scorer = DevianceScorer.of(self.spec, self.family, criterion, data.rows)
-        return Search(self.rules, scorer, _folds(data) if criterion.needs_folds else None)
+        return Search(rules, scorer, _folds(data) if criterion.needs_folds else None, from_ridge)
 
     def _model(self, data: Data, search: Search, state: State) -> Model:
         fit = state.fit
@@ -93,6 +99,14 @@ class Stepwise(Procedure):
         slopes = np.zeros(self.spec.layout.bounds[-1])
         intercept, slopes[fit.basis] = search.scorer.coefficients(fit)
         return Model(state.terms, intercept, slopes)
+
+
+def search_obstacle(spec: Spec, family: Family, rules: Rules, data: Data) -> str:
+    if rules.criterion.needs_full_model and not can_estimate(spec, family, data, spec.all_terms):
+        return f"it needs the full model, which {data.distinct:,} rows cannot support"
+    if rules.kept_terms and passes_through_rows(spec, data, rules.kept_terms):
+        return "even its smallest model passes through every row"
+    return ""
 
 
 def _folds(data: Data) -> Folds:

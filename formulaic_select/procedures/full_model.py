@@ -1,0 +1,55 @@
+"""Whether there is a full model: to show, to measure noise and bias by, and to go backward from."""
+
+import numpy as np
+
+from ..data.design import Design
+from ..data.rows import Rows
+from ..data.source import Data
+from ..families import Family
+from ..formula.design.spec import Spec
+from .procedure import likelihood_of, passes_through_rows
+
+# Up to this many columns, a search goes through separated models as R's does.
+MOST_SEPARATING_COLUMNS = 40
+
+
+def no_full_model(design: Design) -> str:
+    """Why there is none, or nothing if there is one."""
+    spec = design.spec
+    if can_estimate(spec, design.family, design, spec.all_terms):
+        return ""
+    columns = f"its {spec.width:,} columns"
+    rows = f"{design.distinct:,} {'rows' if design.distinct == design.count else 'distinct rows'}"
+    if not _are_too_many(spec, design, spec.all_terms):
+        return f"{columns} separate the classes in all {rows}"
+    if passes_through_rows(spec, design, spec.all_terms):
+        return f"{columns} leave no residual degree of freedom in {rows}"
+    return f"{columns} are too many for {rows}, so their order would decide which of them count"
+
+
+def can_estimate(spec: Spec, family: Family, data: Data, terms: tuple[int, ...]) -> bool:
+    return not (_are_too_many(spec, data, terms) or _separate_rows(spec, family, data, terms))
+
+
+def _are_too_many(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
+    """Whatever their rank. Constant columns, such as an interaction's empty cells, do not count."""
+    layout = spec.layout
+    columns = layout.columns(terms)
+    if data.has_more_rows_than(len(columns) + layout.intercept):
+        return False
+    varying = np.count_nonzero(data.summary.varies[columns])
+    return varying + layout.intercept >= data.distinct or passes_through_rows(spec, data, terms)
+
+
+def _separate_rows(spec: Spec, family: Family, data: Data, terms: tuple[int, ...]) -> bool:
+    """Whether they are many, and tell the classes apart in every row."""
+    columns = spec.layout.columns(terms)
+    if family.is_least_squares or len(columns) <= MOST_SEPARATING_COLUMNS:
+        return False
+    sides = family.open_sides(data.rows.y)
+
+    def are_separated(rows: Rows) -> bool:
+        eta = likelihood_of(rows, family, spec.layout.intercept).fit(columns).eta
+        return bool((sides * (eta - rows.offset_or_zero) > 0).all())
+
+    return bool(sides.all()) and data.rows.shared(("separated", terms), are_separated)

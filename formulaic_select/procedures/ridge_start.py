@@ -1,0 +1,95 @@
+"""Where there is no full model, backward selection starts from the terms that a ridge leaves.
+
+Ridge is fitted to all the terms, the tenth that are worth least leave, and so on until the rest
+can be fitted without a penalty. A term's worth is the mean of its squared slopes. Times the
+penalty, their sum is the least by which the penalised loss would rise without it.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, positions_by_label
+from ..data.source import Data
+from ..families import Family
+from ..formula.design.layout import Layout
+from ..formula.design.spec import Spec
+from ..linalg.bases import extend
+from ..linalg.problem import Problem
+from ..linalg.span import Span
+from ..linalg.subset_tree import by_worth
+from ..linalg.summarizing import summarize
+from ..linalg.summary import Summary
+from .full_model import can_estimate
+
+# For each column in play, on columns of variance one. From 0.05 to 0.15 it makes little difference.
+PENALTY = 0.1
+# More than a tenth leave at once while the columns far outnumber the rows: half, from this ratio.
+FAR_TOO_MANY = 10
+
+
+def ridge_start(spec: Spec, family: Family, data: Data, keep: Mask) -> tuple[int, ...]:
+    """The kept terms, and others with some n / log n columns in all."""
+    layout = spec.layout
+    problem = Problem.of(_working_summary(family, data), intercept=True)
+    kept = Span.of(problem, layout.columns(np.flatnonzero(keep).tolist()))
+    axes, owners = _own_axes(problem, layout, keep)
+    axes -= kept.from_axes(kept.on_axes(axes))  # so the kept terms are not penalised
+    rows, widths = data.distinct - len(kept.basis), np.bincount(owners, minlength=len(keep))
+    room = rows / math.log(rows + 1)
+    sizes = np.minimum(widths, room / 2)  # one large factor must not crowd out all else
+    free = np.flatnonzero(~keep)
+    while len(free):
+        if sizes[free].sum() <= room and can_estimate(spec, family, data, _with(free, keep)):
+            break
+        slopes = _ridge(axes, kept.residuals[:, 0], PENALTY * len(axes) / rows)
+        worth = np.bincount(owners, slopes**2, len(keep)) / np.maximum(widths, 1)
+        leaving = np.clip(len(axes) / rows / FAR_TOO_MANY / 2, 0.1, 0.5)
+        order = by_worth(free, worth[free], layout.margins)
+        free = free[order[: int((1 - leaving) * len(free))]]
+        stays = np.isin(owners, free)
+        axes, owners = axes[stays], owners[stays]
+    return _with(free, keep)
+
+
+def _with(free: Ints, keep: Mask) -> tuple[int, ...]:
+    return tuple(np.union1d(free, np.flatnonzero(keep)).tolist())
+
+
+def _working_summary(family: Family, data: Data) -> Summary:
+    """A GLM is least squares on the rows of Newton's first step."""
+    if family.is_least_squares:
+        return data.summary
+    rows, weights = data.rows, data.rows.weights_or_ones
+    eta = family.link((rows.y + np.average(rows.y, weights=weights)) / 2)
+    residuals, variances = family.derivatives(rows.y, eta)
+    response = eta - rows.offset_or_zero + residuals / variances
+    return summarize(rows.x, response, weights * variances, rounding=rows.rounding)
+
+
+def _own_axes(problem: Problem, layout: Layout, keep: Mask) -> tuple[Floats, Ints]:
+    """Orthonormal rows for what each free term adds to its margins, and the term of each row.
+
+    So the penalty does not depend on units, reference levels or a spline's basis.
+    """
+    lengths, owners = np.sqrt(problem.squares), layout.owners
+    counts = (lengths > problem.tolerances) & ~keep[owners]
+    axes = problem.columns.T / np.where(counts, lengths, np.inf)[:, None]
+    inner, outer = layout.margins
+    margins_of = positions_by_label(outer, len(keep))
+    for term in (term for term in layout.compound if not keep[term]):
+        terms = [*inner[margins_of[term]], term]
+        columns = np.concatenate([np.arange(*layout.bounds[t : t + 2]) for t in terms])
+        found, sources = extend(axes[:0], problem.columns, columns, problem.tolerances)
+        is_own = owners[sources] == term
+        counts[layout.bounds[term] : layout.bounds[term + 1]] = False
+        axes[sources[is_own]], counts[sources[is_own]] = found[is_own], True
+    return axes[counts], owners[counts]
+
+
+def _ridge(axes: Floats, target: Floats, penalty: float) -> Floats:
+    """The slopes, by the equations of the shorter side."""
+    count, dimension = axes.shape
+    if count <= dimension:
+        return np.linalg.solve(axes @ axes.T + penalty * np.eye(count), axes @ target)
+    return axes @ np.linalg.solve(axes.T @ axes + penalty * np.eye(dimension), target)
