@@ -1,18 +1,25 @@
 """The result of learnability(): sentences, table and plot."""
 
-from functools import partial
+from collections.abc import Iterable
+from functools import cached_property, partial
+from numbers import Real
 
+import numpy as np
 import pandas as pd
 
 from ..data.design import Design
 from ..entry import entry_point
-from ..errors import counted
+from ..errors import FormulaicSelectError, check_count, counted, listed
 from ..evaluation.ceiling.ceiling import FEWEST_ROWS, Ceiling
 from ..evaluation.ceiling.curve import learning_curve
+from ..evaluation.ceiling.forecast import Forecast, Outlook
+from ..evaluation.lineup import Lineup
 from ..families import POISSON
+from ..inference.signal import PValue, ask_signal
 from ..render import plots
 from ..render.document import Cell, Number, Section, Table
-from ..render.style import Style
+from ..render.style import Style, whole
+from .forecast import MEASURES, MODELS, QUOTED_MULTIPLE, SIGNAL_LEVEL, quotes_gain, unit_noun
 from .result import Result, Sections, derived
 from .words import SampleDescription
 
@@ -21,16 +28,18 @@ METHOD_NAMES = {
     "reml": "REML",
     "kong_valiant": "Kong and Valiant's moments",
 }
-MEASURES = {"r2": "R²", "accuracy": "accuracy"}
-MODELS = {"r2": "linear model", "accuracy": "linear classifier"}
+MULTIPLES = (2, 5, 10)
+SAYS_NOTHING = 0.95  # an interval that spans this share of the possible scores
 COUNTED_ONCE = {
-    "groups": "Each group counts once: the figures are averaged over draws of one row a group.",
+    "groups": "The rows of a group are not taken as independent.",
     "copies": "Copies count once.",
 }
 
 
 class Learnability(Result):
     """The R² or accuracy that the best linear model would reach with unlimited rows.
+
+    It also forecasts what a given number of rows would buy.
 
     Examples
     --------
@@ -39,8 +48,9 @@ class Learnability(Result):
     (0.6, 0.9)
     """
 
-    def __init__(self, design: Design, ceiling: Ceiling) -> None:
+    def __init__(self, design: Design, ceiling: Ceiling, forecast: Forecast | None = None) -> None:
         self._design, self._ceiling = design, ceiling
+        self._forecast = forecast or Forecast(design, ceiling)
 
     @property
     def method(self) -> str:
@@ -96,15 +106,51 @@ class Learnability(Result):
         return learning_curve(self._design)
 
     @entry_point
+    def forecast(self, rows: int | Iterable[int] | None = None) -> pd.DataFrame:
+        """What tuned ridge would reach with more rows.
+
+        Parameters
+        ----------
+        rows : int or list of int, optional
+            Totals, which include today's rows. The default is 2, 5 and 10 times as many. With
+            groups, the new rows come in new groups of the same size.
+
+        Returns
+        -------
+        DataFrame
+            By `rows`: the `score`, and its `gain` over today with a range from `lower` to `upper`.
+        """
+        today = self._design.count
+        if rows is None:
+            rows = [multiple * today for multiple in MULTIPLES]
+        totals = list(rows) if isinstance(rows, Iterable) else [rows]
+        for total in totals:
+            check_count("rows, the total with today's,", total, today)
+        outlooks = [self._forecast.at(total) for total in totals]
+        return pd.DataFrame(outlooks, pd.Index(totals, name="rows"), Outlook._fields)
+
+    @entry_point
+    def rows_for(self, gain: float) -> int | None:
+        """The total of rows at which the forecast reaches this gain, or None if it never does."""
+        if not isinstance(gain, Real) or not 0 <= gain <= 1:
+            raise FormulaicSelectError(f"gain must be a number from 0 to 1, not {gain!r}.")
+        return self._forecast.rows_for(gain)
+
+    @entry_point
     def plot(self, ax: plots.Axes | None = None) -> plots.Figure:
-        """The measured learning curve, under the estimated ceiling and its band."""
+        """The measured learning curve and its forecast, under the ceiling. Both have bands."""
         figure, axes = plots.one_panel(ax)
-        curve = self.learning_curve["r2"]
-        line = axes.plot(curve.index, curve.to_numpy(), **plots.look("ridge"))
-        r2 = self._ceiling.r2
-        handles, names = draw_ceiling(axes, r2.value, r2.low, r2.high)
-        plots.legend_below(axes, [*line, *handles], ["Ridge, cross-validated", *names])
-        axes.set_xlim(0, 1.08 * curve.index.max())
+        curve, ceiling = self.learning_curve["r2"], self._ceiling.as_r2()
+        forecast = self._forecast if self.metric == "r2" else Forecast(self._design, ceiling)
+        (line,) = axes.plot(curve.index, curve.to_numpy(), **plots.look("ridge"))
+        ahead = _draw_forecast(axes, forecast, line.get_color())
+        handles, names = draw_ceiling(axes, ceiling.estimate, *ceiling.interval)
+        plots.legend_below(
+            axes, [line, ahead, *handles], ["Ridge, cross-validated", "Forecast", *names]
+        )
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.tick_params(axis="x", which="minor", labelbottom=False)
         axes.set_ylim(max(min(curve.min(), 0.0), -1.0) - 0.03, 1.03)
         measure = "R²" if self.metric == "r2" else "R² of the 0/1 label"
         plots.titled(axes, "What more rows could buy", "Training rows", measure)
@@ -117,7 +163,59 @@ class Learnability(Result):
         return SampleDescription(self._design).lines(style)
 
     def _sections(self) -> Sections:
-        return {"learnability": partial(learnability_section, self._ceiling)}
+        return {
+            "learnability": partial(learnability_section, self._ceiling),
+            "forecast": self._forecast_section,
+        }
+
+    def _ask_rows(self) -> None:
+        _ = self._signal
+
+    @cached_property
+    def _signal(self) -> PValue | None:
+        """Kong and Valiant's method is chosen to spare a decomposition, so none is made for it."""
+        return None if self.method == "kong_valiant" else ask_signal(self._design)
+
+    def _forecast_section(self, style: Style) -> Section | None:
+        title, measure = "What more rows would buy", MEASURES[self.metric]
+        if self._signal is None or self.interval[1] == self.baseline or self.interval[0] == 1:
+            return None
+        if not self._signal() < SIGNAL_LEVEL:
+            return Section(title, text=["There is no evidence of signal, so no gain is forecast."])
+        rows = [
+            [whole(total), style.share(score), style.share(gain), _range(low, high, style)]
+            for total, score, gain, low, high in self.forecast().itertuples()
+        ]
+        table = Table(["Rows", measure.capitalize(), "Gain", "Range"], [rows], stubs=0)
+        more = f"{listed(list(map(str, MULTIPLES)))} times the {unit_noun(self._forecast)}"
+        return Section(title, table, notes=[f"A forecast for tuned ridge, on {more}."])
+
+
+def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
+    """The short form, for a comparison."""
+    if (forecast := lineup.forecast) is None:
+        return None
+    ceiling, is_comparable = forecast.ceiling, lineup.validation.weighs_rows_alike
+    low, high = ceiling.interval
+    if is_comparable and high - low > SAYS_NOTHING * (1 - ceiling.baseline) and high == 1:
+        return None
+    cells = {"Best cross-validated": style.share(forecast.reached)}
+    if ceiling.metric == "accuracy":
+        cells = {"Majority": style.share(ceiling.baseline), **cells}
+    if quotes_gain(lineup, style):
+        _, gain, lower, upper = forecast.at(QUOTED_MULTIPLE * lineup.design.count)
+        heading = f"Gain at {QUOTED_MULTIPLE}× the {unit_noun(forecast)}"
+        cells[heading] = Number(f"{style.share(gain)} {_range(lower, upper, style)}")
+    cells["Ceiling" if ceiling.conclusive else "Rough ceiling"] = style.share(ceiling.estimate)
+    cells["95% interval"] = _range(low, high, style)
+    notes = [f"The ceiling is what the best {MODELS[ceiling.metric]} would reach on unlimited rows."]
+    if ceiling.was_raised:
+        notes.append("It was raised to the best cross-validated score.")
+    if ceiling.method != "classical":
+        notes.append("It assumes that the signal is not hidden where the columns vary least.")
+    if not is_comparable:
+        notes.append("With such uneven weights, the two scores cannot be compared.")
+    return Section("Learnability", _one_row(ceiling, cells), notes=[" ".join(notes)])
 
 
 def learnability_section(ceiling: Ceiling, style: Style, reached: float | None = None) -> Section:
@@ -147,6 +245,22 @@ def draw_ceiling(
     return [(band, line)], ["Learnability, 95% interval"]
 
 
+def _draw_forecast(axes: plots.Axes, forecast: Forecast, colour: str) -> tuple[object, object]:
+    rows = forecast.design.count * np.geomspace(1, max(MULTIPLES), 30)
+    score, _, lower, upper = np.transpose([forecast.at(total) for total in rows])
+    ends = forecast.today + lower, forecast.today + upper
+    band = axes.fill_between(rows, *ends, color=colour, alpha=0.22, linewidth=0)
+    return band, *axes.plot(rows, score, color=colour, linestyle=":")
+
+
+def _range(low: float, high: float, style: Style) -> Number:
+    return Number(f"[{style.share(low)}, {style.share(high)}]")
+
+
+def _one_row(ceiling: Ceiling, cells: dict[str, Cell]) -> Table:
+    return Table(["", *cells], [[[MEASURES[ceiling.metric].capitalize(), *cells.values()]]])
+
+
 def _lead(ceiling: Ceiling, style: Style) -> str:
     measure, model = MEASURES[ceiling.metric], MODELS[ceiling.metric]
     low, high = map(style.share, ceiling.interval)
@@ -167,8 +281,7 @@ def _lead(ceiling: Ceiling, style: Style) -> str:
 
 
 def _table(ceiling: Ceiling, style: Style, reached: float | None) -> Table:
-    low, high = map(style.share, ceiling.interval)
-    estimate, interval = style.share(ceiling.estimate), Number(f"[{low}, {high}]")
+    estimate, interval = style.share(ceiling.estimate), _range(*ceiling.interval, style)
     cells: dict[str, Cell]
     if ceiling.conclusive:
         cells = {"Estimate": estimate, "95% interval": interval}
@@ -178,7 +291,7 @@ def _table(ceiling: Ceiling, style: Style, reached: float | None) -> Table:
         cells["Majority class"] = style.share(ceiling.baseline)
     if reached is not None:
         cells["Best cross-validated"] = style.share(reached)
-    return Table(["", *cells], [[[MEASURES[ceiling.metric].capitalize(), *cells.values()]]])
+    return _one_row(ceiling, cells)
 
 
 def _note(ceiling: Ceiling, style: Style) -> str:

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...arrays import Floats
 from ...data.design import Design
 from ...errors import FormulaicSelectError, check_choice, check_count
 from .accuracy import Classes
 from .bounds import Estimate, Pending, finished
+from .clustered import Clustered
 from .components import Components
 from .draws import averaged, independent_draws
 from .methods import Estimator, from_components, from_rows
@@ -50,7 +52,7 @@ class Ceiling:
     def estimate(self) -> float:
         if isinstance(self._raw, Pending) and self._classes is None:
             return max(float(self._raw.value), self._reached)
-        return self._on_metric.value
+        return self._bounded.value
 
     @property
     def unclipped(self) -> float:
@@ -60,11 +62,11 @@ class Ceiling:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self._on_metric.low, self._on_metric.high
+        return self._bounded.low, self._bounded.high
 
     @property
     def at_least(self) -> float:
-        return self._on_metric.floor
+        return self._bounded.floor
 
     @property
     def baseline(self) -> float:
@@ -101,6 +103,16 @@ class Ceiling:
         r2 = finished(self._raw).clipped()
         return _lifted(r2, self._reached) if self._classes is None else r2
 
+    def on_metric(self, r2: Floats) -> Floats:
+        """What predictions with each of these R² would score."""
+        if self._classes is None:
+            return r2
+        return np.array([self._classes.gaussian_accuracy(own) for own in r2])
+
+    def as_r2(self) -> "Ceiling":
+        """For two classes, the ceiling on the R² of their 0/1 label."""
+        return self if self._classes is None else replace(self, _classes=None, _reached=0.0)
+
     def raised_to(self, reached: float) -> "Ceiling":
         """No lower than a cross-validated score, in the same metric, that a model has reached."""
         if round(reached, DECIMALS) > round(self.estimate, DECIMALS):
@@ -108,7 +120,7 @@ class Ceiling:
         return self
 
     @cached_property
-    def _on_metric(self) -> Estimate:
+    def _bounded(self) -> Estimate:
         if self._classes is None:
             return self.r2
         return _lifted(self._classes.accuracy(self.r2), self._reached)
@@ -140,6 +152,8 @@ def estimate_ceiling(
         )
     if estimator.needs_only_components and counted_once is None:
         raw = from_components(Components.of_design(design), method)
+    elif estimator.allows_adjusted_r2 and (clustered := Clustered.of(design)):
+        raw = clustered.estimate()
     else:
         draws = independent_draws(design, seed)
         raw = averaged([from_rows(rows, design.spec, estimator) for rows in draws])

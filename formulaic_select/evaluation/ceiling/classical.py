@@ -59,7 +59,7 @@ def _with_bounds(r2: float, m: int, free: int, read: Callable[[], Unexplained]) 
 
     high = r2
     for _ in range(5):  # the error grows with R², so it is taken at the upper end itself
-        high = 1 - noise * np.exp(-Z95 * max(error, _gaussian_log_error(high, m, free)))
+        high = 1 - noise * np.exp(-Z95 * max(error, gaussian_log_error(high, m, free)))
     floor = max(floor_from(found, m), lower_bound(Z_FLOOR))
     return Estimate("classical", r2, lower_bound(Z95), high, min(floor, r2))
 
@@ -67,8 +67,8 @@ def _with_bounds(r2: float, m: int, free: int, read: Callable[[], Unexplained]) 
 def _log_error(r2: float, m: int, free: int, found: Unexplained) -> float:
     """By theory or, if that is larger, by the jackknife at the first penalty, which is none."""
     observed = np.sqrt(free / m) * found.errors[0] / found.shares[0]
-    return max(_gaussian_log_error(r2, m, free), float(observed))
+    return max(gaussian_log_error(r2, m, free), float(observed))
 
 
-def _gaussian_log_error(r2: float, m: int, free: int) -> float:
+def gaussian_log_error(r2: float, m: float, free: float) -> float:
     return (2 / free - 2 / m + 4 * max(r2, 0) / m) ** 0.5

@@ -17,7 +17,7 @@ from ...formula.design.coding import Coding
 from ...linalg.centring import reflect_back
 from ...linalg.ridge_path import RidgePath
 from ...linalg.solution import Solution
-from .unexplained import Jackknife, JackknifeMeasure, Unexplained
+from .unexplained import Jackknife, JackknifeMeasure, Projection, Unexplained
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,18 +97,16 @@ class Components:
             scores = reflect_back(spectrum.vectors[:, : self.rank], weights)
             y = (rows.y - summary.mean[-1]) * np.sqrt(weights) * self._y_scale
             return partial(jackknife.finish, partial(jackknife.sums, scores, y, weights))
-        measure = JackknifeMeasure(
-            jackknife, self.coding, summary.mean, self._loadings(), self._y_scale
-        )
+        measure = JackknifeMeasure(jackknife, self.projection())
         return partial(jackknife.finish, self.source.total(measure))
 
     @property
     def _y_scale(self) -> float:
         return float(np.sqrt(self.m / self.path.summary.squares[-1]))
 
-    def _loadings(self) -> Floats:
+    def projection(self) -> Projection:
         path, spectrum = self.path, self.path.spectrum
         scaled = spectrum.vectors[:, : self.rank] / np.sqrt(spectrum.values[: self.rank])
         loadings = np.zeros((len(path.summary.mean) - 1, self.rank))
         loadings[path.used] = scaled / path.scales[:, None]
-        return loadings
+        return Projection(self.coding, path.summary.mean, loadings, self._y_scale)

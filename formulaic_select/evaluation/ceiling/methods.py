@@ -50,6 +50,10 @@ class Estimator:
         return self.covariance is not None or self.unlabeled is not None
 
     @property
+    def allows_adjusted_r2(self) -> bool:
+        return self.method in ("auto", "classical") and not self.knows_covariance
+
+    @property
     def needs_only_components(self) -> bool:
         return self.method != "kong_valiant" and not self.knows_covariance
 

@@ -36,7 +36,7 @@ class Unexplained(NamedTuple):
         return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
 
 
-def few_rows_allowance(m: int) -> float:
+def few_rows_allowance(m: float) -> float:
     """A small sample seldom holds the large errors, and its jackknife cannot see that."""
     return 1 + (FEW_ROWS / m) ** 2
 
@@ -109,19 +109,27 @@ class Jackknife:
 
 
 @dataclass(frozen=True, eq=False)
-class JackknifeMeasure:
-    """The jackknife's sums for a block of rows: a measure for `Rows.total`."""
+class Projection:
+    """From a block of tall data to its rows of U and its scaled response, both weighted."""
 
-    jackknife: Jackknife
     coding: Coding | None  # None if the rows have the model's columns already
     mean: Floats
     loadings: Floats  # from centred columns to the rows of U
     y_scale: float
 
-    def __call__(self, block: Rows) -> Sums:
+    def __call__(self, block: Rows) -> tuple[Floats, Floats]:
         x = block.x if self.coding is None else self.coding.apply(block.x)
-        weights = block.weights_or_ones
-        roots = np.sqrt(weights)
-        y = (block.y - self.mean[-1]) * roots * self.y_scale
+        roots = np.sqrt(block.weights_or_ones)
         scores = (x - self.mean[:-1]) @ self.loadings * roots[:, None]
-        return self.jackknife.sums(scores, y, weights)
+        return scores, (block.y - self.mean[-1]) * roots * self.y_scale
+
+
+@dataclass(frozen=True, eq=False)
+class JackknifeMeasure:
+    """The jackknife's sums for a block of rows: a measure for `Rows.total`."""
+
+    jackknife: Jackknife
+    projection: Projection
+
+    def __call__(self, block: Rows) -> Sums:
+        return self.jackknife.sums(*self.projection(block), block.weights_or_ones)

@@ -1,0 +1,79 @@
+"""What more rows would buy: a curve that rises from today's score to the ceiling."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+from ...data.design import Design
+from .ceiling import Ceiling
+from .pilot import Pilot
+from .ridge_risk import RidgeRisk
+
+# The range is the middle 90% of the scenarios, widened by a factor for what they all leave out.
+# The factor was chosen on real data: see docs/methods/learnability.md.
+QUANTILES, WIDENING = (0.05, 0.95), 1.5
+MOST_ROWS_SOUGHT = 10**15
+
+
+class Outlook(NamedTuple):
+    """The score on some number of rows, and its gain over today with a range."""
+
+    score: float
+    gain: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    design: Design
+    ceiling: Ceiling
+    reached: float = 0.0  # the best cross-validated score, where there is one
+
+    @cached_property
+    def today(self) -> float:
+        """The ceiling less all that is left to gain, and no lower than what is already at hand."""
+        at_hand = max(self.reached, self.ceiling.baseline)
+        return min(max(self.ceiling.estimate - self._total_gain, at_hand), self.ceiling.estimate)
+
+    @property
+    def room(self) -> float:
+        """The share of the theory's gain that fits between today's score and the ceiling."""
+        return (self.ceiling.estimate - self.today) / self._total_gain if self._total_gain else 0.0
+
+    def at(self, rows: float) -> Outlook:
+        """`rows` is the total, of which today's are a part. Groups keep their size."""
+        gains, chances = self._gains(rows / self.design.count), self._risk.chances
+        order = np.argsort(gains)
+        low, high = gains[order][np.searchsorted(np.cumsum(chances[order]), QUANTILES)]
+        most = max(self.ceiling.interval[1] - self.today, 0.0)
+        gain = min(self.room * float(chances @ gains), most)
+        lower, upper = self.room * low / WIDENING, min(high * WIDENING, most)
+        return Outlook(self.today + gain, gain, min(lower, gain), max(upper, gain))
+
+    def rows_for(self, gain: float) -> int | None:
+        totals = range(self.design.count, MOST_ROWS_SOUGHT)
+        position = bisect_left(totals, gain, key=lambda rows: self.at(rows).gain)
+        return totals[position] if position < len(totals) else None
+
+    @cached_property
+    def _pilot(self) -> Pilot:
+        return Pilot.of(self.design)
+
+    @cached_property
+    def _risk(self) -> RidgeRisk:
+        return RidgeRisk.of(self._pilot)
+
+    @cached_property
+    def _total_gain(self) -> float:
+        return float(self._risk.chances @ self._gains(math.inf))
+
+    def _gains(self, multiple: float) -> Floats:
+        """In each scenario. More rows bring new rare levels, so a share stays unlearnt for long."""
+        now, then = (self.ceiling.on_metric(self._risk.r2(own)) for own in (1, multiple))
+        return (then - now) * (1 - self._pilot.lone_share)
