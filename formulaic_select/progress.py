@@ -17,9 +17,18 @@ TICK_SECONDS = 0.5
 _clock_runs = ContextVar("clock_runs", default=False)
 
 
+class _Bar(tqdm):
+    """tqdm's own lock fixes how the process starts others, and its monitor is a lasting thread."""
+
+    monitor_interval = 0
+
+
+_Bar.set_lock(threading.RLock())
+
+
 def progress(items: Iterable[Item], label: str) -> Iterable[Item]:
     if _is_watched():
-        return tqdm(items, desc=label, delay=QUIET_SECONDS, leave=False)
+        return _Bar(items, desc=label, delay=QUIET_SECONDS, leave=False)
     return items
 
 
@@ -29,7 +38,7 @@ def clock(label: str) -> Iterator[None]:
     if _clock_runs.get() or not _is_watched():
         yield
         return
-    line = tqdm(desc=label, bar_format="{desc}: {elapsed}", delay=QUIET_SECONDS, leave=False)
+    line = _Bar(desc=label, bar_format="{desc}: {elapsed}", delay=QUIET_SECONDS, leave=False)
     finished, token = threading.Event(), _clock_runs.set(True)
 
     def tick() -> None:
@@ -49,4 +58,4 @@ def clock(label: str) -> Iterator[None]:
 
 def _is_watched() -> bool:
     # A notebook's error stream is no terminal, but it is watched.
-    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    return "ipykernel" in sys.modules or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
