@@ -13,8 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ..api.common import Frame
 from ..arrays import Floats
-from ..errors import FormulaicSelectError, check_choice, counted
+from ..errors import FormulaicSelectError, check_choice
 from .base import FormulaEstimator
+
+COUNT_FAMILIES = ("poisson", "quasipoisson")
 
 
 class FormulaRegressor(RegressorMixin, FormulaEstimator):
@@ -28,7 +30,9 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
         "full", "forward", "backward", "stepwise", "best_subset", "ridge" or "lasso".
     criterion, keep, start, max_terms, penalty, l1_ratio, standardize, rule : optional
         As in the function of the model's name. One that the model lacks is refused.
-    family : {"gaussian", "poisson"}, optional
+    family : {"gaussian", "poisson", "quasipoisson"}, optional
+    missing : {"drop", "impute"}, optional
+        Unless gaps are imputed, `fit` drops the rows that have them and `predict` refuses those.
     cv, seed : optional
         The splits of the training rows that tune a penalty, or score the criterion "cv".
 
@@ -36,6 +40,8 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
     ----------
     result_ : Fit
         What the function of the model's name returns, with `terms`, `params` and its report.
+    coef_, intercept_
+        There is a `coef_` where each term is a numeric column as it stands.
     n_features_in_, feature_names_in_
         As for any estimator.
 
@@ -49,12 +55,17 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
     """
 
     def predict(self, X: Frame | ArrayLike) -> Floats:
-        """The mean of each row, and NaN where a DataFrame's row lacks a value that it needs."""
+        """The mean of each row. A new level is put at the average, with a warning."""
         return self._means(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = self.family in COUNT_FAMILIES
+        return tags
 
     def _family(self) -> str:
         family = "gaussian" if self.family is None else self.family
-        check_choice("family", family, ("gaussian", "poisson"))
+        check_choice("family", family, ("gaussian", *COUNT_FAMILIES))
         return family
 
     def _read_response(self, y: np.ndarray) -> Floats:
@@ -69,14 +80,14 @@ class FormulaClassifier(ClassifierMixin, FormulaEstimator):
     formula, model, criterion, keep, start, max_terms, penalty, l1_ratio, standardize, rule
         As for `FormulaRegressor`, but there is no best subset.
     family : {"binomial"}, optional
-    cv, seed : optional
+    missing, cv, seed : optional
         As for `FormulaRegressor`.
 
     Attributes
     ----------
     classes_ : array
         The two classes, sorted. The coefficients are log-odds of the second.
-    result_, n_features_in_, feature_names_in_
+    result_, coef_, intercept_, n_features_in_, feature_names_in_
         As for `FormulaRegressor`.
 
     Examples
@@ -89,20 +100,24 @@ class FormulaClassifier(ClassifierMixin, FormulaEstimator):
     ['No', 'Yes', 'No']
     """
 
+    @property
+    def coef_(self) -> Floats:
+        """In one row, as scikit-learn has them for two classes."""
+        return super().coef_[None]
+
+    @property
+    def intercept_(self) -> Floats:
+        return np.array([super().intercept_])
+
     def predict_proba(self, X: Frame | ArrayLike) -> Floats:
-        """The probabilities of `classes_`, and NaN where a DataFrame's row lacks a value."""
+        """The probabilities of `classes_`. A new level is put at the average, with a warning."""
         chances = self._means(X)
         return np.column_stack([1 - chances, chances])
 
     def predict(self, X: Frame | ArrayLike) -> np.ndarray:
         """The likelier class of each row."""
-        chances = self._means(X)
-        if gaps := int(np.isnan(chances).sum()):
-            raise FormulaicSelectError(
-                f"X has {counted(gaps, 'row')} without a value that the model needs, so no class "
-                "can be given. Impute the values, or drop the rows."
-            )
-        return self.classes_[np.where(chances > 0.5, 1, 0)]
+        is_second = self._means(X) > 0.5
+        return self.classes_[is_second.astype(int)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -3,8 +3,7 @@
 import copy
 import inspect
 import re
-from collections import ChainMap
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from operator import length_hint
@@ -16,6 +15,7 @@ import pandas as pd
 
 from ...errors import FormulaicSelectError, did_you_mean
 from ..syntax.translate import R_FAMILIES, Variable, first_columns
+from .equivalents import EQUIVALENTS
 from .namespace import FUNCTIONS
 
 PACKAGE = __name__.partition(".")[0]
@@ -23,6 +23,10 @@ COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 ARRAYS = (list, np.ndarray, pd.Series, pd.DataFrame)
 
 _given_names: ContextVar[Mapping[str, Any] | None] = ContextVar("given_names", default=None)
+
+
+class UnknownFunction(FormulaicSelectError):
+    """The user wants this term, so a refusal must not offer a formula without it."""
 
 
 @contextmanager
@@ -35,23 +39,38 @@ def as_caller(names: Mapping[str, Any]) -> Iterator[None]:
         _given_names.reset(token)
 
 
-def callers_names(go_betweens: Collection[str] = ()) -> Mapping[str, Any]:
-    """The variables of the nearest caller outside this package and the packages `go_betweens`."""
-    if (given := _given_names.get()) is not None:
-        return given
+def callers_names() -> Mapping[str, Any]:
+    """The variables of the nearest caller outside this package."""
+    given = _given_names.get()
+    return names_in(next(calling_frames(), None)) if given is None else given
+
+
+def calling_frames() -> Iterator[FrameType]:
+    """Those outside this package, from the nearest."""
     frame = inspect.currentframe()
-    while frame and _package_of(frame) in (PACKAGE, *go_betweens):
-        frame = frame.f_back
+    while frame := frame and frame.f_back:
+        if package_of(frame) != PACKAGE:
+            yield frame
+
+
+def names_in(frame: FrameType | None) -> dict[str, Any]:
+    """The frame's own function hides ours, as in R, but an import such as math.log does not."""
     if frame is None:
         return {}
-    scopes, outer = [dict(frame.f_locals)], frame.f_back
+    names, outer = dict(frame.f_globals), frame.f_back
     # A comprehension has a frame of its own, without its function's variables.
     if frame.f_code.co_name in COMPREHENSIONS and outer and outer.f_globals is frame.f_globals:
-        scopes.append(dict(outer.f_locals))
-    return ChainMap(*scopes, frame.f_globals)
+        names.update(outer.f_locals)
+    names.update(frame.f_locals)
+    for name in names.keys() & FUNCTIONS.keys():
+        value = names[name]
+        is_own = inspect.isfunction(value) and value.__module__ == names.get("__name__")
+        if callable(value) and not is_own:
+            del names[name]
+    return names
 
 
-def _package_of(frame: FrameType) -> str:
+def package_of(frame: FrameType) -> str:
     """A module that runs as __main__ has its real name in its spec."""
     spec = frame.f_globals.get("__spec__")
     return (spec.name if spec else frame.f_globals.get("__name__", "")).partition(".")[0]
@@ -61,7 +80,7 @@ def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame)
     """What the variable's code takes from the caller, as it is now."""
     taken = {}
     for name in variable.free_names:
-        if name in caller and (name not in FUNCTIONS or _hides_ours(name, variable, caller)):
+        if name in caller and (name not in FUNCTIONS or _hides_ours(name, variable, caller[name])):
             value = caller[name]
             if isinstance(value, ARRAYS) and length_hint(value) == len(frame):
                 raise FormulaicSelectError(
@@ -79,15 +98,18 @@ def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame)
 
 
 def _unknown(name: str, variable: Variable, columns: list[str]) -> FormulaicSelectError:
-    if re.search(rf"\b{name}\(", variable.code):
-        functions = [_as_typed(known) for known in FUNCTIONS if not known.startswith("_")]
-        advice = did_you_mean(_as_typed(name), functions) or " Compute the column beforehand."
-    else:
-        advice = did_you_mean(name, columns) or first_columns(columns)
-    return FormulaicSelectError(
+    sentence = (
         f"In {variable.name}, {_as_typed(name)!r} is neither a column, nor a known function, nor "
-        f"defined where the formula is used.{advice}"
+        "defined where the formula is used."
     )
+    if not _is_called(name, variable):
+        advice = did_you_mean(name, columns) or first_columns(columns)
+        return FormulaicSelectError(sentence + advice)
+    if name in EQUIVALENTS:
+        return UnknownFunction(f"{sentence} The nearest here is {EQUIVALENTS[name]}.")
+    functions = [_as_typed(known) for known in FUNCTIONS if not known.startswith("_")]
+    advice = did_you_mean(_as_typed(name), functions) or " Compute the column beforehand."
+    return UnknownFunction(sentence + advice)
 
 
 def _as_typed(name: str) -> str:
@@ -95,9 +117,10 @@ def _as_typed(name: str) -> str:
     return dotted if dotted.startswith(R_FAMILIES) else name
 
 
-def _hides_ours(name: str, variable: Variable, caller: Mapping[str, Any]) -> bool:
-    """The caller's own function hides ours, as in R, but an import such as math.log does not."""
-    value = caller[name]
-    if inspect.isfunction(value):
-        return value.__module__ == caller.get("__name__")
-    return not callable(value) and not re.search(rf"\b{name}\(", variable.code)
+def _hides_ours(name: str, variable: Variable, value: object) -> bool:
+    """As in R, a call passes over a value that is no function."""
+    return callable(value) or not _is_called(name, variable)
+
+
+def _is_called(name: str, variable: Variable) -> bool:
+    return bool(re.search(rf"\b{name}\(", variable.code))
