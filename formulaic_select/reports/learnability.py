@@ -208,7 +208,9 @@ def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
         cells[heading] = Number(f"{style.share(gain)} {_range(lower, upper, style)}")
     cells["Ceiling" if ceiling.conclusive else "Rough ceiling"] = style.share(ceiling.estimate)
     cells["95% interval"] = _range(low, high, style)
-    notes = [f"The ceiling is what the best {MODELS[ceiling.metric]} would reach on unlimited rows."]
+    notes = [
+        f"The ceiling is what the best {MODELS[ceiling.metric]} would reach on unlimited rows."
+    ]
     if ceiling.was_raised:
         notes.append("It was raised to the best cross-validated score.")
     if ceiling.method != "classical":
@@ -221,7 +223,7 @@ def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
 def learnability_section(ceiling: Ceiling, style: Style, reached: float | None = None) -> Section:
     """`reached` is the best cross-validated score of the models in a comparison."""
     table = _table(ceiling, style, reached)
-    return Section("Learnability", table, [_lead(ceiling, style)], [_note(ceiling, style)])
+    return Section("The ceiling", table, [_lead(ceiling, style)], [_note(ceiling, style)])
 
 
 def no_learnability_section(design: Design) -> Section:
