@@ -1,10 +1,14 @@
 import doctest
 import pickle
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -25,7 +29,7 @@ MSE = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
     reason="these are the checks of 1.6 and later",
 )
 @parametrize_with_checks(
-    [FormulaRegressor(), FormulaClassifier(), FormulaRegressor(model="ridge", cv=3)]
+    [FormulaRegressor(), FormulaClassifier(), FormulaRegressor(model="full", family="poisson")]
 )
 def test_scikit_learns_own_checks(estimator, check):
     if check.func.__name__.startswith(("check_sample_weight_equiv", "check_sample_weights_invar")):
@@ -47,6 +51,7 @@ def test_scikit_learns_own_checks(estimator, check):
 )
 def test_estimator_is_the_function_of_the_models_name(model, options):
     weights, groups = CARS["carb"].to_numpy(), np.arange(32) // 2
+    weights = weights / weights.mean()
     expected = getattr(fs, model)("mpg ~ .", CARS, weights=weights, groups=groups, **options)
     fitted = clone(FormulaRegressor(model=model, **options)).fit(X, Y, weights, groups)
     restored = pickle.loads(pickle.dumps(fitted))
@@ -61,8 +66,67 @@ def test_classifier_gives_the_chances_of_sorted_classes():
     assert fitted.classes_.tolist() == [-1, 7] and "type = 7" in str(fitted.result_)
     np.testing.assert_allclose(fitted.predict_proba(x), np.c_[diabetic, 1 - diabetic], rtol=1e-6)
     assert fitted.predict(x).tolist() == np.where(diabetic > 0.5, -1, 7).tolist()
+
+
+@pytest.mark.parametrize("wrap", [OneVsRestClassifier, lambda estimator: estimator])
+def test_a_gap_is_refused_or_imputed(wrap):
+    x, y = PIMA[["glu", "bmi"]], PIMA["type"]
+    gappy = x.assign(glu=x.glu.shift())
     with pytest.raises(fs.FormulaicSelectError, match="has 1 row without a value"):
-        fitted.predict(x.assign(glu=x.glu.shift()))
+        wrap(FormulaClassifier(model="full")).fit(x, y).predict(gappy)
+    filled = wrap(FormulaClassifier(model="full", missing="impute")).fit(gappy.to_numpy(), y)
+    expected = fs.glm("y ~ .", gappy.assign(y=y), missing="impute").predict(gappy)
+    np.testing.assert_allclose(filled.predict_proba(gappy.to_numpy())[:, 1], expected, rtol=1e-6)
+
+
+def test_a_new_level_is_the_average_with_a_warning():
+    x = X[["carb"]].astype(str)
+    fitted = FormulaRegressor(model="full").fit(x, Y)
+    with pytest.warns(UserWarning, match="carb"):
+        assert fitted.predict(x[:1].assign(carb="5")) == pytest.approx([Y.mean()])
+
+
+def test_coefficients_are_scikit_learns():
+    x, y = PIMA.drop(columns="type"), PIMA["type"]
+    unpenalised = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-10).fit(x, y)
+    pairs = [
+        (FormulaRegressor(model="full").fit(X, Y), LinearRegression().fit(X, Y)),
+        (FormulaClassifier(model="full").fit(x, y), unpenalised),
+    ]
+    for ours, theirs in pairs:
+        assert (ours.coef_.shape, np.shape(ours.intercept_)) == (
+            theirs.coef_.shape, np.shape(theirs.intercept_)
+        )  # fmt: skip
+        np.testing.assert_allclose(ours.coef_, theirs.coef_, rtol=1e-5)
+        np.testing.assert_allclose(ours.intercept_, theirs.intercept_, rtol=1e-5)
+    chosen = SelectFromModel(FormulaRegressor("~ . - cyl"), threshold=1e-9).fit(X, Y)
+    assert list(chosen.get_feature_names_out()) == ["wt", "qsec", "am"]
+
+
+@pytest.mark.parametrize("formula", ["~ log(wt)", "~ wt:hp", "~ wt + offset(hp)", "~ gear", "~ am"])
+def test_there_is_no_coef_unless_each_term_is_a_numeric_column(formula):
+    x = X.assign(gear=X.gear.astype("category"), am=X.am.map({0: "auto", 1: "manual"}))
+    assert not hasattr(FormulaRegressor(formula, model="full").fit(x, Y), "coef_")
+
+
+def test_weights_are_relative_so_that_boosting_works():
+    x, y = PIMA.drop(columns="type"), PIMA["type"]
+    shares = FormulaClassifier().fit(x, y, np.full(len(y), 1 / len(y)))
+    assert shares.result_.terms == FormulaClassifier().fit(x, y).result_.terms
+    boosted = AdaBoostClassifier(FormulaClassifier(), n_estimators=3).fit(x.to_numpy(), y)
+    assert boosted.score(x.to_numpy(), y) > 0.75
+
+
+def test_names_that_come_or_go_are_pointed_out():
+    with pytest.warns(UserWarning, match="X does not have valid feature names"):
+        FormulaRegressor().fit(X, Y).predict(X.to_numpy())
+    with pytest.warns(UserWarning, match="was fitted without feature names"):
+        FormulaRegressor().fit(X.to_numpy(), Y).predict(X)
+    for formula in "~ wt", "~ log(wt)":
+        pipeline = make_pipeline(StandardScaler(with_mean=False), FormulaRegressor(formula))
+        with pytest.raises(fs.FormulaicSelectError, match="set_output"):
+            pipeline.fit(X, Y)
+        assert pipeline.set_output(transform="pandas").fit(X, Y).score(X, Y) > 0.7
 
 
 def test_three_classes_go_through_one_against_the_rest():
@@ -112,6 +176,27 @@ def test_a_grid_of_formulas_finds_functions_that_the_first_did_not_name():
     assert own == pytest.approx(built_in)
 
 
+def test_a_function_that_hides_ours_reaches_any_worker():
+    estimator = FormulaRegressor("~ wt", model="full")
+
+    def scale(x):  # defined after the estimator, and not named by its formula
+        return 1 / x
+
+    travelled = pickle.loads(pickle.dumps(clone(estimator)))
+    worker = threading.Thread(target=travelled.set_params, kwargs={"formula": "~ scale(hp)"})
+    worker.start()
+    worker.join()
+    expected = fs.ols("mpg ~ I(1 / hp)", CARS).fittedvalues
+    np.testing.assert_allclose(travelled.fit(X, Y).predict(X), expected)
+
+
+def test_a_pickle_holds_none_of_the_users_data():
+    df, hp, wt, shift, c = CARS, CARS.hp, np.zeros(5000), CARS, CARS  # noqa: F841
+    knots = np.array([100, 150])  # noqa: F841
+    formula = FormulaRegressor("~ ns(hp, df = 3) + I(wt.shift(1)) + ns(disp, knots=knots)").formula
+    assert set(vars(formula)["names"]) == {"knots"} and len(pickle.dumps(formula)) < 1000
+
+
 def test_names_are_lent_only_for_the_fit():
     def hidden():
         half = 0.5  # noqa: F841
@@ -125,6 +210,9 @@ def test_names_are_lent_only_for_the_fit():
 SCRIPT = """
 import numpy as np, formulaic_select as fs
 from formulaic_select.sklearn import Formula, FormulaRegressor
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
 def log(x): return x ** 3  # hides the built-in one
 def root(x): return np.sqrt(x)
@@ -155,7 +243,7 @@ def test_the_response_among_the_columns_is_no_predictor(formula, y):
 
 
 def test_rows_are_matched_by_position_and_text_is_a_factor():
-    birds = fs.load_dataset("penguins").dropna(subset="body_mass_g")
+    birds = fs.load_dataset("penguins").dropna()
     y = birds["body_mass_g"].set_axis(birds.index[::-1])
     fitted = FormulaRegressor("~ species * sex", model="full").fit(birds, y)
     expected = fs.ols("body_mass_g ~ species * sex", birds).predict(birds)
@@ -171,7 +259,7 @@ def test_rows_are_matched_by_position_and_text_is_a_factor():
             FormulaRegressor(penalty=1),
             "'backward' has no penalty, which is for 'ridge' and 'lasso'",
         ),
-        (FormulaRegressor(model="lasso", keep="wt"), "'lasso' has no keep"),
+        (FormulaRegressor(model="lasso", max_terms=2), "'lasso' has no max_terms"),
         (FormulaRegressor(model="lasso", penalty=-1), "not negative"),
         (FormulaRegressor(model="laso"), "Did you mean 'lasso'"),
         (FormulaRegressor("log(mpg) ~ ."), "TransformedTargetRegressor"),

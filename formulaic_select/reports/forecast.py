@@ -66,7 +66,7 @@ def quotes_gain(lineup: Lineup, style: Style) -> bool:
 
 def unit_noun(forecast: Forecast) -> str:
     """More rows of the same groups would buy less."""
-    return "groups" if forecast.ceiling.counted_once == "groups" else "rows"
+    return "groups" if forecast.ceiling.unit_kind == "groups" else "rows"
 
 
 def _has_signal(lineup: Lineup, forecast: Forecast) -> bool:

@@ -30,8 +30,9 @@ METHOD_NAMES = {
 }
 MULTIPLES = (2, 5, 10)
 SAYS_NOTHING = 0.95  # an interval that spans this share of the possible scores
-COUNTED_ONCE = {
+UNIT_NOTES = {
     "groups": "The rows of a group are not taken as independent.",
+    "blocks": "Neighbouring rows are alike, and are not taken as independent.",
     "copies": "Copies count once.",
 }
 
@@ -298,13 +299,14 @@ def _table(ceiling: Ceiling, style: Style, reached: float | None) -> Table:
 
 def _note(ceiling: Ceiling, style: Style) -> str:
     measure, model = MEASURES[ceiling.metric], MODELS[ceiling.metric]
-    size = f"{counted(ceiling.rows, 'row')} and {counted(ceiling.columns, 'column')}"
+    unit = {"groups": "group", "blocks": "block"}.get(ceiling.unit_kind, "row")
+    size = f"{counted(ceiling.rows, unit)} and {counted(ceiling.columns, 'column')}"
     sentences = [
         f"Learnability is the ceiling on {measure} for a {model} of these columns.",
         f"Method: {METHOD_NAMES[ceiling.method]}, from {size}.",
     ]
-    if ceiling.counted_once:
-        sentences.append(COUNTED_ONCE[ceiling.counted_once])
+    if ceiling.unit_kind in UNIT_NOTES:
+        sentences.append(UNIT_NOTES[ceiling.unit_kind])
     if ceiling.was_raised:
         sentences.append(f"The estimate was raised to the best cross-validated {measure}.")
     if ceiling.method != "classical":

@@ -234,10 +234,24 @@ def test_perfect_fit_and_no_columns():
     assert fs.learnability("y ~ 1", data).interval == (0, 0)
 
 
-def test_groups_give_one_row_each():
-    data = half_signal(0, 40, 3)
+@pytest.mark.parametrize("columns", [3, 30])
+def test_repeating_each_row_as_a_group_adds_nothing(columns):
+    data = half_signal(0, 40, columns)
     repeated = fs.learnability("y ~ .", data.loc[data.index.repeat(5)], groups=data.index.repeat(5))
-    assert repeated.interval == pytest.approx(fs.learnability("y ~ .", data).interval)
+    once = fs.learnability("y ~ .", data)
+    assert repeated.estimate == pytest.approx(once.estimate, abs=0.01)
+    assert repeated.interval == pytest.approx(once.interval, abs=0.05)
+
+
+def test_long_groups_give_a_narrow_interval_that_covers():
+    """Twelve rows, one from each group, could tell nothing."""
+    groups, ends = np.repeat(np.arange(12), 100), []
+    for seed in range(60):
+        data = simulated(seed, 1200, np.full(4, 0.5), noise=0.9**0.5)
+        data["y"] += 0.1**0.5 * np.random.default_rng([seed, 1]).normal(size=12)[groups]
+        ends.append(fs.learnability("y ~ .", data, groups=groups).interval)
+    low, high = np.transpose(ends)
+    assert np.mean((low <= 0.5) & (high >= 0.5)) >= 0.9 and np.mean(high - low) < 0.15
 
 
 def test_learning_curve_rises_toward_the_ceiling():

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import formulaic_select as fs
+from formulaic_select.evaluation.studies import penalties
 from formulaic_select.reports.resampling_study import ResamplingStudy
 from tests.helpers import simulated
 
@@ -79,3 +80,11 @@ def test_answers_name_only_clear_paired_differences():
     last = study.comparisons.iloc[-1]
     paired = stats.ttest_rel(regrets[last.worse], regrets[last.better])
     assert last.difference / last.se == pytest.approx(paired.statistic)
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ .", "mpg ~ 0 + factor(carb) * wt + hp"])
+def test_stacked_splits_give_the_regrets_of_one_ridge_at_a_time(mtcars, monkeypatch, formula):
+    options = {"runs": 2, "weights": "qsec"}
+    stacked = fs.resampling_study(formula, mtcars, **options).regrets
+    monkeypatch.setattr(penalties, "MOST_STACKED_ROWS", 0)
+    pd.testing.assert_frame_equal(stacked, fs.resampling_study(formula, mtcars, **options).regrets)

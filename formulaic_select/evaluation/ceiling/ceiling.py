@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ...arrays import Floats
 from ...data.design import Design
+from ...data.units import UnitKind
 from ...errors import FormulaicSelectError, check_choice, check_count
 from .accuracy import Classes
 from .bounds import Estimate, Pending, finished
@@ -20,6 +21,12 @@ FEWEST_ROWS = 10
 # An interval wider than this is no basis for a decision. Both are judgements.
 TOO_WIDE = {"r2": 0.5, "accuracy": 0.25}
 DECIMALS = 3  # figures that agree this far are printed alike
+INDEPENDENT = {
+    "rows": "complete rows",
+    "groups": "rows from different groups",
+    "blocks": "blocks of rows in order",
+    "copies": "rows that are not copies",
+}
 ACCURACY = "Learnability as accuracy, unlike metric='r2',"
 
 
@@ -33,7 +40,7 @@ class Ceiling:
 
     rows: int  # the independent ones
     columns: int
-    counted_once: str | None  # "groups" or "copies", if rows share a unit
+    unit_kind: UnitKind
     knows_covariance: bool
     _raw: Estimate | Pending
     _classes: Classes | None  # if the metric is accuracy
@@ -143,14 +150,19 @@ def estimate_ceiling(
     metric = _metric(design, metric)
     if metric == "accuracy":
         design.source.in_memory(ACCURACY)
-    units, counted_once = design.source.unit_count, _counted_once(design)
-    if units < FEWEST_ROWS:
-        nouns = {"groups": "rows from different groups", "copies": "rows that are not copies"}
-        noun = nouns[counted_once] if counted_once else "complete rows"
+    if design.is_near_random_walk:
         raise FormulaicSelectError(
-            f"Learnability needs at least {FEWEST_ROWS} {noun}, and there are {units}."
+            "These rows move almost as a random walk, so they show no ceiling. Model their "
+            "changes, as in y.diff() ~ x.diff(), or pass groups if they are many short series."
         )
-    if estimator.needs_only_components and counted_once is None:
+    units = design.source.unit_count
+    unit_kind: UnitKind = "rows" if units == design.count else design.source.unit_kind
+    if units < FEWEST_ROWS:
+        raise FormulaicSelectError(
+            f"Learnability needs at least {FEWEST_ROWS} {INDEPENDENT[unit_kind]}, and there are "
+            f"{units}."
+        )
+    if estimator.needs_only_components and unit_kind == "rows":
         raw = from_components(Components.of_design(design), method)
     elif estimator.allows_adjusted_r2 and (clustered := Clustered.of(design)):
         raw = clustered.estimate()
@@ -158,7 +170,7 @@ def estimate_ceiling(
         draws = independent_draws(design, seed)
         raw = averaged([from_rows(rows, design.spec, estimator) for rows in draws])
     classes = Classes.of(design) if metric == "accuracy" else None
-    return Ceiling(units, design.spec.width, counted_once, estimator.knows_covariance, raw, classes)
+    return Ceiling(units, design.spec.width, unit_kind, estimator.knows_covariance, raw, classes)
 
 
 def default_ceiling(design: Design, metric: str | None, seed: int) -> Ceiling | None:
@@ -180,12 +192,6 @@ def _metric(design: Design, given: str | None) -> str:
             f"{design.spec.response.variable.name!r} has {values:,} values. Use metric='r2'."
         )
     return given
-
-
-def _counted_once(design: Design) -> str | None:
-    if design.source.unit_count == design.count:
-        return None
-    return "groups" if design.is_grouped else "copies"
 
 
 def _lifted(estimate: Estimate, reached: float) -> Estimate:

@@ -28,8 +28,8 @@ class Clustered:
 
     @classmethod
     def of(cls, design: Design) -> "Clustered | None":
-        """None without groups, or with too few for the columns."""
-        if not design.is_grouped:
+        """None without groups or blocks, or with too few for the columns."""
+        if design.source.unit_kind not in ("groups", "blocks"):
             return None
         rows = design.source.in_memory("Learnability with groups")
         data = Components.of_design(design)

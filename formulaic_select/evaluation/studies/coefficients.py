@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...data.design import Design
 from ...inference.double_selection import select_controls
 from ...inference.exposure import DOUBLE_SELECTION
 from ...inference.fitted import Fitted
@@ -47,15 +48,15 @@ def simulate_selection(
     outcomes: dict[str, list[Outcome]] = {}
     for _ in progress(range(runs), "selection study"):
         drawn = truth.draw(random)
-        fits = {"full": Fitted.with_terms(drawn, spec.all_terms, vcov)}
-        fits |= {name: Fitted(drawn, search, vcov) for name, search in searches.items()}
+        models: dict[str, tuple[int, ...] | Stepwise] = {"full": spec.all_terms, **searches}
         if kept := rules.kept_terms:
             controls = select_controls(drawn, kept, rules.criterion).terms
-            fits[DOUBLE_SELECTION] = Fitted.with_terms(drawn, tuple(sorted(kept + controls)), vcov)
-        fits["true"] = Fitted.with_terms(drawn, truth.terms, vcov)
-        fits["short"] = Fitted.with_terms(drawn, short_terms, vcov)
-        for name, fitted in fits.items():
-            outcomes.setdefault(name, []).append(Outcome.of(fitted, truth))
+            models[DOUBLE_SELECTION] = tuple(sorted(kept + controls))
+        models |= {"true": truth.terms, "short": short_terms}
+        # Fixed models often coincide, as the full and the true one do by default.
+        found = {own: Outcome.of(_fitted(drawn, own, vcov), truth) for own in set(models.values())}
+        for name, model in models.items():
+            outcomes.setdefault(name, []).append(found[model])
     tables = {name: coefficient_table(own, truth) for name, own in outcomes.items()}
     if rules.kept_terms:
         _withhold_controls(tables[DOUBLE_SELECTION], truth, rules.kept_terms)
@@ -65,6 +66,12 @@ def simulate_selection(
     by_coefficient = pd.concat(tables, names=["model", "coefficient"])
     by_model = model_table(outcomes, truth)
     return Simulation(truth, by_coefficient, by_model, runs, rules.criterion, short_terms, vcov)
+
+
+def _fitted(design: Design, model: tuple[int, ...] | Stepwise, vcov: str) -> Fitted:
+    if isinstance(model, Stepwise):
+        return Fitted(design, model, vcov)
+    return Fitted.with_terms(design, model, vcov)
 
 
 def _withhold_controls(table: pd.DataFrame, truth: Truth, exposure: tuple[int, ...]) -> None:

@@ -10,13 +10,16 @@ from scipy import special
 from ...arrays import Floats
 from ...data.design import Design
 from ...data.folds import split
-from ...data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo, generator
+from ...data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo, Scheme, generator
 from ...errors import FormulaicSelectError, check_count, check_share
 from ...procedures.ridge import Ridge
 from ...progress import progress
+from .stacked_ridge import stacked_errors
 
 GOOD, POOR = 0.01, 0.05  # regret
 FEWEST_TRAINING_UNITS, DEFAULT_TRAINING_UNITS = 20, 100
+# Stacking was 4.5 times as quick on 100 rows of 19 columns, and still twice at these sizes.
+MOST_STACKED_ROWS, MOST_STACKED_COLUMNS = 200, 40
 
 # A scheme, its fits for each repeat, and the numbers of repeats at which its choice is scored.
 SCHEMES = {
@@ -95,9 +98,25 @@ def _curves(ridge: Ridge, sample: Design, penalties: Floats, seed: int) -> dict[
     """Each scheme's error by penalty. Fewer repeats are the first of the many, which pairs them."""
     curves = {}
     for offset, (name, (scheme, fits, counts)) in enumerate(SCHEMES.items()):
-        errors = ridge.fold_errors(split(sample.source, scheme, seed + offset), penalties)
+        errors = _split_errors(ridge, sample, scheme, seed + offset, penalties)
         for count in counts:
             curves[f"{name} ×{count}" if count > 1 else name] = errors[: count * fits].mean(axis=0)
-    one_at_a_time = ridge.path(sample.resampled(LeaveOneOut(), seed))
-    curves["Leave-one-out"] = ridge.curve(one_at_a_time, penalties).error
-    return curves
+    if _is_small(sample):
+        each = _split_errors(ridge, sample, LeaveOneOut(), seed, penalties)
+        return curves | {"Leave-one-out": each.mean(axis=0)}
+    one_at_a_time = ridge.path(sample.resampled(LeaveOneOut(), seed))  # it may have a closed form
+    return curves | {"Leave-one-out": ridge.curve(one_at_a_time, penalties).error}
+
+
+def _split_errors(
+    ridge: Ridge, sample: Design, scheme: Scheme, seed: int, penalties: Floats
+) -> Floats:
+    if not _is_small(sample):
+        return ridge.fold_errors(split(sample.source, scheme, seed), penalties)
+    rows, spec = sample.rows, sample.spec
+    splits = list(scheme.splits(rows.units, seed))
+    return stacked_errors(rows.coded(spec.coding), spec.layout.intercept, splits, penalties)
+
+
+def _is_small(sample: Design) -> bool:
+    return sample.count <= MOST_STACKED_ROWS and sample.spec.width <= MOST_STACKED_COLUMNS
