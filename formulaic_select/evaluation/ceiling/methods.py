@@ -99,7 +99,8 @@ def _prefers_classical(data: Components) -> bool:
 
 
 def _with_unlabeled(rows: Rows, spec: Spec, method: str, unlabeled: pd.DataFrame) -> Estimate:
-    extra = encode(spec, as_frame(unlabeled, "unlabeled"), spec.all_terms, skip_unseen=True).x
+    new = encode(spec, as_frame(unlabeled, "unlabeled"), spec.all_terms, unseen="average")
+    extra = new.x[~new.unseen]
     white = by_unlabeled_rows(rows, spec.coding.apply(extra))
     # Whitening by rows that include the labeled ones pulls those apart, by this much.
     surviving = 1 - white.x.shape[1] / (len(rows.y) + len(extra) - 1)

@@ -25,10 +25,6 @@ ARRAYS = (list, np.ndarray, pd.Series, pd.DataFrame)
 _given_names: ContextVar[Mapping[str, Any] | None] = ContextVar("given_names", default=None)
 
 
-class UnknownFunction(FormulaicSelectError):
-    """The user wants this term, so a refusal must not offer a formula without it."""
-
-
 @contextmanager
 def as_caller(names: Mapping[str, Any]) -> Iterator[None]:
     """Stand in for the caller, for a formula that is fitted far from where it was written."""
@@ -98,18 +94,17 @@ def borrowed(variable: Variable, caller: Mapping[str, Any], frame: pd.DataFrame)
 
 
 def _unknown(name: str, variable: Variable, columns: list[str]) -> FormulaicSelectError:
-    sentence = (
-        f"In {variable.name}, {_as_typed(name)!r} is neither a column, nor a known function, nor "
-        "defined where the formula is used."
-    )
     if not _is_called(name, variable):
         advice = did_you_mean(name, columns) or first_columns(columns)
-        return FormulaicSelectError(sentence + advice)
-    if name in EQUIVALENTS:
-        return UnknownFunction(f"{sentence} The nearest here is {EQUIVALENTS[name]}.")
-    functions = [_as_typed(known) for known in FUNCTIONS if not known.startswith("_")]
-    advice = did_you_mean(_as_typed(name), functions) or " Compute the column beforehand."
-    return UnknownFunction(sentence + advice)
+    elif name in EQUIVALENTS:
+        advice = f" The nearest here is {EQUIVALENTS[name]}."
+    else:
+        functions = [_as_typed(known) for known in FUNCTIONS if not known.startswith("_")]
+        advice = did_you_mean(_as_typed(name), functions) or " Compute the column beforehand."
+    return FormulaicSelectError(
+        f"In {variable.name}, {_as_typed(name)!r} is neither a column, nor a known function, nor "
+        f"defined where the formula is used.{advice}"
+    )
 
 
 def _as_typed(name: str) -> str:
