@@ -8,6 +8,7 @@ from scipy import special
 
 from ...arrays import Floats, Mask
 from ...data.design import Design
+from ...data.rows import Rows
 from .bounds import Z95, Estimate
 
 MEASURABLE_ROWS_PER_COLUMN = 20  # a rule of thumb, for little overfitting
@@ -29,7 +30,7 @@ class Classes:
     """What is known of a response of two classes, apart from its R²."""
 
     share: float  # of the second class
-    rows: int  # the independent ones
+    rows: float  # as many independent ones as would tell that share as well
     measured: Measured | None  # where rows are plenty
 
     @classmethod
@@ -38,11 +39,12 @@ class Classes:
         labels = rows.y == rows.y.max()
         weights = rows.weights_or_ones
         shares = weights / weights.sum()
-        plenty = rows.unit_count >= MEASURABLE_ROWS_PER_COLUMN * (design.spec.width + 1)
-        measured = _measure(design, labels, shares) if plenty else None
+        count = _effective_rows(rows, labels, shares)
+        plenty = count >= MEASURABLE_ROWS_PER_COLUMN * (design.spec.width + 1)
+        measured = _measure(design, labels, shares, count) if plenty else None
         # Uneven weights can round a class away.
         share = np.clip(np.average(labels, weights=weights), 1e-12, 1 - 1e-12)
-        return cls(float(share), rows.unit_count, measured)
+        return cls(float(share), count, measured)
 
     @property
     def majority(self) -> float:
@@ -96,7 +98,17 @@ def logistic_accuracy(r2: float, share: float) -> float:
     return float(np.interp(r2, r2s, accuracies, right=1.0))
 
 
-def _measure(design: Design, labels: Mask, shares: Floats) -> Measured:
+def _effective_rows(rows: Rows, labels: Mask, shares: Floats) -> float:
+    """Between the number of units and that of rows, by how alike a unit's labels are."""
+    if rows.unit_kind not in ("groups", "blocks"):
+        return rows.unit_count
+    share = shares @ labels
+    variance = np.sum(np.bincount(rows.units, shares * (labels - share)) ** 2)
+    count = share * (1 - share) / max(variance, np.finfo(float).eps)
+    return float(np.clip(count, rows.unit_count, rows.count))
+
+
+def _measure(design: Design, labels: Mask, shares: Floats, count: float) -> Measured:
     coefficients = np.nan_to_num(design.full.coefficients)
     slopes = coefficients[1:] if design.spec.layout.intercept else coefficients
     scores = design.spec.coding.apply(design.rows.x) @ slopes
@@ -106,6 +118,6 @@ def _measure(design: Design, labels: Mask, shares: Floats) -> Measured:
     # Start with every row in the second class, and raise the cut past one score at a time.
     gains = np.cumsum(np.bincount(ranks, np.where(labels, -shares, shares)))
     accuracy = min(float(shares @ labels + gains.max(initial=0.0)), 1.0)
-    effective_rows = min(1 / float(shares @ shares), design.source.unit_count)
+    effective_rows = min(1 / float(shares @ shares), count)
     variance = (accuracy * (1 - accuracy) + 1 / effective_rows) / effective_rows
     return Measured(accuracy, float(Z95 * np.sqrt(variance)))
