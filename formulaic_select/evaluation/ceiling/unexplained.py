@@ -19,7 +19,7 @@ from ...formula.design.coding import Coding
 
 # Least squares passes through a row whose leverage is this close to one.
 EXACT_FIT = 1e-7
-# Both were tuned on real data, and checked on other real data: see docs/learnability.md.
+# Both were tuned on real data, and checked on other real data: see docs/methods/learnability.md.
 IMBALANCE_POWER = 2
 FEW_ROWS = 10
 
