@@ -80,10 +80,10 @@ def test_a_gap_is_refused_or_imputed(wrap):
 
 
 def test_a_new_level_is_the_average_with_a_warning():
-    x = X[["carb"]].astype(str)
+    x = X[["carb"]].astype("category")
     fitted = FormulaRegressor(model="full").fit(x, Y)
     with pytest.warns(UserWarning, match="carb"):
-        assert fitted.predict(x[:1].assign(carb="5")) == pytest.approx([Y.mean()])
+        assert fitted.predict(x[:1].assign(carb=5)) == pytest.approx([Y.mean()])
 
 
 def test_coefficients_are_scikit_learns():

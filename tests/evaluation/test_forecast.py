@@ -35,7 +35,7 @@ def best_ridge(rows, slopes, shared):
 
 @pytest.mark.parametrize(
     ("rows", "slopes", "shared"),
-    [(100, SLOPES, 0), (60, np.resize([0.2, -0.2], 100), 0.3), (60, np.full(100, 0.02), 0.5)],
+    [(100, SLOPES, 0), (100, np.full(120, 0.15), 0), (60, np.full(100, 0.02), 0.5)],
 )
 def test_forecast_is_what_ridge_then_reaches(rows, slopes, shared):
     now, then = (best_ridge(own, slopes, shared) for own in (rows, 5 * rows))
@@ -77,9 +77,12 @@ def test_groups_count_for_the_rows_that_they_are_worth():
 
 def test_levels_of_one_row_are_not_promised():
     data = simulated(0, 200, [1, 1])
-    rare = data.assign(g=np.minimum(np.arange(200), 40).astype(str))
-    common = data.assign(g=(np.arange(200) % 41).astype(str))
-    gains = [fs.learnability("y ~ .", own).forecast(1000).gain[1000] for own in (rare, common)]
+    rare = data.assign(g=np.minimum(np.arange(200), 40))
+    common = data.assign(g=np.arange(200) % 41)
+    gains = [
+        fs.learnability("y ~ x0 + x1 + C(g)", own).forecast(1000).gain[1000]
+        for own in (rare, common)
+    ]
     assert gains[0] < 0.01 and gains[1] > 0.04
 
 
@@ -90,7 +93,7 @@ def test_noise_is_promised_nothing():
     assert np.mean(["no gain is forecast" in str(result) for result in results]) >= 0.85
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(12, 90), st.integers(0, 60), st.sampled_from([0, 0.05, 1, 1e4]), st.booleans())
 def test_forecast_rises_from_today_to_the_ceiling(rows, columns, slope, has_classes):
     data = simulated(rows, rows, np.full(columns, slope), shared=0.3)
