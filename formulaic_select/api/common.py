@@ -40,8 +40,8 @@ HELP = {
         failures)`` are binomial, and all else is Gaussian.""",
     "criterion": """criterion : str or PValue, optional
         "aic", "aicc", "bic", "ebic", "p_value" or "cv", and for least squares "cp" or "adj_r2". The
-        default is "aic" with at least twice as many rows as columns, and "ebic" below that. For
-        counts and trials, the default allows for a dispersion that is clearly not 1.""",
+        default is "aic" where there is a full model with two rows a column, and otherwise "ebic".
+        For counts and trials, the default allows for a dispersion that is clearly not 1.""",
     "keep": """keep : str or list of str, optional
         Terms that every selected model has, with their margins.""",
     "max_terms": """max_terms : int, optional

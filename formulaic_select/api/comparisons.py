@@ -61,7 +61,8 @@ def compare(
     -------
     Comparison
         Print it, or use `to_latex()` or `plot()`. Its parts are `full`, `forward`, `backward`,
-        `ridge`, `cv` and `learnability`.
+        `ridge`, `cv` and `learnability`. `signal` is the p-value of "no candidate term is related
+        to the response".
 
     Examples
     --------

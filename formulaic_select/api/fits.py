@@ -13,7 +13,7 @@ from ..inference.bias import Omission
 from ..inference.fitted import Fitted
 from ..inference.regression import Regression
 from ..loading import build_design
-from ..procedures.procedure import no_full_model
+from ..procedures.full_model import no_full_model
 from ..reports.fit import Fit
 from ..reports.regression import RegressionFit
 from ..reports.side_by_side import SideBySide
@@ -136,7 +136,7 @@ def omitted_variable_bias(
     design = build_design(
         long, data, weights, None, "gaussian", counts, missing, hierarchical=False
     )
-    if reason := no_full_model(design.spec, design):
+    if reason := no_full_model(design):
         raise FormulaicSelectError(
             f"The long model cannot be estimated: {reason}. Use fewer terms."
         )

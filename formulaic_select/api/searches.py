@@ -81,6 +81,9 @@ def backward(
 ) -> SearchFit:
     """Start from every term, and drop the worst for as long as the criterion improves.
 
+    Where the rows cannot support the full model, it starts from the terms that a ridge leaves, and
+    takes the best model on the way down.
+
     Parameters
     ----------
     {formula}
@@ -193,7 +196,7 @@ def best_subset(
     Returns
     -------
     SubsetFit
-        The best model, with `by_size`, and `inference()` that holds for any selection.
+        The best model, with `by_size`, and `inference()` that allows for the search.
 
     Examples
     --------

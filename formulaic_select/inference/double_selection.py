@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..data.design import Design
-from ..families import GAUSSIAN
 from ..formula.design.layout import Layout
-from ..procedures.criteria import Criterion, resolve_criterion
+from ..procedures.criteria import Criterion, default_criterion
 from ..procedures.rss_scoring import RssScorer
 from ..procedures.rules import Rules, term_mask
 from ..procedures.search import Search
@@ -37,7 +36,7 @@ def select_controls(
     )
     for_response = Stepwise(spec, design.family, rules).fit(design).terms
     if criterion.needs_folds or criterion.needs_full_model:  # these are made for the response
-        criterion = resolve_criterion(None, GAUSSIAN, design.count, spec.width)
+        criterion = default_criterion(design)
     rules, every_column = replace(rules, criterion=criterion), layout.columns(spec.all_terms)
     for_exposure: set[int] = set()
     for column in progress(layout.columns(exposure), "double selection"):

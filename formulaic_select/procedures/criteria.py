@@ -18,11 +18,13 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Ints
+from ..data.design import Design
 from ..data.rows import Rows
 from ..errors import FormulaicSelectError, check_choice, check_share
 from ..families import Family
 from ..formula.design.spec import Spec
 from .dispersion import default_dispersion, full_dispersion
+from .full_model import no_full_model
 from .step_tests import likelihood_ratio_log_p, partial_f_log_p
 
 ROWS_PER_COLUMN_FOR_AIC = 2
@@ -93,9 +95,12 @@ class Criterion(ABC):
             "" if math.isclose(self.dispersion, 1) else f" at a dispersion of {self.dispersion:.3g}"
         )
 
-    def obstacle_to_inference(self, widest_term: int) -> str:
-        """Why the responses that lead to a selection cannot be found, or nothing if they can."""
-        return ""
+    def is_quadratic(self, widest_term: int) -> bool:
+        """Whether `weights` gives its choices, so that inference can be conditional on them."""
+        return not self.needs_folds
+
+    def obstacle_to_inference(self, widest_term: int) -> bool:
+        return not self.is_quadratic(widest_term)
 
     def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, Floats | float]:
         """The scale and shift of models of each rank, as seen from a model of rank `current`."""
@@ -249,10 +254,8 @@ class PValue(Criterion):
         levels = f"p < {self.enter:g} to enter and p > {self.leave:g} to leave"
         return f"{test}{self.at_dispersion}, {levels}"
 
-    def obstacle_to_inference(self, widest_term: int) -> str:
-        if widest_term == 1:
-            return ""
-        return "no exact adjustment exists for a search by p-values over terms of several columns"
+    def is_quadratic(self, widest_term: int) -> bool:
+        return widest_term == 1
 
     def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, float]:
         """Right only while every move changes the rank by one."""
@@ -295,9 +298,6 @@ class CrossValidated(Criterion):
     def describe(self, family: Family) -> str:
         return f"cross-validated {'mean squared error' if family.is_least_squares else 'deviance'}"
 
-    def obstacle_to_inference(self, widest_term: int) -> str:
-        return "no exact adjustment exists for a search by cross-validation"
-
 
 CRITERIA: dict[str, Criterion] = {
     "aic": AIC(),
@@ -311,14 +311,20 @@ CRITERIA: dict[str, Criterion] = {
 }
 
 
-def resolve_criterion(
-    given: str | Criterion | None, family: Family, rows: int, columns: int
-) -> Criterion:
+def resolve_criterion(given: str | Criterion | None, design: Design) -> Criterion:
+    family = design.family
+    chosen = default_criterion(design) if given is None else _named(given, family)
+    return chosen if family.is_least_squares else chosen.on(design.spec, family, design.rows)
+
+
+def default_criterion(design: Design) -> Criterion:
+    has_room = design.count >= ROWS_PER_COLUMN_FOR_AIC * design.spec.width
+    return (AIC() if has_room and not no_full_model(design) else EBIC()).changed(is_default=True)
+
+
+def _named(given: str | Criterion, family: Family) -> Criterion:
     if isinstance(given, Criterion):
         return given
-    if given is None:
-        default = AIC() if rows >= ROWS_PER_COLUMN_FOR_AIC * columns else EBIC()
-        return default.changed(is_default=True)
     key = given.lower() if isinstance(given, str) else given
     check_choice("criterion", key, CRITERIA)
     if CRITERIA[key].needs_least_squares and not family.is_least_squares:

@@ -32,13 +32,14 @@ def path_frame(design: Design, model: Searched) -> pd.DataFrame:
     arrivals = [(term, first) for term in [STAY, *run.redundant]]
     arrivals += [(term, own) for term, own in zip(run.choices, later, strict=False) if term != STAY]
     rows, before, inside = [], None, set(search.rules.start)
+    opening = "ridge" if search.from_ridge else None
     for term, standing in arrivals:
         step = _step(design, search, standing, before)
         inside ^= {term}
         action = "add" if term in inside else "drop"
         rows.append(
             {
-                "action": None if term == STAY else action,
+                "action": opening if term == STAY else action,
                 "term": None if term == STAY else names[term],
                 "df": step.rank,
                 design.family.wording.misfit: step.deviance,

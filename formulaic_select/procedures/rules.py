@@ -11,7 +11,8 @@ from ..data.design import Design
 from ..errors import FormulaicSelectError, check_count
 from ..formula.design.layout import Layout
 from .criteria import Criterion, resolve_criterion
-from .procedure import no_full_model, passes_through_rows
+from .full_model import no_full_model
+from .procedure import passes_through_rows
 
 TermNames = str | Sequence[str] | None
 
@@ -36,10 +37,6 @@ class Rules:
         return [{"drop"}, {"add"}] if self.criterion.drops_first else [{"drop", "add"}]
 
     @property
-    def needs_full_model(self) -> bool:
-        return self.direction == "backward" or self.criterion.needs_full_model
-
-    @property
     def kept_terms(self) -> tuple[int, ...]:
         return tuple(np.flatnonzero(self.keep).tolist())
 
@@ -57,9 +54,7 @@ def make_rules(
         raise FormulaicSelectError(
             "The formula has no candidate term left to select from. Add some, or fit it with ols."
         )
-    chosen = resolve_criterion(criterion, design.family, design.count, spec.width)
-    if not design.family.is_least_squares:
-        chosen = chosen.on(spec, design.family, design.rows)
+    chosen = resolve_criterion(criterion, design)
     kept = layout.with_margins(spec.find("keep", keep))
     if max_terms is not None:
         check_count("max_terms", max_terms, 0)
@@ -68,7 +63,7 @@ def make_rules(
                 f"max_terms={max_terms} is fewer than the {len(kept)} terms that keep holds, with "
                 "their margins. Raise it, or keep fewer."
             )
-    if chosen.needs_full_model and (reason := no_full_model(spec, design)):
+    if chosen.needs_full_model and (reason := no_full_model(design)):
         raise FormulaicSelectError(
             f"The criterion {chosen.name} needs the full model, but {reason}. Use the criterion "
             "'ebic' or fewer terms."

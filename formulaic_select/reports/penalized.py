@@ -15,7 +15,8 @@ from ..inference.regression import null_deviance
 from ..inference.shown_fits import penalized_coefficients
 from ..inference.statsmodels_results import penalized_results
 from ..likelihood.separation import find_separation
-from ..procedures.procedure import likelihood_of, total_deviance
+from ..procedures.held_out import total_deviance
+from ..procedures.procedure import likelihood_of
 from ..procedures.tuning import Curve, Penalized, Shrunk
 from ..render import plots
 from ..render.document import Section
