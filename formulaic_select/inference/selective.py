@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
-from ..procedures.procedure import no_full_model
+from ..procedures.full_model import no_full_model
 from .covariance import Errors
 from .intervals import Inference, Tests, t_tests
 from .leaks import find_leak
@@ -41,7 +41,7 @@ class AfterSelection(Inference):
 
     @cached_property
     def _has_full_model(self) -> bool:
-        return not no_full_model(self.regression.design.spec, self.regression.design)
+        return not no_full_model(self.regression.design)
 
     @property
     def _own_errors(self) -> Errors:

@@ -23,7 +23,7 @@ from ..data.source import Sums
 from ..linalg.problem import Problem
 from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
-from ..procedures.procedure import no_full_model
+from ..procedures.full_model import no_full_model
 from .covariance import Errors, Ordinary
 from .hat import NO_SLACK, Hat
 from .regression import Regression
@@ -42,13 +42,14 @@ def ask_signal(design: Design, kept: tuple[int, ...] = (), vcov: str = "robust")
     units = design.source.unit_count
     if design.is_near_random_walk or units < FEWEST_UNITS:
         return _no_claim
-    # Ordinary errors would take the rows of one unit for independent.
-    null = Regression.of(design, kept, vcov if units == design.count else "robust")
+    # Ordinary errors would find signal in what a unit's rows share, and in overdispersion.
+    can_be_ordinary = units == design.count and design.family.is_least_squares
+    null = Regression.of(design, kept, vcov if can_be_ordinary else "robust")
     # Columns that span a constant are no signal for fitting the mean.
     fit = Solution(null.coding.summary(null.working.summary), design.has_constant)
     if not fit.variance > 0:
         return _no_claim
-    if no_full_model(design.spec, design):
+    if no_full_model(design):
         return _ask_flips(null, fit, None)
     if null.working.full.rank == fit.rank:
         return _no_claim
@@ -66,7 +67,7 @@ def _either(flips: PValue, f_test: PValue) -> float:
 
 
 def _ask_f_test(null: Regression, fit: Solution) -> PValue:
-    """For a GLM this is Rao's score test. Robust errors are taken along what the candidates fit."""
+    """On a GLM's working rows it is a score test. Errors are taken along what the candidates fit."""
     covariance, full = null.full_covariance, null.working.full
     residuals = np.append([0.0] * fit.intercept, fit.span.residuals)  # about zero
     effects = full.on_axes(residuals[None])

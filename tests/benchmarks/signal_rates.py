@@ -11,7 +11,7 @@ from formulaic_select.inference.signal import ask_signal
 from tests.benchmarks.large_searches import gaussian
 from tests.benchmarks.sweep import data_sets, question
 
-NOISE_RUNS, SIGNAL_RUNS, BATCH, SHUFFLES = 500, 100, 4, 5
+NOISE_RUNS, SIGNAL_RUNS, BATCH, SHUFFLES = 500, 100, 4, 20
 SETTINGS = {  # rows, columns, their correlation, the R² of the signal, and the kind of noise
     "10 × 3": (10, 3, 0, 0.95, "equal"),
     "50 × 3": (50, 3, 0, 0.3, "equal"),
@@ -58,8 +58,7 @@ def real_p_values():
         for shuffle in range(SHUFFLES + 1):
             y = random.permutation(design.rows.y) if shuffle else design.rows.y
             own = replace(design, source=replace(design.rows, y=y))
-            p_values = (ask_signal(own, vcov=vcov)() for vcov in ("robust", "ordinary"))
-            yield "Shuffled" if shuffle else "As it is", family, *p_values
+            yield "Shuffled" if shuffle else "As it is", family, ask_signal(own)()
 
 
 if __name__ == "__main__":
@@ -72,6 +71,6 @@ if __name__ == "__main__":
         for name, (*shape, r2, kind) in SETTINGS.items()
     }
     print(pd.DataFrame(rates).T.to_markdown(floatfmt=".2f"))
-    real = pd.DataFrame(real_p_values(), columns=["response", "family", "robust", "ordinary"])
+    real = pd.DataFrame(real_p_values(), columns=["response", "family", "rejected"])
     rejections = (real.set_index(["response", "family"]).dropna() < 0.05).groupby(level=[0, 1])
     print(rejections.mean().assign(count=rejections.size()).to_markdown(floatfmt=".3f"))

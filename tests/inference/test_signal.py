@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import formulaic_select as fs
@@ -25,13 +24,10 @@ def test_with_ordinary_errors_it_is_the_f_test(mtcars):
     assert found == pytest.approx(large.compare_f_test(small)[1])
 
 
-def test_for_counts_with_ordinary_errors_it_is_raos_score_test():
-    data = simulated(0, 80, [0.2, 0]).assign(time=np.linspace(1, 3, 80))
-    data["y"] = np.random.default_rng(0).poisson(data.time * np.exp(data.x0 / 5))
-    null = smf.glm("y ~ 1", data, family=sm.families.Poisson(), exposure=data.time).fit()
-    expected = null.score_test(exog_extra=data[["x0", "x1"]].to_numpy())[1]
-    found = signal(data, "y ~ x0 + x1 + offset(log(time))", vcov="ordinary", family="poisson")
-    assert found == pytest.approx(expected, rel=1e-4)
+def overdispersed(seed):
+    data = simulated(seed, 80, [0, 0]).assign(time=lambda own: np.exp(own.x0))
+    data["y"] = np.random.default_rng(seed).poisson(5 * data.time * np.exp(data.y / 2))
+    return signal(data, "y ~ x0 + x1 + offset(log(time))", vcov="ordinary", family="poisson")
 
 
 def unequal(seed):
@@ -54,7 +50,9 @@ def without_an_intercept(seed):
     return signal(data.assign(y=data.y + 10), "y ~ 0 + g + x0")
 
 
-@pytest.mark.parametrize("draw", [unequal, grouped, beside_a_kept_term, without_an_intercept])
+@pytest.mark.parametrize(
+    "draw", [overdispersed, unequal, grouped, beside_a_kept_term, without_an_intercept]
+)
 def test_noise_has_uniform_p_values(draw):
     p_values = np.array([draw(seed) for seed in range(60)])
     assert np.mean(p_values < 0.05) <= 0.12 and 0.4 < p_values.mean() < 0.62
