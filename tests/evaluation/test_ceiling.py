@@ -83,12 +83,13 @@ def test_copies_count_once_without_groups():
     )
 
 
-def test_groups_use_all_their_rows_in_turn():
+@pytest.mark.parametrize("method", ["auto", "reml"])
+def test_groups_use_all_their_rows(method):
     data, groups = simulated(0, 1600, [1, 0, 0]), np.arange(1600) // 8
-    found = [fs.learnability("y ~ .", data, groups=groups, seed=seed) for seed in range(5)]
+    found = [fs.learnability("y ~ .", data, groups=groups, method=method, seed=s) for s in range(3)]
     all_rows = fs.ols("y ~ .", data).rsquared_adj
-    assert [result.estimate for result in found] == pytest.approx([all_rows] * 5, abs=0.01)
-    assert "from 200 rows and 3 columns. Each group counts once" in prose(found[0])
+    assert [result.estimate for result in found] == pytest.approx([all_rows] * 3, abs=0.01)
+    assert "from 200 groups and 3 columns. The rows of a group" in prose(found[0])
 
 
 def test_groups_that_share_their_noise_are_covered():
@@ -171,7 +172,7 @@ def test_noise_is_said_to_do_no_better_than_the_majority():
 def test_the_plot_draws_the_curve_under_the_ceiling_and_its_band():
     result = fs.learnability("y ~ .", simulated(0, 80, [2, 1]))
     axes = result.plot().axes[0]
-    curve, ceiling = axes.lines
+    curve, _, ceiling = axes.lines
     assert curve.get_ydata() == pytest.approx(result.learning_curve["r2"].to_numpy())
     assert ceiling.get_ydata() == pytest.approx([result.estimate] * 2)
     band = axes.patches[0]

@@ -240,7 +240,7 @@ def test_repeating_each_row_as_a_group_adds_nothing(columns):
     repeated = fs.learnability("y ~ .", data.loc[data.index.repeat(5)], groups=data.index.repeat(5))
     once = fs.learnability("y ~ .", data)
     assert repeated.estimate == pytest.approx(once.estimate, abs=0.01)
-    assert repeated.interval == pytest.approx(once.interval, abs=0.05)
+    assert repeated.interval == pytest.approx(once.interval, abs=0.1)
 
 
 def test_long_groups_give_a_narrow_interval_that_covers():

@@ -13,7 +13,7 @@ from ...arrays import Floats
 from ...data.design import Design
 from ...data.units import Dependence
 from ...errors import FormulaicSelectError, as_numbers, check_count, did_you_mean
-from ...procedures.procedure import no_full_model
+from ...procedures.full_model import no_full_model
 
 GENERATED_ROWS = 100
 
@@ -27,7 +27,7 @@ class Truth:
     @classmethod
     def on(cls, design: Design, coefficients: Any, sigma: float | None) -> "Truth":
         """What is not given is taken from the full fit."""
-        if reason := no_full_model(design.spec, design):
+        if reason := no_full_model(design):
             raise FormulaicSelectError(f"The study needs the full model, but {reason}.")
         names, full = design.spec.coding.names, design.full
         if not design.spec.width:
