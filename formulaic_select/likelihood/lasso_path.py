@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..linalg.elastic_net import LOOSE, TIGHT, degrees_of_freedom, newcomers, solve
 from ..linalg.lasso_path import Fits, penalty_grid
 from ..linalg.roots import harmless_cholesky, triangular_factor
+from ..linalg.span import NO_COLUMNS
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
 from .penalized import ScaledColumns
@@ -59,8 +60,10 @@ def _as_least_squares(quadratic: Quadratic, scores: Floats) -> tuple[Floats, Flo
 
 class GlmLassoPath:
     @np.errstate(under="ignore")
-    def __init__(self, likelihood: Likelihood, standardize: bool, l1_ratio: float) -> None:
-        self.loss, self.columns = likelihood.loss, ScaledColumns.of(likelihood, standardize)
+    def __init__(
+        self, likelihood: Likelihood, standardize: bool, l1_ratio: float, kept: Ints = NO_COLUMNS
+    ) -> None:
+        self.loss, self.columns = likelihood.loss, ScaledColumns.of(likelihood, standardize, kept)
         self.values, self.l1_ratio = self.columns.values(), l1_ratio
         self.weight = likelihood.summary.weight
 
@@ -72,9 +75,8 @@ class GlmLassoPath:
     def fits(self, penalties: Floats, tight: bool) -> Fits:
         """Tuning has no need of a `tight` fit."""
         null = self.columns.null
-        start = np.append(null.coordinates, np.zeros(len(self.values)))
-        point, converged = Point(start[None], null.eta[None], np.array([null.deviance])), True
-        coordinates = np.empty((len(start), len(penalties)))
+        point, converged = self.columns.start(len(self.values)), True
+        coordinates = np.empty((point.coordinates.size, len(penalties)))
         for place in np.argsort(-penalties):
             point, arrived = self._fit(point, penalties[place], tight)
             coordinates[:, place] = point.coordinates[0]
@@ -83,7 +85,7 @@ class GlmLassoPath:
 
     @np.errstate(under="ignore")
     def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
-        """Of an elastic net's fit, without the intercept's."""
+        """Of an elastic net's fit, without what is not penalised."""
         roots = np.sqrt(self.loss.derivatives(self.columns.eta(intercept, slopes))[1])
         active = (self.values[slopes[self.columns.used] != 0] * roots).T
         basis = np.linalg.qr((self.columns.null.axes * roots).T)[0]

@@ -3,19 +3,22 @@
 Rows of data run along the last axis, so a stack of η's is handled at once.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..families import Family
+from .quadratic import dot
 
 # A deviance has settled when it can fall by no more than this, at a mean weight of one, plus
 # ROUNDING of its size if the columns are far from collinear.
 TOLERANCE, ROUNDING = 1e-10, 1e-14
-# Curvatures that differ by more than this factor can make a direction flat enough for it to hide.
-UNEVEN = 1e8
+# A row whose score and curvature are below this many tolerances is as good as perfectly fitted.
+NEGLIGIBLE = 10
+# While every row's curvature is above this share of the mean weight, no floor could be felt.
+AMPLE_CURVATURE = 1e-5
 # No step is tried that is longer than this plus the size of η itself.
 LONGEST_STEP = 10.0
 # A row that is fitted beyond this variance counts as having it, so its working response is modest.
@@ -28,7 +31,7 @@ WILD_ETA = 1e5
 @dataclass(frozen=True, eq=False)
 class Loss:
     y: Floats
-    weights: Floats
+    weights: Floats  # the models of a stack may each have their own
     offset: Floats
     family: Family
     condition: float = 1.0  # how many times the model's axes magnify rounding error
@@ -38,6 +41,9 @@ class Loss:
         weights = np.ones(len(y)) if weights is None else weights
         return cls(y, weights, np.broadcast_to(0.0, len(y)) if offset is None else offset, family)
 
+    def only(self, models: Mask) -> "Loss":
+        return self if self.weights.ndim == 1 else replace(self, weights=self.weights[models])
+
     @cached_property
     def mean_weight(self) -> float:
         return float(self.weights.mean())
@@ -46,12 +52,22 @@ class Loss:
         return TOLERANCE * self.mean_weight + ROUNDING * self.condition * np.asarray(deviance)
 
     def deviance(self, eta: Floats) -> Floats:
-        return self.family.deviances(self.y, eta) @ self.weights
+        return dot(self.family.deviances(self.y, eta), self.weights)
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
         """Each row's score and curvature: its residual and its variance, times its weight."""
         residuals, variances = self.family.derivatives(self.y, eta)
         return self.weights * residuals, self.weights * variances
+
+    def floored_derivatives(self, eta: Floats, deviance: Floats) -> tuple[Floats, Floats]:
+        scores, curvatures = self.derivatives(eta)
+        if curvatures.min() < AMPLE_CURVATURE * self.mean_weight:
+            curvatures += self.least_curvatures(eta, scores, deviance)
+        return scores, curvatures
+
+    def counted(self, scores: Floats | float, curvatures: Floats, deviance: Floats | float) -> Mask:
+        """The rows that are not perfectly fitted."""
+        return np.abs(scores) + curvatures > NEGLIGIBLE * self.tolerance(deviance)[..., None]
 
     def least_curvatures(self, eta: Floats, scores: Floats, deviance: Floats | float) -> Floats:
         """A floor under which doubling every row's η would seem to cost less than ten tolerances.
@@ -59,7 +75,9 @@ class Loss:
         Without it, steps would chase the axes' rounding error through perfectly fitted rows.
         What that error seems to gain grows with the scores and with η, and so must the cost.
         """
-        false_slope = ROUNDING * self.condition * np.abs(scores).mean(axis=-1, keepdims=True)
+        false_slope = (
+            ROUNDING * self.condition * np.abs(scores).sum(axis=-1, keepdims=True) / len(self.y)
+        )
         false_gain = false_slope * np.minimum(np.abs(eta), WILD_ETA)
         return (10 * self.tolerance(deviance)[..., None] / len(self.y) + false_gain) / (1 + eta**2)
 
@@ -86,12 +104,6 @@ class Loss:
         shares, count = self.weights / self.weights.sum(), len(self.y)
         mean = (count * shares @ self.y + 0.5) / (count + 1)
         return self.offset + (self.family.link(mean) - shares @ self.offset)
-
-
-def are_uneven(curvatures: Floats, loss: Loss) -> bool:
-    """If so, turn the axes by their `whitening`, and form the Hessian again."""
-    variances = curvatures / loss.weights
-    return bool(variances.max() > UNEVEN * variances.min())
 
 
 def max_norm(shift: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Newton's method: the least deviance along some axes, with or without a penalty.
 
 It takes a stack of models of one rank at once. Under separation there is no least deviance, and η
-grows by about 1 a step, until the deviance has no more to give.
+grows until the deviance has no more to give.
 """
 
 from collections.abc import Callable
@@ -10,15 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .bounds import greatest_fall
-from .loss import Loss, are_uneven, max_norm, modest_share
-from .quadratic import Quadratic, mixed
+from .bounds import FELT, greatest_fall, strains
+from .loss import Loss, max_norm, modest_share
+from .quadratic import Quadratic, dot, mixed
 
 MOST_STEPS = 200
-# Separation flattens a direction by about e a step, so the axes need turning only this often.
-STEPS_PER_TURN = 6
-# The quadratic approximation is close up to the first length, and leads downhill up to the second.
-SHORT_STEP, SAFE_STEP = 0.1, 1.0
+# Up to this length a step leads downhill, and errs by less than its third-order term.
+SAFE_STEP = 1.5
+# A step that gains this many times its promise is following a separation, where the ratio is 1.26.
+WINDFALL, MOST_DOUBLINGS = 1.15, 3
+# Damping hides a flat direction if it takes this share of a step's promise, and of the tolerance.
+HIDING = 0.01
 # After a wild step, a row gets this share of the curvature that would stop it at η = 0. Tuned.
 LENT = 0.1
 # A deviance within this many tolerances of zero is zero, so that perfect fits tie.
@@ -37,6 +39,9 @@ class Penalty:
     def step(self, quadratic: Quadratic, scores: Floats, coordinates: Floats) -> Floats:
         """To the least of the quadratic approximation plus the penalty."""
         return quadratic.step(scores)
+
+    def only(self, models: Mask) -> "Penalty":
+        return self
 
 
 NO_PENALTY = Penalty()
@@ -61,55 +66,60 @@ def minimize(
     referee: Referee | None = None,
     roughness: float = 0.0,
 ) -> tuple[Point, Mask]:
-    """The optima, and whether each was reached. One that the referee stops has deviance inf.
+    """The optima, and whether each was reached. The referee may stop a model short of it.
 
     A rough fit ends with a step that promises less than the share `roughness` of the objective.
     """
-    count = len(point.eta)
-    found = Point(
-        np.empty_like(point.coordinates), np.empty_like(point.eta), np.full(count, np.inf)
-    )
-    active, converged = np.arange(count), np.zeros(count, dtype=bool)
-    for steps in range(MOST_STEPS):
+    found = Point(*map(np.empty_like, point))
+    active, converged = np.arange(len(point.eta)), np.zeros(len(point.eta), dtype=bool)
+    for _ in range(MOST_STEPS):
         coordinates, eta, deviance = point
-        scores, curvatures = loss.derivatives(eta)
-        curvatures += loss.least_curvatures(eta, scores, deviance)
-        if penalty is NO_PENALTY and not steps % STEPS_PER_TURN and are_uneven(curvatures, loss):
-            axes = Quadratic(axes, curvatures).whitening @ axes
-        step = penalty.step(Quadratic(axes, curvatures), scores, coordinates)
+        objective = deviance + penalty(coordinates)
+        tolerance = loss.tolerance(objective)
+        scores, curvatures = loss.floored_derivatives(eta, deviance)
+        quadratic = Quadratic(axes, curvatures)
+        step = penalty.step(quadratic, scores, coordinates)
         shift = mixed(axes, step)
-        fall, length = np.einsum("ij,ij->i", scores, shift), max_norm(shift)
-        paid = penalty(coordinates)
-        promise = np.abs(fall - (penalty(coordinates + step) - paid) / 2)
-        # A short step keeps its promise to within promise × length, so the last needs no checking.
-        is_rough = (length <= SAFE_STEP) & (promise < roughness * (deviance + paid))
-        is_last = is_rough | (length < SHORT_STEP)
-        left = promise * np.where(is_last, length, 1.0)
-        going = ~is_rough & (left > loss.tolerance(deviance + paid))
-        if not going.all():
-            taken = is_last[:, None]
-            last = Point(coordinates + taken * step, eta + taken * shift, deviance - fall)
-            _record(found, active[~going], last.only(~going))
-            converged[active[~going]] = True
+        damping = quadratic.damping(step) if penalty is NO_PENALTY else 0.0
+        if np.any(damping > HIDING * np.maximum(dot(scores, shift), tolerance)):
+            quadratic = Quadratic(axes := quadratic.whitening @ axes, curvatures)
+            step = quadratic.step(scores)
+            shift, damping = mixed(axes, step), quadratic.damping(step)
+        sizes, squares = np.abs(shift), curvatures * shift**2
+        length, promise = sizes.max(axis=1), squares.sum(axis=1)
+        fall = 2 * dot(scores, shift) - promise
+        # The last step needs no checking, if it is safe and its error is within the tolerance.
+        is_safe = length <= SAFE_STEP
+        error = np.where(is_safe, dot(squares, sizes), promise)
+        going = (error > tolerance) & ~(is_safe & (promise < roughness * objective))
+        converged[active] = ~going
         if referee and going.any():
-            going &= referee(active, deviance, deviance - greatest_fall(fall, length))
+            counted = loss.counted(scores, curvatures, deviance)
+            felt = damping + squares.sum(axis=1, where=~loss.counted(0.0, curvatures, deviance))
+            strain = np.where(
+                felt > FELT * tolerance, np.inf, strains(loss.family, eta, shift, counted)
+            )
+            going &= referee(active, deviance, deviance - greatest_fall(fall, strain))
+        if not going.all():
+            taken = is_safe[:, None]
+            _record(
+                found,
+                active,
+                Point(coordinates + taken * step, eta + taken * shift, deviance - fall),
+            )
         if not going.any():
             break
+        if (wild := going & (modest_share(eta, length) < 1)).any():
+            # A row far on the wrong side has a slope and no curvature, and the steps would zigzag.
+            lent = np.maximum(curvatures, LENT * np.abs(scores) / (1 + np.abs(eta)))
+            tamer = Quadratic(axes[wild], lent[wild])
+            step[wild] = penalty.only(wild).step(tamer, scores[wild], coordinates[wild])
+            shift = mixed(axes, step)
         if not going.all():
             active, axes, point = active[going], axes[going], point.only(going)
-            scores, curvatures, step, shift = (
-                scores[going],
-                curvatures[going],
-                step[going],
-                shift[going],
-            )
-        if (wild := modest_share(point.eta, length[going]) < 1).any():
-            # A row far on the wrong side has a slope and no curvature, and the steps would zigzag.
-            lent = np.maximum(curvatures, LENT * np.abs(scores) / (1 + np.abs(point.eta)))
-            tamer = Quadratic(axes[wild], lent[wild])
-            step[wild] = penalty.step(tamer, scores[wild], point.coordinates[wild])
-            shift = mixed(axes, step)
-        point = _downhill(loss, penalty, point, step, shift)
+            loss, penalty = loss.only(going), penalty.only(going)
+            step, shift, scores = step[going], shift[going], scores[going]
+        point = _line_search(loss, penalty, point, step, shift, scores)
     else:
         _record(found, active, point)
     found.deviance[found.deviance < PERFECT * loss.tolerance(0.0)] = 0.0
@@ -131,15 +141,32 @@ def _record(found: Point, models: Ints, point: Point) -> None:
         whole[models] = part
 
 
-def _downhill(loss: Loss, penalty: Penalty, point: Point, step: Floats, shift: Floats) -> Point:
-    """The point after each step, which is halved until the objective falls."""
-    length, before = max_norm(shift), point.deviance + penalty(point.coordinates)
-    shares = modest_share(point.eta, length)
-    while True:
+def _line_search(
+    loss: Loss, penalty: Penalty, point: Point, step: Floats, shift: Floats, scores: Floats
+) -> Point:
+    """Each step is halved until it keeps its promise, or doubled while it follows a separation."""
+
+    def after(shares: Floats) -> tuple[Point, Floats]:
         coordinates = point.coordinates + shares[:, None] * step
         eta = point.eta + shares[:, None] * shift
         deviance = loss.deviance(eta)
-        is_worse = (deviance + penalty(coordinates) >= before) & (shares * length > SAFE_STEP)
-        if not is_worse.any():
-            return Point(coordinates, eta, deviance)
+        return Point(coordinates, eta, deviance), deviance + penalty(coordinates)
+
+    length, before = max_norm(shift), point.deviance + penalty(point.coordinates)
+    # About what the whole step should gain.
+    promise = dot(scores, shift) - (point.deviance + penalty(point.coordinates + step) - before) / 2
+    shares = modest_share(point.eta, length)
+    moved, objective = after(shares)
+    while (is_worse := (before - objective <= shares * promise / 2) & (shares * length > 1)).any():
         shares[is_worse] /= 2
+        moved, objective = after(shares)
+    growing = (point.deviance - moved.deviance > WINDFALL * promise) & (penalty is NO_PENALTY)
+    for _ in range(MOST_DOUBLINGS if growing.any() else 0):
+        shares *= 2
+        further = after(shares)[0]
+        growing &= further.deviance < moved.deviance - loss.tolerance(moved.deviance)
+        growing &= modest_share(point.eta, shares * length) == 1
+        if not growing.any():
+            break
+        _record(moved, np.flatnonzero(growing), further.only(growing))
+    return moved

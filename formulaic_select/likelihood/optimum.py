@@ -1,11 +1,10 @@
 """The maximum-likelihood fit of any set of columns.
 
 Which columns count is settled as for least squares, by a `Span` under the prior weights, so no fit
-can change a rank. The span also gives orthonormal axes, on which Newton's method is untroubled by
-the columns' units and correlations.
+can change a rank. The span also gives orthonormal axes, from which the coefficients are read.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,15 +37,23 @@ class Likelihood:
         self.x, self.loss, self.intercept = x, Loss.of(y, weights, offset, family), intercept
         self.problem = Problem.of(summary, intercept)
         self.centre = summary.mean[:-1] if intercept else np.zeros(x.shape[1])
+        self.lengths = np.sqrt(np.where(self.problem.squares > 0, self.problem.squares, 1.0))
         self.constant = 1 / np.sqrt(summary.weight)  # every entry of the intercept's axis
+        self._known: dict[tuple[int, ...], tuple[Span, Floats, float, bool]] = {}
 
-    @property
+    @cached_property
     def level(self) -> Floats:
         return self.loss.level(self.intercept)
 
     def fit(self, columns: Ints) -> "Optimum":
+        """The empty and the full model are fitted only once, as several procedures need them."""
+        if (known := self._known.get(key := tuple(columns.tolist()))) is not None:
+            return Optimum(self, *known)
         span = Span.of(self.problem, columns, growing=True)
-        return self.fit_from(span, self.loss.nearly_saturated(), self.level)
+        found = self.fit_from(span, self.loss.nearly_saturated() if key else self.level, self.level)
+        if len(columns) in (0, len(self.centre)):
+            self._known[key] = span, found.eta, found.deviance, found.converged
+        return found
 
     @np.errstate(under="ignore")
     def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
@@ -54,37 +61,44 @@ class Likelihood:
         axes = self.axes(span)
         response, weights = self.loss.working(eta)
         guess = self.loss.offset + Quadratic(axes, weights).shift(weights * response)
-        found, converged = maximize_likelihood(
-            self.loss_on(span), axes[None], guess[None], fallback
-        )
-        return Optimum(self, span, axes, found.eta[0], float(found.deviance[0]), bool(converged[0]))
+        loss = self.loss_on(span)
+        found, converged = maximize_likelihood(loss, axes[None], guess[None], fallback)
+        return Optimum(self, span, found.eta[0], float(found.deviance[0]), bool(converged[0]))
+
+    def columns(self, chosen: Ints) -> Floats:
+        """One a row: the intercept's, and then these, centred and at a length of one."""
+        if not len(chosen):  # spares the copy of them all
+            return np.full((int(self.intercept), len(self.x)), self.constant)
+        return self.directions[np.append(np.full(int(self.intercept), -1), chosen)]
+
+    @cached_property
+    def directions(self) -> Floats:
+        """Every column as `columns` gives it, with the intercept's last."""
+        directions = np.empty((len(self.centre) + 1, len(self.x)))
+        np.subtract(self.x.T, self.centre[:, None], out=directions[:-1])
+        directions[:-1] /= self.lengths[:, None]
+        directions[-1] = self.constant
+        return directions
+
+    def loadings(self, span: Span) -> Floats:
+        """The mixes of a model's `columns` that are orthonormal under the weights, one a row."""
+        first = int(self.intercept)
+        loadings = np.eye(first + len(span.basis))
+        loadings[first:, first:] = span.inverse.T * self.lengths[span.basis]
+        return loadings
 
     def axes(self, span: Span) -> Floats:
         """They span the model, and are orthonormal under the weights. The intercept's is first."""
-        first = int(self.intercept)
-        axes = np.empty((first + len(span.basis), len(self.x)))
-        axes[:first] = self.constant
-        np.matmul(span.inverse.T, self.centred(span.basis), out=axes[first:])
-        return axes
-
-    def directions(self, columns: Ints) -> Floats:
-        """Some columns, one a row, centred and at a length of one."""
-        return self.centred(columns) / np.sqrt(self.problem.squares[columns, None])
+        return self.loadings(span) @ self.columns(span.basis)
 
     def loss_on(self, span: Span) -> Loss:
         """The loss, with a tolerance that allows for the rounding error in this model's axes."""
-        lengths = np.sqrt(self.problem.squares[span.basis])
-        condition = (lengths * np.abs(span.inverse).max(axis=1, initial=0)).max(initial=1)
+        condition = np.abs(self.loadings(span)).max(initial=1)
         return replace(self.loss, condition=float(condition))
 
-    def coordinates(self, axes: Floats, eta: Floats) -> Floats:
-        """The place on a model's axes that is nearest to η."""
+    def products(self, axes: Floats, eta: Floats) -> Floats:
+        """With η less the offset. On orthonormal axes they are the nearest coordinates."""
         return (self.loss.weights * (eta - self.loss.offset)) @ axes.T
-
-    def centred(self, columns: Ints) -> Floats:
-        centred = self.x.T[columns]
-        centred -= self.centre[columns, None]
-        return centred
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,10 +107,13 @@ class Optimum:
 
     likelihood: Likelihood
     span: Span
-    axes: Floats
     eta: Floats  # with the offset
     deviance: float
     converged: bool  # whether the deviance settled
+    # What a search has learnt of the blocks of columns that it passed over, by their first column:
+    # about what moving one would add to η, and the least that the deviance can be without one.
+    shifts: dict[int, Floats] = field(default_factory=dict)
+    least_without: dict[int, float] = field(default_factory=dict)
 
     @property
     def basis(self) -> Ints:
@@ -109,7 +126,11 @@ class Optimum:
     @property
     def rank(self) -> int:
         """The intercept counts."""
-        return len(self.axes)
+        return len(self.basis) + self.likelihood.intercept
+
+    @cached_property
+    def axes(self) -> Floats:
+        return self.likelihood.axes(self.span)
 
     @property
     def design(self) -> Floats:
@@ -123,9 +144,9 @@ class Optimum:
     @cached_property
     def coordinates(self) -> Floats:
         """η, less the offset, on the axes."""
-        rough = self.likelihood.coordinates(self.axes, self.eta)
+        rough = self.likelihood.products(self.axes, self.eta)
         # The axes are orthonormal to some eight digits. A second pass gives the rest.
-        return rough + self.likelihood.coordinates(self.axes, self.eta - rough @ self.axes)
+        return rough + self.likelihood.products(self.axes, self.eta - rough @ self.axes)
 
     @cached_property
     def coefficient_map(self) -> Floats:

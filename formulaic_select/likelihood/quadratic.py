@@ -21,6 +21,11 @@ def along(axes: Floats, values: Floats) -> Floats:
     return (axes @ values[..., None])[..., 0]
 
 
+def dot(first: Floats, second: Floats) -> Floats:
+    """Along the last axis."""
+    return (first[..., None, :] @ second[..., None])[..., 0, 0]
+
+
 def mixed(axes: Floats, coordinates: Floats) -> Floats:
     """The mix of the axes that has these coordinates."""
     return (coordinates[..., None, :] @ axes)[..., 0, :]
@@ -48,6 +53,10 @@ class Quadratic:
     def step(self, scores: Floats) -> Floats:
         """Newton's step, in coordinates."""
         return np.linalg.solve(self.hessian, along(self.axes, scores)[..., None])[..., 0]
+
+    def damping(self, step: Floats) -> Floats:
+        """What it adds to the cost of a step."""
+        return DAMPING * dot(self.hessian.diagonal(axis1=-2, axis2=-1), step**2)
 
     def shift(self, scores: Floats) -> Floats:
         """What that step adds to η."""

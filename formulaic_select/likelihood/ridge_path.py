@@ -8,39 +8,43 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints, Mask
 from ..linalg.lasso_path import Fits
+from ..linalg.span import NO_COLUMNS
 from ..linalg.spectrum import Spectrum
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
 from .penalized import ScaledColumns
-from .quadratic import Quadratic, along
+from .quadratic import TINY, Quadratic, along, dot
 
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
 MARGIN = 300
-ROUGHNESS = 1e-6  # good enough to compare penalties by
+ROUGHNESS = 1e-5  # good enough to compare penalties by
 
 
 @dataclass(frozen=True, eq=False)
 class Squares(Penalty):
-    stiffness: Floats  # of each axis
+    stiffness: Floats  # a matrix for each model
 
     def __call__(self, coordinates: Floats) -> Floats:
-        return coordinates**2 @ self.stiffness
+        return dot(along(self.stiffness, coordinates), coordinates)
 
     def step(self, quadratic: Quadratic, scores: Floats, coordinates: Floats) -> Floats:
-        gradient = along(quadratic.axes, scores) - self.stiffness * coordinates
-        hessian = quadratic.hessian + np.diag(self.stiffness)
-        return np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        gradient = along(quadratic.axes, scores) - along(self.stiffness, coordinates)
+        return np.linalg.solve(quadratic.hessian + self.stiffness, gradient[..., None])[..., 0]
+
+    def only(self, models: Mask) -> "Squares":
+        return Squares(self.stiffness[models])
 
 
 class GlmRidgePath:
     @np.errstate(under="ignore")
-    def __init__(self, likelihood: Likelihood, standardize: bool) -> None:
-        self.loss, self.columns = likelihood.loss, ScaledColumns.of(likelihood, standardize)
+    def __init__(self, likelihood: Likelihood, standardize: bool, kept: Ints = NO_COLUMNS) -> None:
+        self.loss, self.columns = likelihood.loss, ScaledColumns.of(likelihood, standardize, kept)
         columns, rows = self.columns, likelihood.summary.rows(likelihood.intercept)
         self.spectrum = Spectrum.of(rows[:, columns.used] / columns.scales)
         self.axes = np.vstack([columns.null.axes, self.spectrum.scores(columns.values().T).T])
+        self._latest = columns.start(len(self.spectrum.values))
 
     def limits(self) -> Floats:
         """Penalties that are as good as none, and as good as infinite."""
@@ -55,27 +59,44 @@ class GlmRidgePath:
         return np.array([low, MARGIN * curvatures.max()])
 
     @np.errstate(under="ignore")
+    def first_guess(self, penalties: Floats) -> int:
+        """Which of them is best by Mallows' Cp, in the quadratic approximation at the null fit."""
+        null = self.columns.null
+        (scores, curvatures), axes = self.loss.derivatives(null.eta), self.axes[null.rank :]
+        variances = axes**2 @ curvatures + TINY
+        dispersion = scores @ scores / (curvatures.sum() + TINY)
+        lost = 1 / (1 + variances * self.spectrum.values / penalties[:, None])
+        risks = lost**2 @ ((axes @ scores) ** 2 / variances) - 2 * dispersion * lost.sum(axis=1)
+        return int(risks.argmin())
+
+    @np.errstate(under="ignore")
+    def optimum(self, penalty: float, tight: bool) -> tuple[Point, bool]:
+        """And whether it was reached. It starts from the one before, so that should be near."""
+        squares, roughness = Squares(self._stiffness(penalty)[None]), 0.0 if tight else ROUGHNESS
+        self._latest, converged = minimize(
+            self.loss, self.axes[None], self._latest, squares, roughness=roughness
+        )
+        return self._latest, bool(converged[0])
+
+    @np.errstate(under="ignore")
     def fits(self, penalties: Floats, tight: bool) -> Fits:
         """Tuning has no need of a `tight` fit."""
-        null, roughness = self.columns.null, 0.0 if tight else ROUGHNESS
-        start = np.append(null.coordinates, np.zeros(len(self.spectrum.values)))
-        point, converged = Point(start[None], null.eta[None], np.array([null.deviance])), True
-        coordinates = np.empty((len(self.axes), len(penalties)))
+        coordinates, converged = np.empty((len(self.axes), len(penalties))), True
         for place in np.argsort(-penalties):
-            penalty = self._penalty(penalties[place])
-            point, arrived = minimize(self.loss, self.axes[None], point, penalty, None, roughness)
+            point, arrived = self.optimum(penalties[place], tight)
             coordinates[:, place] = point.coordinates[0]
-            converged &= bool(arrived[0])
-        free, shrunk = np.split(coordinates, [null.rank])
+            converged &= arrived
+        free, shrunk = np.split(coordinates, [self.columns.null.rank])
         return self.columns.fits(free, self.spectrum.combine(shrunk), converged)
 
     @np.errstate(under="ignore")
     def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
-        """The trace of a fit's hat matrix, without the intercept's."""
+        """The trace of a fit's hat matrix, without what is not penalised."""
         curvatures = self.loss.derivatives(self.columns.eta(intercept, slopes))[1]
         hessian = Quadratic(self.axes, curvatures).hessian
-        kept = np.linalg.solve(hessian + np.diag(self._penalty(penalty).stiffness), hessian)
+        kept = np.linalg.solve(hessian + self._stiffness(penalty), hessian)
         return float(kept.diagonal()[self.columns.null.rank :].sum())
 
-    def _penalty(self, penalty: float) -> Squares:
-        return Squares(np.append(np.zeros(self.columns.null.rank), penalty / self.spectrum.values))
+    def _stiffness(self, penalty: float) -> Floats:
+        free = np.zeros(self.columns.null.rank)
+        return np.diag(np.concatenate([free, penalty / self.spectrum.values]))

@@ -15,7 +15,7 @@ from .best_subset import BestSubset
 from .criteria import Criterion
 from .fixed import Fixed, Null
 from .lasso import Lasso
-from .procedure import Procedure
+from .procedure import Procedure, passes_through_rows
 from .ridge import Ridge
 from .rules import TermNames
 from .stepwise import Stepwise
@@ -30,12 +30,29 @@ class Entry(NamedTuple):
 
 
 def _penalized(
-    kind: type[Penalized], design: Design, penalty: ArrayLike | None = None, **options: Any
+    kind: type[Penalized],
+    design: Design,
+    penalty: ArrayLike | None = None,
+    keep: TermNames = None,
+    **options: Any,
 ) -> Procedure:
-    return kind(design.spec, design.family, read_penalties(penalty), **options)
+    kept = kept_terms(design, keep)
+    return kind(design.spec, design.family, read_penalties(penalty), kept=kept, **options)
 
 
-SEARCH, TUNING = ("criterion", "keep", "max_terms"), ("penalty", "standardize", "rule")
+def kept_terms(design: Design, keep: TermNames) -> tuple[int, ...]:
+    """Those that a penalty is to spare, with their margins."""
+    spec = design.spec
+    kept = spec.layout.with_margins(spec.find("keep", keep))
+    if kept and passes_through_rows(spec, design, kept):
+        raise FormulaicSelectError(
+            f"The terms in keep leave no residual degree of freedom in {design.distinct:,} rows. "
+            "Name fewer."
+        )
+    return kept
+
+
+SEARCH, TUNING = ("criterion", "keep", "max_terms"), ("penalty", "standardize", "rule", "keep")
 CATALOGUE = {
     "null": Entry(lambda design: Null(design.spec, design.family)),
     "full": Entry(lambda design: Fixed(design.spec, design.family, design.spec.all_terms)),
@@ -67,10 +84,10 @@ def read_models(models: ModelNames) -> dict[str, str]:
 def make_procedure(
     kind: str, design: Design, criterion: str | Criterion | None, keep: TermNames
 ) -> Procedure:
-    """One of a report's models. The report's criterion and kept terms go to those that search."""
+    """One of a report's models. The report's criterion and kept terms go to those that select."""
     if kind not in CATALOGUE:
         return Fixed(design.spec, design.family, nested_terms(design.spec, kind))
-    shared = {"criterion": criterion, "keep": keep}
+    shared = {"criterion": criterion, "keep": None if kind == "ridge" else keep}
     own = {name: value for name, value in shared.items() if name in CATALOGUE[kind].options}
     return with_options(kind, design, own)
 

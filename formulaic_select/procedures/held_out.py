@@ -7,7 +7,7 @@ than that chance. The loss of a row that was not confidently wrong stays as it i
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..data.source import Data
 from ..families import Binomial, Family
 from .procedure import Model
@@ -16,14 +16,18 @@ BLOCK_CELLS = 2**16  # stays in the cache
 
 
 @np.errstate(divide="ignore")
+def supported_range(
+    family: Family, y: Floats, training_rows: Ints | float
+) -> tuple[Floats, Floats]:
+    """The least and the greatest η at which each row is scored."""
+    least, unbounded = 1 / (2 * training_rows + 2), np.full(y.shape, np.inf)
+    low = -unbounded if family.is_least_squares else family.link(least * np.minimum(y, 1))
+    return low, -family.link(least * (1 - y)) if isinstance(family, Binomial) else unbounded
+
+
 def row_deviances(family: Family, y: Floats, eta: Floats, training_rows: float) -> Floats:
     """At a weight of one. The rows run along the last axis, and η includes the offset."""
-    if not family.is_least_squares:
-        least = 1 / (2 * training_rows + 2)
-        eta = np.maximum(eta, family.link(least * np.minimum(y, 1)))
-        if isinstance(family, Binomial):
-            eta = np.minimum(eta, -family.link(least * (1 - y)))
-    return family.deviances(y, eta)
+    return family.deviances(y, eta.clip(*supported_range(family, y, training_rows)))
 
 
 def mean_deviances(

@@ -1,6 +1,7 @@
 """The lasso and the elastic net, with the objective of scikit-learn's ElasticNet."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -10,7 +11,6 @@ from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..likelihood.lasso_path import GlmLassoPath
 from ..linalg.lasso_path import Fits, LassoPath
-from .procedure import likelihood_of
 from .tuning import Path, Penalized, on_lattice
 
 PENALTIES_PER_DECADE = 10  # tuned: twice as many lower the least error by next to nothing
@@ -40,28 +40,30 @@ class Lasso(Penalized):
 class _LassoPath(Path):
     l1_ratio: float
 
+    @cached_property
     def engine(self) -> LassoPath | GlmLassoPath:
-        """Made anew each time, as it can be the size of the rows."""
-        spec, family = self.procedure.spec, self.procedure.family
-        intercept, standardize = spec.layout.intercept, self.procedure.standardize
-        if family.is_least_squares:
-            summary = spec.coding.summary(self.data.summary)
-            return LassoPath.of(summary, intercept, standardize, self.l1_ratio)
-        likelihood = likelihood_of(self.data.rows.coded(spec.coding), family, intercept)
-        return GlmLassoPath(likelihood, standardize, self.l1_ratio)
+        lasso, spec = self.procedure, self.procedure.spec
+        if not lasso.family.is_least_squares:
+            return GlmLassoPath(
+                self.likelihood(), lasso.standardize, self.l1_ratio, lasso.kept_columns
+            )
+        if self.partialled:
+            return LassoPath.of(self.partialled.summary, True, False, self.l1_ratio)
+        summary = spec.coding.summary(self.data.summary)
+        return LassoPath.of(summary, spec.layout.intercept, lasso.standardize, self.l1_ratio)
 
     def grid(self) -> Floats:
-        return on_lattice(self.engine().grid(), PENALTIES_PER_DECADE)
+        return on_lattice(self.engine.grid(), PENALTIES_PER_DECADE)
 
     def solve(self, penalties: Floats, precise: bool) -> Fits:
-        return self.engine().fits(penalties, tight=precise)
+        fits = self.engine.fits(penalties, tight=precise)
+        return self.partialled.restored(fits) if self.partialled else fits
 
     def effective_df(self, penalties: Floats) -> Floats:
-        """The intercept, and a lasso's slopes that are not zero or the trace of a net's hat."""
-        intercepts, slopes, _ = self.solve(penalties, precise=True)
-        found = np.count_nonzero(slopes, axis=0).astype(float)
+        """A lasso's slopes that are not zero, or the trace of a net's hat matrix."""
+        intercepts, slopes, _ = self.engine.fits(penalties, tight=True)
+        found = np.count_nonzero(np.delete(slopes, self.procedure.kept_columns, 0), axis=0) * 1.0
         if self.l1_ratio < 1:
-            engine = self.engine()
             for j in np.flatnonzero(penalties):
-                found[j] = engine.degrees_of_freedom(penalties[j], intercepts[j], slopes[:, j])
-        return found + self.procedure.spec.layout.intercept
+                found[j] = self.engine.degrees_of_freedom(penalties[j], intercepts[j], slopes[:, j])
+        return found + self.unpenalized_rank

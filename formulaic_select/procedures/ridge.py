@@ -9,19 +9,19 @@ import numpy as np
 from ..arrays import Floats
 from ..data.error_bars import share_of_spread, standard_error
 from ..data.folds import Subset, Union
+from ..data.plans import DefaultScheme
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
-from ..likelihood.ridge_path import GlmRidgePath
+from ..errors import FormulaicSelectError
 from ..linalg.lasso_path import Fits
 from ..linalg.ridge_path import PENALTIES_PER_DECADE, RidgePath
 from ..linalg.roots import column_squares
 from ..linalg.summarizing import summarize
-from .procedure import likelihood_of
+from .ridge_likelihood import LikelihoodPath
 from .tuning import Curve, ErrorFunction, Path, Penalized, on_lattice
 
 # Leave-one-out redoes the scaling without each row, up to these sizes.
 MOST_RESCALED_ROWS, MOST_RESCALED_FLOPS = 1000, 2e9
-LIKELIHOOD_PENALTIES_PER_DECADE = 4
 # Both are tuned for speed. Past the first, tuning within a training set keeps that set's scaling.
 # Past the second, tall data's grid lies on the lattice, so that folds keep only their errors.
 VERY_WIDE, MANY_COLUMNS = 2000, 200
@@ -32,13 +32,29 @@ class Ridge(Penalized):
     generalized: bool = False  # tune by GCV, in place of the folds
     title = "Ridge regression"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.generalized and self.kept:
+            raise FormulaicSelectError("cv='gcv' cannot be used with keep. Use a number of folds.")
+
     def path(self, data: Data, least: float = 0.0) -> Path:
         if self.family.is_least_squares:
             return _LeastSquaresPath(self, data, least)
-        return _LikelihoodPath(self, data)
+        return LikelihoodPath(self, data)
+
+    def tune(self, path: Path, penalties: Floats) -> tuple[float, Curve | None]:
+        if (
+            isinstance(path, LikelihoodPath)
+            and self._tunes_quickly(path.data)
+            and self.rule == "min"
+        ):
+            return path.quick_optimum(penalties), None
+        return super().tune(path, penalties)
 
     def curve(self, path: Path, penalties: Floats) -> Curve:
-        if isinstance(path, _LeastSquaresPath):
+        if isinstance(path, LikelihoodPath) and self._tunes_quickly(path.data):
+            return path.quick_curve(penalties)
+        if isinstance(path, _LeastSquaresPath) and not self.kept:
             data = path.data
             if self._has_closed_form(data):
                 return path.closed_form_curve(penalties, self.generalized)
@@ -53,10 +69,15 @@ class Ridge(Penalized):
     def describe_resampling(self, data: Data) -> str:
         return "GCV" if self.generalized else super().describe_resampling(data)
 
+    def _tunes_quickly(self, data: Data) -> bool:
+        """Penalties or a scheme that the user gives are followed exactly."""
+        is_default = self.penalties is None and isinstance(data.folds.scheme, DefaultScheme)
+        return is_default and not self.family.is_least_squares
+
     def _has_closed_form(self, data: Data) -> bool:
         """It cannot redo the scaling without each row, so small data does without it."""
-        if self.generalized:
-            return True
+        if self.generalized or self.kept:
+            return self.generalized
         rows, columns = data.count, self.spec.width
         leaves_rows_out = isinstance(data.folds.scheme, LeaveOneOut) and len(data.folds) == rows
         flops = rows * columns * min(rows, columns) ** 2
@@ -72,30 +93,32 @@ class _LeastSquaresPath(Path):
 
     @cached_property
     def engine(self) -> RidgePath:
+        if self.partialled:
+            return RidgePath.of(self.partialled.summary, True, False, self.least)
         spec, standardize = self.procedure.spec, self.procedure.standardize
         summary = spec.coding.summary(self.data.summary)
         return RidgePath.of(summary, spec.layout.intercept, standardize, self.least)
 
     @property
-    def is_large(self) -> bool:
-        return MANY_COLUMNS < self.procedure.spec.width < self.data.count
+    def is_on_lattice(self) -> bool:
+        is_large = MANY_COLUMNS < self.procedure.spec.width < self.data.count
+        return is_large or bool(self.procedure.kept)
 
     def grid(self) -> Floats:
         grid = self.engine.grid()
-        return on_lattice(grid, PENALTIES_PER_DECADE) if self.is_large else grid
+        return on_lattice(grid, PENALTIES_PER_DECADE) if self.is_on_lattice else grid
 
     def solve(self, penalties: Floats, precise: bool) -> Fits:
-        slopes, means = (
-            self.engine.slopes(penalties),
-            self.engine.summary.mean * self.engine.intercept,
-        )
-        return Fits(means[-1] - means[:-1] @ slopes, slopes, True)
+        slopes, summary = self.engine.slopes(penalties), self.engine.summary
+        means = summary.mean * self.engine.intercept
+        fits = Fits(means[-1] - means[:-1] @ slopes, slopes, True)
+        return self.partialled.restored(fits) if self.partialled else fits
 
     def effective_df(self, penalties: Floats) -> Floats:
-        return self.engine.kept(penalties).sum(axis=0) + self.engine.intercept
+        return self.engine.kept(penalties).sum(axis=0) + self.unpenalized_rank
 
     def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
-        if self.is_large:
+        if self.is_on_lattice:
             return super().error_functions(tests, penalties)
         coding = self.procedure.spec.coding
         return [self.engine.held_out(coding.summary(test.summary)) for test in tests]
@@ -133,24 +156,3 @@ class _LeastSquaresPath(Path):
 def _parts_in_memory(data: Data) -> list[Subset]:
     parts = data.parts if isinstance(data, Union) else []
     return [part for part in parts if isinstance(part, Subset)]
-
-
-class _LikelihoodPath(Path):
-    def engine(self) -> GlmRidgePath:
-        """Made anew each time, as it is the size of the rows."""
-        ridge, spec = self.procedure, self.procedure.spec
-        rows = self.data.rows.coded(spec.coding)
-        likelihood = likelihood_of(rows, ridge.family, spec.layout.intercept)
-        return GlmRidgePath(likelihood, ridge.standardize)
-
-    def grid(self) -> Floats:
-        return on_lattice(self.engine().limits(), LIKELIHOOD_PENALTIES_PER_DECADE)
-
-    def solve(self, penalties: Floats, precise: bool) -> Fits:
-        return self.engine().fits(penalties, tight=precise)
-
-    def effective_df(self, penalties: Floats) -> Floats:
-        engine = self.engine()
-        intercepts, slopes, _ = engine.fits(penalties, tight=True)
-        traces = map(engine.degrees_of_freedom, penalties, intercepts, slopes.T)
-        return np.fromiter(traces, float) + self.procedure.spec.layout.intercept

@@ -2,21 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..data.error_bars import standard_error
 from ..data.source import Data, Fold
 from ..errors import FormulaicSelectError, check_choice
+from ..likelihood.optimum import Likelihood
 from ..linalg.lasso_path import Fits
+from ..linalg.solution import Solution
 from ..progress import progress
 from .fixed import on_design_columns
 from .held_out import mean_deviances
-from .procedure import Model, Procedure
+from .partialled import Partialled
+from .procedure import Model, Procedure, likelihood_of
 from .search import first_best
 
 RULES = ("min", "1se")
@@ -48,7 +51,28 @@ class Path(ABC):
 
     @abstractmethod
     def effective_df(self, penalties: Floats) -> Floats:
-        """The intercept counts as one."""
+        """The intercept counts as one, and so does each kept column."""
+
+    def likelihood(self) -> Likelihood:
+        spec, family = self.procedure.spec, self.procedure.family
+        return likelihood_of(self.data.rows.coded(spec.coding), family, spec.layout.intercept)
+
+    @cached_property
+    def partialled(self) -> Partialled | None:
+        """For least squares with kept terms."""
+        own, spec = self.procedure, self.procedure.spec
+        if not (own.kept and own.family.is_least_squares):
+            return None
+        summary = spec.coding.summary(self.data.summary)
+        return Partialled.of(summary, spec.layout.intercept, own.standardize, own.kept_columns)
+
+    @property
+    def unpenalized_rank(self) -> int:
+        own, spec = self.procedure, self.procedure.spec
+        if not own.kept:
+            return int(spec.layout.intercept)
+        summary = spec.coding.summary(self.data.summary).of_columns(own.kept_columns)
+        return Solution(summary, spec.layout.intercept).rank
 
     def error_functions(self, tests: Sequence[Data], penalties: Floats) -> list[ErrorFunction]:
         """Exact at these penalties. Default grids lie on one lattice, so they share those."""
@@ -66,9 +90,16 @@ class Shrunk(Model):
     path: Path
     penalties: Floats
     penalty: float
-    curve: Curve | None  # None if there was nothing to choose
+    known_curve: Curve | None
     own_slopes: Floats  # of the full model's columns
     converged: bool
+
+    @cached_property
+    def curve(self) -> Curve | None:
+        """None if there was nothing to choose."""
+        if self.known_curve or len(self.penalties) == 1:
+            return self.known_curve
+        return self.path.procedure.curve(self.path, self.penalties)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +107,7 @@ class Penalized(Procedure):
     penalties: Floats | None = None
     standardize: bool = True
     rule: str = "min"
+    kept: tuple[int, ...] = field(default=(), kw_only=True)  # the terms that are not penalised
 
     def __post_init__(self) -> None:
         check_choice("rule", self.rule, RULES)
@@ -84,6 +116,11 @@ class Penalized(Procedure):
                 f"standardize must be True or False, not {self.standardize!r}."
             )
 
+    @cached_property
+    def kept_columns(self) -> Ints:
+        """Among the full model's own."""
+        return np.flatnonzero(np.isin(self.spec.coding.owners, self.kept))
+
     @abstractmethod
     def path(self, data: Data, least: float = 0.0) -> Path:
         """No penalty below `least` will be asked of it."""
@@ -91,22 +128,26 @@ class Penalized(Procedure):
     def fit(self, data: Data) -> Shrunk:
         path = self.path(data)
         penalties = path.grid() if self.penalties is None else self.penalties
-        curve = self.curve(path, penalties) if len(penalties) > 1 else None
-        penalty = float(penalties[0]) if curve is None else self._choose(penalties, curve)
+        penalty, curve = self.tune(path, penalties) if len(penalties) > 1 else (penalties[0], None)
         intercepts, slopes, converged = path.solve(np.array([penalty]), precise=True)
         spec, own = self.spec, slopes[:, 0]
-        terms = tuple(np.unique(spec.coding.owners[own != 0]).tolist())
+        terms = tuple(sorted({*spec.coding.owners[own != 0].tolist(), *self.kept}))
         return Shrunk(
             terms if self.selects else spec.all_terms,
             float(intercepts[0]),
             on_design_columns(spec, spec.coding, own),
             path,
             penalties,
-            penalty,
+            float(penalty),
             curve,
             own,
             converged,
         )
+
+    def tune(self, path: Path, penalties: Floats) -> tuple[float, Curve | None]:
+        """The penalty that the rule chooses, and the curve if that took all of it."""
+        curve = self.curve(path, penalties)
+        return self._choose(penalties, curve), curve
 
     def curve(self, path: Path, penalties: Floats) -> Curve:
         errors, ratios = [], []

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import formulaic_select as fs
-from formulaic_select.families import BINOMIAL, FAMILIES, POISSON
+from formulaic_select.families import BINOMIAL, FAMILIES, POISSON, TRIALS
 from formulaic_select.formula.design.construction import learn_spec
 from formulaic_select.likelihood import refits as refits_module
 from formulaic_select.likelihood.loss import Loss
@@ -49,6 +49,16 @@ def test_screening_equals_refitting_every_move(seed, direction):
     arguments, bounds = awkward(seed)
     with np.errstate(all="raise"):
         search(Likelihood(*arguments), bounds, direction, 2, check=check_against_refits)
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 10**6), st.sampled_from(["backward", "stepwise"]))
+def test_screening_equals_refitting_for_shares_of_trials(seed, direction):
+    (x, y, _, offset, intercept, _), bounds = awkward(seed)
+    trials = np.random.default_rng(seed).choice([1.0, 3, 40, 2000], len(y))
+    shares = np.round(trials * y / (1 + y) * 1.9).clip(max=trials) / trials
+    likelihood = Likelihood(x, shares, trials, offset, intercept, TRIALS)
+    search(likelihood, bounds, direction, 2, check=check_against_refits)
 
 
 def test_a_drop_that_leaves_light_rows_far_on_the_wrong_side_converges():

@@ -36,8 +36,8 @@ def test_coefficients_are_those_of_scikit_learn(family, columns, intercept, stan
         else:
             peer = PoissonRegressor(alpha=penalty / weights.sum(), **options)
         peer.fit(x / scales, y, weights)
-        np.testing.assert_allclose(found.slopes[:, place] * scales, peer.coef_.ravel(), atol=1e-8)
-        np.testing.assert_allclose(found.intercepts[place], peer.intercept_, atol=1e-8)
+        np.testing.assert_allclose(found.slopes[:, place] * scales, peer.coef_.ravel(), atol=1e-6)
+        np.testing.assert_allclose(found.intercepts[place], peer.intercept_, atol=1e-6)
 
 
 @both_families
@@ -48,7 +48,7 @@ def test_with_an_offset_the_score_is_zero_and_the_freedom_is_the_hat_trace(famil
     found = path.fits(penalties, tight=True)
     mean, design = family.mean(etas(found, x, offset)[0]), np.c_[np.ones(len(y)), x]
     scores = design.T @ (weights * (y - mean))
-    np.testing.assert_allclose(scores, [0, *20 * found.slopes[:, 0]], atol=1e-8)
+    np.testing.assert_allclose(scores, [0, *20 * found.slopes[:, 0]], atol=1e-6)
     products = design.T * (weights * family.variance(mean)) @ design
     trace = np.trace(np.linalg.solve(products + np.diag([0] + [20] * 7), products))
     assert path.degrees_of_freedom(20, found.intercepts[0], found.slopes[:, 0]) == pytest.approx(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.linalg import null_space
 from scipy.optimize import linprog
 
-from formulaic_select.families import BINOMIAL, POISSON
+from formulaic_select.families import BINOMIAL, POISSON, TRIALS
 from formulaic_select.likelihood import separation
 from formulaic_select.likelihood.optimum import Likelihood
 from tests.likelihood.driver import draw
@@ -31,11 +31,13 @@ def by_one_program(design, y, family):
     return found.x[columns:] > 0.5
 
 
-@given(st.integers(0, 10**6), st.sampled_from([BINOMIAL, POISSON]), st.booleans())
+@given(st.integers(0, 10**6), st.sampled_from([BINOMIAL, POISSON, TRIALS]), st.booleans())
 def test_rows_and_coefficients_are_those_of_a_plain_program(seed, family, intercept):
     random = np.random.default_rng(seed)
     x = random.choice([-1.0, 0, 0, 0, 1, 2], size=(random.integers(6, 30), 4))
     y = 1.0 * (x[:, 0] + x[:, 1] + random.choice([0, 1]) * random.normal(size=len(x)) > 1)
+    if family is TRIALS:
+        y[random.random(len(y)) < 0.1] = 0.4
     optimum, found = separation_of(x * [1e-6, 1, 1e6, 1], y, family, intercept)
     design = np.c_[np.ones(len(y)), x[:, optimum.basis]] if intercept else x[:, optimum.basis]
     rows = by_one_program(design, y, family)
