@@ -25,7 +25,9 @@ from ..inference.original_scale import Smearing
 from ..inference.predictor import Predictor, response_residuals
 from ..inference.regression import Regression
 from ..partitioned.partitions import mapped
-from ..procedures.procedure import no_full_model
+from ..procedures.best_subset import BestSubset
+from ..procedures.full_model import no_full_model
+from ..procedures.stepwise import Stepwise
 from ..render.document import Section
 from ..render.style import Style
 from .checks import check_sentences, checks_section
@@ -294,9 +296,13 @@ class Fit(Result):
         shown = [] if fitted.is_penalized else [fitted.regression]
         largest = shown[0] if shown else None
         could_leave_out = fitted.is_penalized or fitted.procedure.selects
-        if could_leave_out and not no_full_model(spec, self._design):
+        if could_leave_out and not no_full_model(self._design):
             largest = Regression.of(self._design, spec.all_terms, fitted.vcov)
-        return partial(check_sentences, self._design, shown, largest)
+        procedure = fitted.procedure
+        criterion = (
+            procedure.rules.criterion if isinstance(procedure, Stepwise | BestSubset) else None
+        )
+        return partial(check_sentences, self._design, shown, largest, criterion=criterion)
 
     def _title(self) -> str:
         return self._fitted.procedure.title

@@ -44,6 +44,7 @@ from .response import Response, answered_rows, learn_response
 from .sample import Sample, draw_sample, is_name
 from .screening import (
     CONSTANT,
+    Screened,
     check_response_apart,
     not_numeric,
     screen_predictors,
@@ -87,11 +88,9 @@ def learn_spec(
     parsed, columns = _read(formula, frame, [*named, *reserved])
     outcome = _outcome(parsed.response, columns, frame)
     answered = answered_rows(outcome)
-    judged, imputes = columns.take(answered), missing == "impute"
-    spared = ticks(judged) if imputes else set()
-    parsed, left_out, faults = screen_predictors(parsed, judged, {}, spared)
-    for variable in faults:  # an expression that a refusal offers would be computed on all rows
-        faults[variable] = find_fault(variable, columns[variable.name]) or faults[variable]
+    imputes = missing == "impute"
+    spared = ticks(columns.take(answered)) if imputes else set()
+    parsed, left_out, faults = _screen(parsed, columns, answered, spared)
     readings = _compute(parsed, columns, frame, faults)
 
     gaps = _gaps(parsed, columns, readings, faults)
@@ -99,9 +98,15 @@ def learn_spec(
     if imputes:
         gaps = unfillable(parsed, readings, columns, eligible)
     elif missing is None and parsed.has_dot and loses_most_rows(eligible, gaps):
-        options = {"allow_classes": allow_classes, "hierarchical": hierarchical}
         return learn_spec(
-            formula, frame, weights, groups, missing="impute", reserved=reserved, **options
+            formula,
+            frame,
+            weights,
+            groups,
+            allow_classes=allow_classes,
+            hierarchical=hierarchical,
+            missing="impute",
+            reserved=reserved,
         )
     sample = draw_sample(frame, answered, gaps, weights, groups)
     if len(sample.index) < 2:
@@ -182,6 +187,15 @@ def _read(text: str, frame: pd.DataFrame, reserved: list[str]) -> tuple[Formula,
 def _outcome(response: Variable, columns: Columns, frame: pd.DataFrame) -> Reading:
     names = borrowed(response, callers_names(), frame) if response.code else {}
     return Reading.learn(response, columns, names)
+
+
+def _screen(formula: Formula, columns: Columns, answered: Mask, spared: set[str]) -> Screened:
+    """Columns are judged on the rows that have a response."""
+    screened = screen_predictors(formula, columns.take(answered), {}, spared)
+    for variable, fault in screened.faults.items():
+        if fault.replacement:  # it would be computed on all rows, so it must suit them all
+            screened.faults[variable] = find_fault(variable, columns[variable.name]) or fault
+    return screened
 
 
 def _compute(
