@@ -44,6 +44,8 @@ HELP = {
         For counts and trials, the default allows for a dispersion that is clearly not 1.""",
     "keep": """keep : str or list of str, optional
         Terms that every selected model has, with their margins.""",
+    "unpenalized": """keep : str or list of str, optional
+        Terms that are not penalised, with their margins, as with glmnet's penalty.factor of 0.""",
     "max_terms": """max_terms : int, optional
         The most terms that the selected model may have, kept ones included.""",
     "weights": """weights : str or array, optional

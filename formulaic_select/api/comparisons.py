@@ -49,7 +49,8 @@ def compare(
     {models}
     {criterion}
     {keep}
-        The report then has their effect, by double selection.
+        The report then has their effect, by double selection. The lasso does not penalise them,
+        though ridge does.
     {cv}
     {test}
     {weights}

@@ -9,9 +9,10 @@ from ..data.plans import Resampling
 from ..errors import FormulaicSelectError
 from ..inference.fitted import Fitted
 from ..loading import build_design
-from ..procedures.catalogue import read_penalties
+from ..procedures.catalogue import kept_terms, read_penalties
 from ..procedures.lasso import Lasso
 from ..procedures.ridge import Ridge
+from ..procedures.rules import TermNames
 from ..procedures.tuning import Penalized
 from ..reports.penalized import PenalizedFit, check_unpenalized
 from .common import Frame, PerRow, public
@@ -24,6 +25,7 @@ def ridge(
     *,
     family: str | None = None,
     penalty: ArrayLike | None = None,
+    keep: TermNames = None,
     standardize: bool = True,
     rule: str = "min",
     cv: Resampling | str = None,
@@ -41,6 +43,7 @@ def ridge(
     {family}
     penalty : float or list of float, optional
         The penalty, or the ones to choose from. By default a grid follows the data's spectrum.
+    {unpenalized}
     {tuning}
     {cv}
         For least squares it may also be "gcv".
@@ -62,9 +65,10 @@ def ridge(
     design = build_design(formula, data, weights, groups, family, counts, missing)
     generalized = isinstance(cv, str) and _can_generalize(design, cv)
     design = design.resampled(None if isinstance(cv, str) else cv, seed)
-    penalties = read_penalties(penalty)
-    procedure = Ridge(design.spec, design.family, penalties, standardize, rule, generalized)
-    return _tuned(design, procedure)
+    options = read_penalties(penalty), standardize, rule, generalized
+    return _tuned(
+        design, Ridge(design.spec, design.family, *options, kept=kept_terms(design, keep))
+    )
 
 
 @public
@@ -75,6 +79,7 @@ def lasso(
     family: str | None = None,
     penalty: ArrayLike | None = None,
     l1_ratio: float = 1.0,
+    keep: TermNames = None,
     standardize: bool = True,
     rule: str = "min",
     cv: Resampling = None,
@@ -95,6 +100,7 @@ def lasso(
         they go from one that sets every slope to zero, down as far as glmnet's do.
     l1_ratio : float
         1 for the lasso, and between 0 and 1 for the elastic net.
+    {unpenalized}
     {tuning}
     {cv}
     {weights}
@@ -115,8 +121,10 @@ def lasso(
     design = build_design(formula, data, weights, groups, family, counts, missing).resampled(
         cv, seed
     )
-    penalties = read_penalties(penalty)
-    return _tuned(design, Lasso(design.spec, design.family, penalties, standardize, rule, l1_ratio))
+    options = read_penalties(penalty), standardize, rule, l1_ratio
+    return _tuned(
+        design, Lasso(design.spec, design.family, *options, kept=kept_terms(design, keep))
+    )
 
 
 def _tuned(design: Design, procedure: Penalized) -> PenalizedFit:

@@ -40,9 +40,13 @@ def penalized_coefficients(fit: Shrunk) -> Floats:
     """Only where all columns share one penalty is statsmodels' ridge exact, and not iterative."""
     ridge, data = fit.path.procedure, fit.path.data
     spec, intercept = ridge.spec, ridge.spec.layout.intercept
-    is_plain = isinstance(ridge, Ridge) and ridge.family.is_least_squares and ridge.standardize
-    is_cheap = intercept and fit.own_slopes.any() and spec.width <= MOST_COLUMNS
-    if not (is_plain and is_cheap and fit.penalty >= LEAST_PENALTY * data.summary.weight):
+    if not (
+        isinstance(ridge, Ridge)
+        and ridge.family.is_least_squares
+        and (intercept and ridge.standardize and not ridge.kept)
+        and 0 < np.count_nonzero(fit.own_slopes) <= MOST_COLUMNS
+        and fit.penalty >= LEAST_PENALTY * data.summary.weight
+    ):
         return np.append([fit.intercept] * intercept, fit.own_slopes)
     summary, slopes = spec.coding.summary(data.summary), np.zeros(spec.width)
     used, scales = scaled_columns(summary, intercept, standardize=True)

@@ -168,6 +168,9 @@ class PenalizedFit(Fit):
             f"{len(penalties)} penalties on {scaled}. Resampling: "
             f"{procedure.describe_resampling(self._design)}. Rule: {RULES[procedure.rule]}."
         )
+        if procedure.kept:
+            names = self._design.spec.layout.names
+            note += f" Not penalised: {style.names(names[t] for t in procedure.kept)}."
         return Section("Tuning", tabulated(shown, columns), notes=[note])
 
 
