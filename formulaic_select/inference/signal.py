@@ -67,7 +67,7 @@ def _either(flips: PValue, f_test: PValue) -> float:
 
 
 def _ask_f_test(null: Regression, fit: Solution) -> PValue:
-    """On a GLM's working rows it is a score test. Errors are taken along what the candidates fit."""
+    """For a GLM it is a score test. Robust errors are taken along what the candidates fit."""
     covariance, full = null.full_covariance, null.working.full
     residuals = np.append([0.0] * fit.intercept, fit.span.residuals)  # about zero
     effects = full.on_axes(residuals[None])

@@ -44,18 +44,20 @@ def of(*shape):
 
 by_aic, by_cv = (partial(fs.forward, criterion=name) for name in ("aic", "cv"))
 SETTINGS = {
-    "Forward, 400 × 200, ρ = 0.9": Setting(fs.forward, of(400, 200, 0.9), 30, runs=20),
+    "Forward, 400 × 200, ρ = 0.9": Setting(fs.forward, of(400, 200, 0.9), 30, runs=60),
     "Best subset, 100 × 10, ρ = 0.5": Setting(fs.best_subset, of(100, 10, 0.5), 3),
-    "Best subset, 100 × 20, ρ = 0.9": Setting(fs.best_subset, of(100, 20, 0.9), 3),
-    "The same, unequal noise": Setting(fs.best_subset, of(100, 20, 0.9), 3, "unequal"),
-    "The same, 20 groups": Setting(fs.best_subset, of(100, 20, 0.9), 3, "groups"),
+    "Best subset, 100 × 16, ρ = 0.9": Setting(fs.best_subset, of(100, 16, 0.9), 3),
+    "The same, unequal noise": Setting(fs.best_subset, of(100, 16, 0.9), 3, "unequal"),
+    "The same, 20 groups": Setting(fs.best_subset, of(100, 16, 0.9), 3, "groups"),
     "Forward by cv, 100 × 10": Setting(by_cv, of(100, 10, 0.5), 3),
     "Forward, 60 × 200": Setting(fs.forward, of(60, 200, 0), 3, runs=200),
     "Backward, 60 × 200": Setting(fs.backward, of(60, 200, 0), 3, runs=200),
     "Forward by AIC, 60 × 200, 8 terms": Setting(partial(by_aic, max_terms=8), of(60, 200, 0), 1),
     "Forward, fingerprints, skewed noise": Setting(fs.forward, fingerprints, 3, "skewed"),
+    "Backward, fingerprints, skewed noise": Setting(fs.backward, fingerprints, 3, "skewed"),
     "Backward, spectra": Setting(fs.backward, spectra, 1),
     "Forward, 120 × 200, logistic": Setting(fs.forward, of(120, 200, 0), 2, "binomial"),
+    "Backward, 120 × 200, logistic": Setting(fs.backward, of(120, 200, 0), 2, "binomial", 40),
     "Forward, 120 × 200, overdispersed": Setting(fs.forward, of(120, 200, 0), 2, "poisson"),
 }
 FAMILIES = {"binomial": sm.families.Binomial(), "poisson": sm.families.Poisson()}
