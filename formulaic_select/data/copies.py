@@ -25,13 +25,13 @@ NEAR, MANY_COLUMNS = 0.05, 10
 DIRECTIONS, NEIGHBOURS = 12, 8  # of the search for close rows
 
 
-def find_copies(x: Floats, y: Floats) -> Ints:
-    """A label for each row, which only its copies share."""
-    rows = numbered(row_hashes(x) ^ row_hashes(y[:, None]) * np.uint64(3))
+def find_copies(x: Floats, y: Floats, rows: Ints) -> Ints:
+    """A label for each row, which only its copies share. `rows` labels the identical ones."""
     firsts, counts = first_rows(rows), np.bincount(rows)
     if len(counts) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(counts))) > 1:
         entries = _entries(rows, times)
-        return find_copies(x[first_rows(entries)], y[first_rows(entries)])[entries]
+        once = first_rows(entries)
+        return find_copies(x[once], y[once], rows[once])[entries]
     repeated = int(np.count_nonzero(counts > 1))
     are_many = repeated >= FEWEST_REPEATED and len(counts) <= (1 - LEAST_SHARE) * len(y)
     labels: Ints = np.arange(len(y))

@@ -15,10 +15,11 @@ from ..linalg.solution import Solution
 from ..linalg.summary import Summary
 from .folds import split
 from .labels import first_rows, numbered, row_hashes
-from .plans import Resampling, default_scheme, resolve_scheme
+from .plans import BlockFolds, Resampling, default_scheme, resolve_scheme
 from .rows import Rows
 from .schemes import Scheme
 from .source import Data, Folds, Source
+from .units import Dependence
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,8 @@ class Design(Data):
     @cached_property
     def folds(self) -> Folds:
         scheme = self.scheme or default_scheme(self.source, self.spec.width)
-        return split(self.source, scheme, self.seed)
+        design = self if isinstance(scheme, BlockFolds) else self.ignoring_order()
+        return split(design.source, scheme, self.seed)
 
     @property
     def is_in_memory(self) -> bool:
@@ -64,7 +66,14 @@ class Design(Data):
 
     @property
     def is_near_random_walk(self) -> bool:
-        return False
+        """If so, no blocks are independent, and no test holds."""
+        order = self.rows.dependence.order if self.is_in_memory else None
+        return bool(order and order.is_near_random_walk)
+
+    def ignoring_order(self) -> "Design":
+        if self.source.unit_kind != "blocks":
+            return self
+        return replace(self, source=self.rows.ignoring_order())
 
     def factors_within_groups(self, terms: Sequence[int]) -> list[int]:
         """Those of the terms that have each level in one group: a new group brings new levels."""
@@ -82,7 +91,8 @@ class Design(Data):
         return [term for term in terms if lies_within(term)]
 
     def without_groups(self) -> "Design":
-        rows = replace(self.rows, groups=None, known_dependence=None)
+        known = None if self.sample.counts is None else Dependence.declared(self.count)
+        rows = replace(self.rows, groups=None, known_dependence=known).ignoring_order()
         return replace(self, source=rows, sample=replace(self.sample, groups=None))
 
     @cached_property
@@ -119,7 +129,7 @@ class Design(Data):
 
     def resampled(self, cv: Resampling, seed: int) -> "Design":
         check_count("seed", seed, 0)
-        scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample.complete)
+        scheme = None if cv is None else resolve_scheme(cv, self.source, self.sample)
         return replace(self, scheme=scheme, seed=seed)
 
     def expect_folds(self) -> None:

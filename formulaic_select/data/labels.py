@@ -23,9 +23,13 @@ def first_rows(labels: Ints) -> Ints:
     return np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
 
 
-def row_hashes(x: Floats) -> Hashes:
+def identical_rows(x: Floats, y: Floats) -> Ints:
+    return numbered(row_hashes(x) + row_hashes(y[:, None], seed=1))
+
+
+def row_hashes(x: Floats, seed: int = 0) -> Hashes:
     """Equal for rows that are identical to twelve digits."""
-    multipliers = np.random.default_rng(0).integers(2**64, size=x.shape[1], dtype=np.uint64) | 1
+    multipliers = np.random.default_rng(seed).integers(2**64, size=x.shape[1], dtype=np.uint64) | 1
     hashes, step = np.empty(len(x), np.uint64), max(HASHED_CELLS // max(x.shape[1], 1), 16)
     for start in range(0, len(x), step):
         bits = (x[start : start + step] + 0.0).view(np.uint64)  # adding zero makes -0 into 0

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Ints, Mask
 from ..errors import FormulaicSelectError
+from ..formula.design.sample import Sample
 from .rows import Rows
 from .schemes import FOLDS, KFold, Scheme, Split
 from .source import Source
@@ -36,6 +37,14 @@ class DefaultScheme(KFold):
             f"{super().describe()}, not repeated, as by default past {MOST_REPEATED_ROWS:,} rows "
             f"or {MOST_REPEATED_CELLS:,} cells"
         )
+
+
+@dataclass(frozen=True)
+class BlockFolds(KFold):
+    """Of rows in order. Any other scheme is the user's own, and splits them as they are."""
+
+    def describe(self) -> str:
+        return f"{super().describe()}, by blocks of consecutive rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,29 +85,32 @@ class PredefinedSplits(GivenSplits):
         return GivenSplits(pairs, self.source) if pairs else super().within(rows, positions)
 
 
-def default_scheme(source: Source, columns: int) -> DefaultScheme:
+def default_scheme(source: Source, columns: int) -> KFold:
+    if source.unit_kind == "blocks":
+        return BlockFolds(min(source.unit_count, FOLDS))
     is_small = source.count <= MOST_REPEATED_ROWS and source.count * columns <= MOST_REPEATED_CELLS
     folds = int(np.clip(source.unit_count, 2, FOLDS))
     return DefaultScheme(folds, REPEATS if is_small else 1)
 
 
-def resolve_scheme(cv: Any, source: Source, complete: Mask) -> Scheme:
-    """The scheme that `cv` stands for. `complete` marks the frame's rows that are in use."""
+def resolve_scheme(cv: Any, source: Source, sample: Sample) -> Scheme:
+    """The scheme that `cv` stands for."""
     if isinstance(cv, Scheme):
         return cv
     if isinstance(cv, Integral):
-        return KFold(int(cv))
+        has_blocks = source.unit_kind == "blocks" and int(cv) <= source.unit_count
+        return BlockFolds(int(cv)) if has_blocks else KFold(int(cv))
     if isinstance(cv, str | bytes | type) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise FormulaicSelectError(
             "cv must be a number of folds, a scheme such as KFold(10), a scikit-learn splitter "
             f"or (training, validation) pairs of row numbers, not {cv!r}."
         )
-    rows = source.in_memory("A cv that is not a number or KFold")
+    rows = source.in_memory("A cv that is not a number or KFold").ignoring_order()
     if hasattr(cv, "test_fold"):  # scikit-learn's PredefinedSplit numbers the frame's own rows
-        return PredefinedSplits(_checked(list(cv.split()), complete, rows), type(cv).__name__)
+        return PredefinedSplits(_checked(list(cv.split()), sample, rows), type(cv).__name__)
     if hasattr(cv, "split"):
         return _from_splitter(cv, rows)
-    return GivenSplits(_checked(list(cv), complete, rows), "the given pairs")
+    return GivenSplits(_checked(list(cv), sample, rows), "the given pairs")
 
 
 def _from_splitter(splitter: Splitter, rows: Rows) -> GivenSplits:
@@ -106,7 +118,7 @@ def _from_splitter(splitter: Splitter, rows: Rows) -> GivenSplits:
         pairs = list(splitter.split(np.zeros((rows.count, 1)), rows.y, rows.groups))
     except ValueError as error:
         raise FormulaicSelectError(f"cv={splitter!r} cannot split these rows: {error}") from error
-    checked = _checked(pairs, np.ones(rows.count, dtype=bool), rows)
+    checked = _checked(pairs, None, rows)
     return GivenSplits(checked, type(splitter).__name__, splitter)
 
 
@@ -120,10 +132,20 @@ def _in_time_order(units: Ints) -> GivenSplits:
     return GivenSplits(pairs, "the rows' order")
 
 
-def _checked(pairs: list[Any], complete: Mask, rows: Rows) -> tuple[Split, ...]:
+def _checked(pairs: list[Any], sample: Sample | None, rows: Rows) -> tuple[Split, ...]:
+    """With a `sample`, the pairs number the rows of the user's frame."""
     if not pairs:
         raise FormulaicSelectError("cv holds no splits. Was it a generator that is used up?")
-    return tuple(_without_leak(*_sides(pair, complete), rows) for pair in pairs)
+    complete = sample.complete if sample else np.ones(rows.count, dtype=bool)
+    splits = [_sides(pair, complete) for pair in pairs]
+    if sample and sample.counts is not None:  # a row brings all its cases
+        cases = np.split(np.arange(rows.count), np.cumsum(sample.counts)[:-1])
+        splits = [(_gathered(cases, train), _gathered(cases, test)) for train, test in splits]
+    return tuple(_without_leak(train, test, rows) for train, test in splits)
+
+
+def _gathered(cases: list[Ints], rows: Ints) -> Ints:
+    return np.concatenate([cases[row] for row in rows])
 
 
 def _sides(pair: Any, complete: Mask) -> Split:

@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask
+from ..families import GAUSSIAN, Family
 from ..formula.design.coding import Coding
+from ..likelihood.optimum import Likelihood
 from ..linalg.summarizing import summarize
 from ..linalg.summary import ROUNDING, Summary, rounding_of
 from .copies import is_wide
 from .labels import row_hashes
 from .passes import Passes, Sums, added
+from .residuals import deviance_residuals, least_squares_residuals, wide_residuals
 from .units import Dependence, UnitKind
 
 Measure = Callable[["Rows"], Sums]
@@ -38,6 +41,7 @@ class Rows:
     offset: Floats | None = None
     has_classes: bool = False
     known_dependence: Dependence | None = None  # spares the search for it
+    family: Family = GAUSSIAN
 
     @property
     def count(self) -> int:
@@ -49,7 +53,7 @@ class Rows:
             return self.known_dependence
         if self.groups is not None:
             return Dependence.declared(self.count, self.groups)
-        return Dependence.found(self.x, self.y)
+        return Dependence.found(self.x, self.y, self._residuals)
 
     @property
     def copies(self) -> Ints:
@@ -96,6 +100,11 @@ class Rows:
         rarer = min(holders, key=np.count_nonzero)
         return rarer if np.count_nonzero(rarer) < COMMON_CLASS else None
 
+    def ignoring_order(self) -> "Rows":
+        if self.unit_kind != "blocks":
+            return self
+        return replace(self, known_dependence=Dependence.of_copies(self.copies))
+
     def has_more_rows_than(self, count: int) -> bool:
         if self.count <= count:
             return False
@@ -120,6 +129,7 @@ class Rows:
             None if self.offset is None else self.offset[rows],
             self.has_classes,
             self.dependence.take(rows),
+            family=self.family,
         )
 
     def total(self, measure: Measure) -> Callable[[], Sums]:
@@ -148,7 +158,8 @@ class Rows:
         if coding.recoding is None and np.array_equal(coding.columns, np.arange(self.x.shape[1])):
             return self  # with all that it has cached
         rounding = rounding_of(self.rounding, coding.firsts)
-        return replace(self, x=coding.apply(self.x), rounding=rounding)
+        x = coding.apply(self.x)
+        return replace(self, x=x, rounding=rounding, known_dependence=self.dependence)
 
     def shared(self, key: Hashable, compute: Callable[["Rows"], Value]) -> Value:
         """What several measures need of one chunk, computed for the first of them."""
@@ -163,6 +174,17 @@ class Rows:
     @cached_property
     def _passes(self) -> Passes:
         return Passes()
+
+    def _residuals(self) -> Floats:
+        x, y, family = self.x, self.y, self.family
+        if 2 * x.shape[1] > self.count:
+            residuals = wide_residuals(x, y)
+        elif family.is_least_squares:
+            residuals = least_squares_residuals(x, y, self.summary)
+        else:
+            likelihood = Likelihood(x, y, self.weights, self.offset, True, family, self.rounding)
+            residuals = deviance_residuals(likelihood, y, family)
+        return np.sqrt(self.weights_or_ones) * residuals
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
         by_chunk = ([measure(chunk) for measure in measures] for chunk in self.chunks())

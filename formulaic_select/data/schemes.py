@@ -20,6 +20,7 @@ from .rows import Rows
 Split = tuple[Ints, Ints]
 
 FOLDS = 10
+MOST_REPEATS = 100_000
 
 
 def generator(seed: int, *stream: int) -> np.random.Generator:
@@ -111,7 +112,7 @@ class KFold(Partitioning):
 
     def __post_init__(self) -> None:
         check_count("k", self.k, 2)
-        check_count("repeats", self.repeats, 1)
+        _check_repeats(self.repeats)
 
     def count(self, units: Ints) -> int:
         return self.k * self.repeats
@@ -172,7 +173,7 @@ class MonteCarlo(Scheme):
 
     def __post_init__(self) -> None:
         check_share("train", self.train)
-        check_count("repeats", self.repeats, 1)
+        _check_repeats(self.repeats)
 
     def count(self, units: Ints) -> int:
         return self.repeats
@@ -220,7 +221,7 @@ class Bootstrap(Scheme):
     seed: int | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        check_count("repeats", self.repeats, 1)
+        _check_repeats(self.repeats)
 
     def count(self, units: Ints) -> int:
         return self.repeats
@@ -243,6 +244,15 @@ class Bootstrap(Scheme):
 def ten_fold(units: Ints) -> KFold:
     """Ten folds, or as many as the units allow."""
     return KFold(int(np.clip(units.max() + 1, 2, FOLDS)))
+
+
+def _check_repeats(repeats: int) -> None:
+    check_count("repeats", repeats, 1)
+    if repeats > MOST_REPEATS:
+        raise FormulaicSelectError(
+            f"repeats={repeats:,} is past the limit of {MOST_REPEATS:,}. A few hundred are enough "
+            "to steady an error."
+        )
 
 
 def _rare_first(ranks: Ints, rare: Mask | None) -> Ints:

@@ -3,17 +3,59 @@
 import numpy as np
 
 from ..data.design import Design
+from ..data.plans import BlockFolds
 from ..errors import counted
+
+ENOUGH_GROUPS = 10
 
 
 def units_in_header(design: Design) -> str:
     """The end of the header's sentence on rows, before its full stop."""
-    return f", in {counted(design.source.unit_count, 'group')}" if design.is_grouped else ""
+    source = design.source
+    if source.unit_kind == "blocks":
+        return f", in {source.unit_count:,} blocks of consecutive rows"
+    return f", in {counted(source.unit_count, 'group')}" if design.is_grouped else ""
 
 
 def unit_checks(design: Design, vcov: str | None) -> dict[str, str]:
     """Sentences by the name of their check. `vcov` is None where no errors are shown."""
-    return {"copies": _copies(design)}
+    return {
+        "copies": _copies(design),
+        "order": _order(design, vcov),
+        "few_groups": _few_groups(design) if vcov == "robust" else "",
+    }
+
+
+def _order(design: Design, vcov: str | None) -> str:
+    if not (design.is_in_memory and (order := design.rows.dependence.order)):
+        return ""
+    seen = f"Neighbouring rows are alike (residual correlation {min(order.correlation, 0.99):.2f})"
+    if order.is_near_random_walk:
+        withheld = "the stars cannot be trusted" if vcov == "ordinary" else "nothing is tested"
+        return (
+            f"{seen}, as in a random walk, where unrelated series look related, so {withheld}: "
+            "model differences, as in data.diff(), and validate with cv=TimeSeriesSplit(). For a "
+            "panel, name groups=, and for rows that are merely sorted, shuffle them."
+        )
+    unheeded = []
+    if vcov == "ordinary":
+        unheeded.append("ordinary errors are too small")
+    if design.scheme and not isinstance(design.scheme, BlockFolds):
+        unheeded.append("a cv that parts neighbours is too kind")
+    effect = " and ".join(unheeded) or "errors and folds take blocks of them as the units"
+    return (
+        f"{seen}, so {effect}: for a panel, name groups=, and to predict later rows, use "
+        "cv=TimeSeriesSplit()."
+    )
+
+
+def _few_groups(design: Design) -> str:
+    if not design.is_grouped or (count := design.source.unit_count) >= ENOUGH_GROUPS:
+        return ""
+    return (
+        f"The errors are clustered in only {counted(count, 'group')}, too few to measure them "
+        "well: if only these groups matter, make them a factor in place of groups=."
+    )
 
 
 def _copies(design: Design) -> str:

@@ -8,13 +8,15 @@ from hypothesis import strategies as st
 
 import formulaic_select as fs
 from formulaic_select.data.copies import find_copies
+from formulaic_select.data.labels import identical_rows
 from tests.helpers import simulated
 
 
 def labels_of(table):
     """The response is the last column."""
     with np.errstate(all="raise"):
-        return find_copies(np.asfortranarray(table[:, :-1], float), table[:, -1].astype(float))
+        x, y = np.asfortranarray(table[:, :-1], float), table[:, -1].astype(float)
+        return find_copies(x, y, identical_rows(x, y))
 
 
 def dummies(random, rows, levels):
