@@ -28,24 +28,36 @@ DIRECTIONS, NEIGHBOURS = 12, 8  # of the search for close rows
 def find_copies(x: Floats, y: Floats, rows: Ints) -> Ints:
     """A label for each row, which only its copies share. `rows` labels the identical ones."""
     firsts, counts = first_rows(rows), np.bincount(rows)
-    if len(counts) >= FEWEST_FOR_DIVISOR and (times := int(np.gcd.reduce(counts))) > 1:
+    if (times := common_divisor(counts)) > 1:
         entries = _entries(rows, times)
         once = first_rows(entries)
         return find_copies(x[once], y[once], rows[once])[entries]
-    repeated = int(np.count_nonzero(counts > 1))
-    are_many = repeated >= FEWEST_REPEATED and len(counts) <= (1 - LEAST_SHARE) * len(y)
     labels: Ints = np.arange(len(y))
+    are_many = len(counts) <= (1 - LEAST_SHARE) * len(y)
     if not (are_many or is_wide(x)):
         return labels
-    table = np.column_stack([x, y])[firsts]
-    tried = range(x.shape[1], -1, -1 - x.shape[1] // TRIED_COLUMNS)  # from the response on
-    if are_many and all(_is_beyond_chance(repeated, table, column) for column in tried):
+    table = np.column_stack([x[firsts], y[firsts]])
+    if are_many and repeat_beyond_chance(table, counts):
         labels = rows
     if is_wide(x):
         kin, is_copied = _near_copies(table, counts)
-        if is_copied.any() and _is_beyond_chance(len(set(kin[is_copied])), table, -1):
+        if is_copied.any() and len(set(kin[is_copied])) > BEYOND_CHANCE * _by_chance(table, -1):
             labels = numbered(np.where(is_copied[rows], -1 - kin[rows], labels))
     return labels
+
+
+def common_divisor(counts: Ints) -> int:
+    """How many times the whole table was entered, by how often each different row occurs."""
+    return int(np.gcd.reduce(counts)) if len(counts) >= FEWEST_FOR_DIVISOR else 1
+
+
+def repeat_beyond_chance(table: Floats, counts: Ints, sampled: float = 1.0) -> bool:
+    """Of different rows, each seen `counts` times. They may be a `sampled` share of them all."""
+    repeated, width = int(np.count_nonzero(counts > 1)), table.shape[1]
+    tried = range(width - 1, -1, -1 - max(width - 2, 0) // TRIED_COLUMNS)
+    return repeated >= FEWEST_REPEATED and all(
+        repeated * sampled > BEYOND_CHANCE * _by_chance(table, column) for column in tried
+    )
 
 
 def is_wide(x: Floats) -> bool:
@@ -57,12 +69,12 @@ def _entries(rows: Ints, times: int) -> Ints:
     return numbered(np.argsort(np.argsort(rows, kind="stable")) // times)
 
 
-def _is_beyond_chance(matches: int, table: Floats, column: int) -> bool:
-    """Rows that match in the other columns match in this one about as often as any two do."""
+def _by_chance(table: Floats, column: int) -> float:
+    """The matches to expect, if rows that agree elsewhere tie in this column as any two do."""
     near_misses = _pairs(row_hashes(np.delete(table, column, axis=1)))
     ties = _pairs(table[:, column])
     odds = ties / max(special.comb(len(table), 2) - ties, 1)
-    return matches > BEYOND_CHANCE * near_misses * odds
+    return near_misses * odds
 
 
 def _pairs(values: np.ndarray) -> float:

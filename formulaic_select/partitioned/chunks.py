@@ -15,12 +15,13 @@ from ..errors import FormulaicSelectError
 from ..linalg.merging import merge
 from ..linalg.summarizing import summarize
 from ..linalg.summary import Summary
+from .content import checksum, content_hashes
 from .encoding import Chunk, Encoding
 from .fold_assignment import FoldAssignment
 
 FoldSummaries = dict[tuple[int, int], Summary]  # by repeat and fold
 
-GROUP, PLACE = "group", "place"
+GROUP, CONTENT = "group", "content"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class ChunkReader:
 
     encoding: Encoding
     sizes: Mapping[int, int]  # the rows used, by the number of their partition
+    checksums: Mapping[int, int]
 
     @cached_property
     def starts(self) -> dict[int, int]:
@@ -37,7 +39,10 @@ class ChunkReader:
         return dict(zip(numbers, starts, strict=False))
 
     def read(self, frame: pd.DataFrame, number: int) -> Chunk:
-        chunk = self.encoding(frame)
+        content = content_hashes(frame)
+        chunk = (
+            self.encoding(frame, content) if checksum(content) == self.checksums[number] else None
+        )
         if chunk is None or len(chunk.y) != self.sizes[number]:
             raise FormulaicSelectError(
                 "The Dask DataFrame has other rows than when it was first read. Leave its files "
@@ -46,7 +51,7 @@ class ChunkReader:
         return chunk
 
     def summary(self, frame: pd.DataFrame, number: int) -> Summary:
-        x, y, weights, _ = self.read(frame, number)
+        x, y, weights, *_ = self.read(frame, number)
         return summarize(x, y, weights, None, self.encoding.spec.rounding)
 
     def fold_summaries(
@@ -70,30 +75,31 @@ class ChunkReader:
 
     def table(self, frame: pd.DataFrame, number: int) -> pd.DataFrame:
         """The rows in a form that Dask can shuffle."""
-        return self._tabulated(self.read(frame, number), self.starts[number])
+        return self._tabulated(self.read(frame, number))
 
     def empty_table(self) -> pd.DataFrame:
-        x = np.empty((0, self.encoding.spec.layout.bounds[-1]))
-        return self._tabulated(Chunk(x, np.empty(0), None, np.empty(0, np.uint64)), 0)
+        x, no_hashes = np.empty((0, self.encoding.spec.layout.bounds[-1])), np.empty(0, np.uint64)
+        return self._tabulated(Chunk(x, np.empty(0), None, no_hashes, no_hashes))
 
     def sums_of_table(
         self, measures: Sequence[Measure], table: pd.DataFrame, _number: int
     ) -> list[Sums] | None:
         if table.empty:
             return None
-        table = table.sort_values(PLACE)  # a shuffle leaves the rows in any order
-        numbers = table.drop(columns=[GROUP, PLACE]).to_numpy()
+        table = table.sort_values(CONTENT)  # a shuffle leaves the rows in any order
+        numbers = table.drop(columns=[GROUP, CONTENT]).to_numpy()
         weights = None if self.encoding.weights is None else numbers[:, -1]
-        chunk = Chunk(numbers[:, :-2], numbers[:, -2], weights, table[GROUP].to_numpy())
+        hashes = table[GROUP].to_numpy(), table[CONTENT].to_numpy()
+        chunk = Chunk(numbers[:, :-2], numbers[:, -2], weights, *hashes)
         return self._measured(measures, chunk)
 
-    def _tabulated(self, chunk: Chunk, start: int) -> pd.DataFrame:
+    def _tabulated(self, chunk: Chunk) -> pd.DataFrame:
         weights = np.ones(len(chunk.y)) if chunk.weights is None else chunk.weights
         table = pd.DataFrame(np.column_stack([chunk.x, chunk.y, weights])).rename(columns=str)
-        return table.assign(**{GROUP: chunk.groups, PLACE: start + np.arange(len(table))})
+        return table.assign(**{GROUP: chunk.groups, CONTENT: chunk.content})
 
     def _measured(self, measures: Sequence[Measure], chunk: Chunk) -> list[Sums]:
-        x, y, weights, groups = chunk
+        x, y, weights, groups, _ = chunk
         known = Dependence.declared(len(y), groups)
         rows = Rows(x, y, weights, groups, self.encoding.spec.rounding, known_dependence=known)
         return reduce(added, ([measure(own) for measure in measures] for own in rows.chunks()))

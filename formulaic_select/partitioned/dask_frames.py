@@ -11,6 +11,7 @@ from ..formula.design.sample import Sample
 from ..formula.design.spec import Spec
 from .chunks import ChunkReader
 from .construction import learn_from_partitions
+from .content import checksum, content_hashes
 from .encoding import Encoding
 from .fold_assignment import MOST_DEALT_GROUPS
 from .partitions import Partitions, without_rows
@@ -36,7 +37,7 @@ def learn_source(
     encoding, sample, used = learn_from_partitions(request, read, allow_classes, hierarchical)
     source = PartitionedRows(
         partitions.only(used.sizes),
-        ChunkReader(encoding, used.sizes),
+        ChunkReader(encoding, used.sizes, used.checksums),
         used.log_weight,
         len(used.groups),
         used.groups if len(used.groups) <= MOST_DEALT_GROUPS else None,
@@ -47,17 +48,23 @@ def learn_source(
             f"A Dask DataFrame needs more than {columns:,} rows for this formula, and has "
             f"{source.count:,}: pass data.compute()."
         )
+    if request.groups is None:
+        used.copies.check()
     return encoding.spec, sample, source
 
 
 def held_out_source(spec: Spec, frame: "DataFrame", weights: str | None) -> PartitionedRows:
     encoding, partitions = Encoding(spec, weights), Partitions.of(frame)
-    sizes = partitions.reduce(partial(_size, encoding), partial(reduce, or_))
-    if sizes is None:
+    found = partitions.reduce(partial(_size_and_checksum, encoding), partial(reduce, or_))
+    if found is None:
         raise FormulaicSelectError("test has no complete row of positive weight.")
-    return PartitionedRows(partitions.only(sizes), ChunkReader(encoding, sizes))
+    sizes, checksums = ({number: own[j] for number, own in found.items()} for j in (0, 1))
+    return PartitionedRows(partitions.only(sizes), ChunkReader(encoding, sizes, checksums))
 
 
-def _size(encoding: Encoding, frame: pd.DataFrame, number: int) -> dict[int, int] | None:
-    chunk = encoding(frame)
-    return None if chunk is None else {number: len(chunk.y)}
+def _size_and_checksum(
+    encoding: Encoding, frame: pd.DataFrame, number: int
+) -> dict[int, tuple[int, int]] | None:
+    content = content_hashes(frame)
+    chunk = encoding(frame, content)
+    return None if chunk is None else {number: (len(chunk.y), checksum(content))}

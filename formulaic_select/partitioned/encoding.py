@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..data.labels import Hashes
 from ..formula.design.columns import Columns, column_positions
 from ..formula.design.new_rows import encode
 from ..formula.design.sample import draw_sample, read_weights
 from ..formula.design.spec import Spec
-from .level_counts import Hashes
 from .used_rows import group_hashes
 
 
@@ -21,6 +21,7 @@ class Chunk(NamedTuple):
     y: Floats  # with any offset taken off
     weights: Floats | None
     groups: Hashes | None
+    content: Hashes  # which orders the rows, whatever order they came in
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,8 @@ class Encoding:
     groups: str | None = None
     required: Sequence[str] = ()  # columns that are no terms, but whose gaps still drop rows
 
-    def __call__(self, frame: pd.DataFrame) -> Chunk | None:
-        """None if no row is used."""
+    def __call__(self, frame: pd.DataFrame, content: Hashes) -> Chunk | None:
+        """None if no row is used. `content` has a hash for each row of the frame."""
         if not len(frame):
             return None
         # These rows go first, since they may hold levels that the Spec lacks.
@@ -49,4 +50,5 @@ class Encoding:
             new.y - new.offset,
             None if weights is None else weights[new.complete],
             None if self.groups is None else group_hashes(self.groups, frame)[new.complete],
+            content[wanted][new.complete],
         )

@@ -12,15 +12,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..arrays import Ints
+from ..data.labels import Hashes
 from ..formula.design.ambiguity import Tally
 from ..formula.functions.dtypes import plain
 from ..formula.functions.levels import Declared, is_categorical, tidy, undeclared
 from ..limits import MOST_LEVELS
-
-Hashes = NDArray[np.uint64]
 
 KEPT_LEVELS = MOST_LEVELS + 1
 

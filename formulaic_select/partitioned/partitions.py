@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 BRANCHES = 8  # of the tree of merges
+MAPPED = "__mapped__"
 
 
 def without_rows(frame: "DataFrame") -> pd.DataFrame:
@@ -25,8 +26,19 @@ def without_rows(frame: "DataFrame") -> pd.DataFrame:
 
 
 def mapped(frame: "DataFrame", function: Callable[[pd.DataFrame], pd.Series]) -> "Series":
-    """Lazily, but with the refusals that the columns' names alone call for."""
-    return frame.map_partitions(partial(_run, function), meta=function(without_rows(frame)))
+    """Lazily, but with the refusals that the columns' names alone call for.
+
+    The values come as a column beside the frame's own. Otherwise Dask may read a Parquet file's
+    other columns in fewer partitions, which then do not line up with them.
+    """
+    empty = without_rows(frame)
+    values = function(empty)
+    beside = frame.map_partitions(partial(_beside, function), meta=empty.assign(**{MAPPED: values}))
+    return beside[MAPPED].rename(values.name)
+
+
+def _beside(function: Callable[[pd.DataFrame], pd.Series], part: pd.DataFrame) -> pd.DataFrame:
+    return part.assign(**{MAPPED: _run(function, part).array})
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from functools import cached_property, partial, reduce
 from typing import Any, NoReturn
 
 from ..data.folds import folds_of_parts, split
+from ..data.labels import Hashes
 from ..data.passes import Passes, Sums, added
 from ..data.rows import Measure
 from ..data.schemes import KFold, Scheme
@@ -16,7 +17,6 @@ from ..linalg.merging import merge
 from ..linalg.summary import Summary
 from .chunks import GROUP, ChunkReader, FoldSummaries, count_units, merge_by_fold
 from .fold_assignment import FoldAssignment
-from .level_counts import Hashes
 from .partitions import Partitions
 from .used_rows import MOST_COUNTED_GROUPS
 
@@ -32,7 +32,7 @@ def refuse(purpose: str) -> NoReturn:
 
 @dataclass(eq=False)
 class PartitionedRows:
-    """Copies cannot be found without a shuffle, so a unit is a group or else one row."""
+    """A unit is a group or else one row. Order is not examined, and mass copying is refused."""
 
     partitions: Partitions | None  # None once it has been pickled
     reader: ChunkReader

@@ -24,6 +24,8 @@ from ..formula.design.values import Reading, extreme_columns
 from ..formula.functions.expression import Evaluated, Expression, Inputs, Transform
 from ..formula.syntax.expanded import Formula
 from ..formula.syntax.translate import Variable
+from .content import checksum, content_hashes
+from .copy_sample import CopySample
 from .profile import Profile, joined
 from .row_by_row import Probe
 from .transform_state import COLLECTORS, TransformState
@@ -142,13 +144,15 @@ class Scanner:
         for reading in extreme_columns(kept, set(formula.plain) - empty):
             with noting(faults, reading.variable):
                 reading.numbers(kept)
-        hashes = np.empty(0, np.uint64)
+        content, hashes = content_hashes(frame), np.empty(0, np.uint64)
         if self.groups is not None:
             hashes = group_hashes(self.groups, frame)[used]
         scan.used_rows[empty] = UsedRows(
             {number: int(used.sum())},
+            {number: checksum(content)},
             0.0 if sample.weights is None else float(np.log(sample.weights).sum()),
             distinct_groups(hashes),
+            CopySample.of(frame, content, np.flatnonzero(used)),
             scan.profile if used.all() else self._profile(kept, faults),
             values_seen([reading.take(used) for reading in readings.values()], kept, faults),
             faults,

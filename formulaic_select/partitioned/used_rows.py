@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..data.labels import Hashes
 from ..errors import FormulaicSelectError
 from ..formula.design.columns import Columns
 from ..formula.design.faults import Fault, noting
 from ..formula.design.sample import group_labels
 from ..formula.design.values import Reading
 from ..formula.syntax.translate import Variable
+from .copy_sample import CopySample
 from .digests import Extent
-from .level_counts import Hashes, LevelCounts, hashes_of
+from .level_counts import LevelCounts, hashes_of
 from .profile import Profile, joined, of_two_kinds
 
 Values = Extent | LevelCounts
@@ -30,8 +32,10 @@ def group_hashes(groups: str, frame: pd.DataFrame) -> Hashes:
 @dataclass(frozen=True, eq=False)
 class UsedRows:
     sizes: dict[int, int]  # the rows used, by the number of their partition
+    checksums: dict[int, int]  # of all their rows
     log_weight: float
     groups: Hashes  # sorted, and cut off one past MOST_COUNTED_GROUPS
+    copies: CopySample
     profile: Profile
     seen: dict[Variable, Values]  # the values of the response and of each expression
     faults: dict[Variable, Fault]
@@ -44,8 +48,10 @@ class UsedRows:
         sound = {v: seen for v, seen in self.seen.items() if v not in faults}
         return UsedRows(
             self.sizes | other.sizes,
+            self.checksums | other.checksums,
             self.log_weight + other.log_weight,
             distinct_groups(np.concatenate([self.groups, other.groups])),
+            self.copies + other.copies,
             self.profile + other.profile,
             joined(sound, other.seen),
             faults,

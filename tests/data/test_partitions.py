@@ -12,8 +12,8 @@ from dask.distributed import Client
 import formulaic_select as fs
 from formulaic_select.loading import build_design
 from formulaic_select.partitioned import rows as partitioned_rows
-from formulaic_select.partitioned import used_rows as census
-from tests.partitioned import CUTS, READS, in_partitions, survey_rows
+from formulaic_select.partitioned import used_rows
+from tests.partitioned import READS, in_partitions, survey_rows
 
 FORMULA = "y ~ scale(x) + poly(z, 2) + u * g + offset(u / 2)"
 
@@ -76,8 +76,8 @@ def dealt_folds(lazy, whole, k, groups=None):
     design.expect_folds()
     reader, assignment, labels = design.source.reader, design.source.splits[0].assignment, []
     for number, start in reader.starts.items():
-        block = reader.read(whole[CUTS[number] : CUTS[number + 1]], number)
-        labels += assignment.folds(block, start, 0).tolist()
+        chunk = reader.read(design.source.partitions.parts[number].compute(), number)
+        labels += assignment.folds(chunk, start, 0).tolist()
     rows, labels = np.flatnonzero(fs.ols("y ~ x + z + g", whole).used), np.array(labels)
     return [(rows[labels != fold], rows[labels == fold]) for fold in range(k)]
 
@@ -97,7 +97,7 @@ def test_errors_are_those_in_memory_on_the_same_folds(whole, lazy, k, groups):
 
 
 def test_many_groups_are_counted_and_kept_whole(whole, lazy, monkeypatch):
-    monkeypatch.setattr(census, "MOST_COUNTED_GROUPS", 5)
+    monkeypatch.setattr(used_rows, "MOST_COUNTED_GROUPS", 5)
     monkeypatch.setattr(partitioned_rows, "MOST_COUNTED_GROUPS", 5)
     monkeypatch.setattr("formulaic_select.partitioned.dask_frames.MOST_DEALT_GROUPS", 2)
     assert f"in {whole.site.nunique()} groups" in str(fs.ols("y ~ z", lazy, groups="site"))
@@ -202,8 +202,57 @@ def test_refusals(lazy, words, work):
         work(lazy)
 
 
-def test_a_frame_that_changes_between_passes_is_refused(whole):
-    sizes = iter([50, 40])
-    changing = dd.from_map(lambda _: whole[: next(sizes)], [0], meta=whole[:0])
+@pytest.mark.parametrize("second", [slice(8, 48), slice(10, 60)])
+def test_a_frame_that_changes_between_passes_is_refused(whole, second):
+    reads = iter([slice(8, 58), second])
+    changing = dd.from_map(lambda _: whole[next(reads)], [0], meta=whole[:0])
     with pytest.raises(fs.FormulaicSelectError, match="other rows than when it was first read"):
         fs.ols("y ~ z", changing)
+
+
+@pytest.mark.parametrize("groups", [None, "site"])
+def test_the_order_of_rows_in_a_partition_changes_nothing(lazy, groups):
+    random = np.random.default_rng(0)
+    restless = lazy.map_partitions(lambda part: part.take(random.permutation(len(part))))
+    found, expected = (fs.ridge("y ~ z + g", d, groups=groups, cv=3) for d in (restless, lazy))
+    pd.testing.assert_frame_equal(found.curve, expected.curve, rtol=1e-9)
+
+
+def answers(rows, questions, seed=0):
+    values = np.random.default_rng(seed).integers(4, size=(rows, questions))
+    return pd.DataFrame(values).add_prefix("q").rename(columns={"q0": "y"})
+
+
+def test_identical_answers_to_a_survey_fall_in_folds_at_random():
+    data = answers(4000, 2)
+    lazy = dd.from_pandas(data, npartitions=8)
+    errors = fs.cross_validate("y ~ q1", lazy, models="full", cv=fs.KFold(10, 3)).errors["null"]
+    by_chance = ((data.y - data.y.mean()) ** 2).std() / np.sqrt(400)
+    assert 0.6 < errors.std() / by_chance < 1.4
+
+
+@pytest.mark.parametrize("questions", [3, 6, 8])
+def test_a_large_survey_is_not_taken_for_copies(questions):
+    assert fs.ols("y ~ .", dd.from_pandas(answers(60_000, questions), npartitions=3)).nobs == 60_000
+
+
+@pytest.mark.parametrize("rows", [100, 20_000])
+def test_mass_copying_is_refused_unless_there_are_groups(rows):
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(rows, 2)), columns=["y", "x"]).assign(case=range(rows))
+    lazy = dd.from_pandas(data.sample(3 * rows, replace=True, random_state=0, ignore_index=True), 3)
+    with pytest.raises(fs.FormulaicSelectError, match=r"About 6\d% .*drop_duplicates"):
+        fs.ols("y ~ x", lazy)
+    assert fs.ols("y ~ x", lazy, groups="case").nobs == 3 * rows
+    assert fs.ols("y ~ x", lazy.drop_duplicates()).nobs < rows
+
+
+def test_predictions_line_up_with_the_columns_of_parquet_files(tmp_path):
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 7)), columns=list("abcdefy"))
+    dd.from_pandas(data, npartitions=6).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path)
+    for formula in "y ~ a", "y ~ .":
+        fit = fs.ols(formula, data)
+        np.testing.assert_allclose((lazy.y - fit.predict(lazy)).compute(), fit.resid)
+        beside = lazy.assign(predicted=fit.predict(lazy)).predicted
+        np.testing.assert_allclose(beside.compute(), data.y - fit.resid)
