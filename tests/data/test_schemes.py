@@ -107,3 +107,9 @@ def test_tuning_inside_predefined_folds_validates_on_the_other_folds():
         train, test = data[labels != label], data[labels == label]
         fit = fs.ridge("y ~ .", train, cv=model_selection.PredefinedSplit(labels[labels != label]))
         assert found["ridge"][label] == pytest.approx(np.mean((fit.predict(test) - test.y) ** 2))
+
+
+@pytest.mark.parametrize("scheme", [fs.KFold, fs.MonteCarlo, fs.Bootstrap])
+def test_a_billion_repeats_are_refused(scheme):
+    with pytest.raises(fs.FormulaicSelectError, match="limit of 100,000"):
+        scheme(repeats=10**9)
