@@ -31,18 +31,18 @@ def _order(design: Design, vcov: str | None) -> str:
         return ""
     seen = f"Neighbouring rows are alike (residual correlation {min(order.correlation, 0.99):.2f})"
     if order.is_near_random_walk:
-        withheld = "the stars cannot be trusted" if vcov == "ordinary" else "nothing is tested"
+        stars = "the stars cannot be trusted" if vcov == "ordinary" else "there are no stars"
         return (
-            f"{seen}, as in a random walk, where unrelated series look related, so {withheld}: "
-            "model differences, as in data.diff(), and validate with cv=TimeSeriesSplit(). For a "
-            "panel, name groups=, and for rows that are merely sorted, shuffle them."
+            f"{seen}, as in a random walk, where unrelated series seem to predict each other, so "
+            f"{stars} and folds are too kind: model differences, as in data.diff(), and use "
+            "cv=TimeSeriesSplit(). For a panel name groups=, and shuffle rows that are only sorted."
         )
     unheeded = []
     if vcov == "ordinary":
         unheeded.append("ordinary errors are too small")
     if design.scheme and not isinstance(design.scheme, BlockFolds):
         unheeded.append("a cv that parts neighbours is too kind")
-    effect = " and ".join(unheeded) or "errors and folds take blocks of them as the units"
+    effect = " and ".join(unheeded) or "errors and folds go by blocks of rows"
     return (
         f"{seen}, so {effect}: for a panel, name groups=, and to predict later rows, use "
         "cv=TimeSeriesSplit()."
