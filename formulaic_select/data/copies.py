@@ -13,8 +13,8 @@ from ..arrays import Floats, Ints, Mask
 from .labels import first_rows, numbered, row_hashes
 
 # Many: this share of the rows repeat another. Fewer shrink a standard error by about 5% at most.
-# And so many different rows are repeated, since one or two may be piles, as of rows of zeros.
-LEAST_SHARE, FEWEST_REPEATED = 0.05, 6
+# And so many different rows are repeated, since a few may be piles: zeros, or censored times.
+LEAST_SHARE, FEWEST_REPEATED = 0.05, 10
 BEYOND_CHANCE = 10  # times the matches that the near misses explain
 TRIED_COLUMNS = 10  # for near misses
 FEWEST_FOR_DIVISOR = 24  # different rows, whose counts then hardly ever share a divisor by chance

@@ -41,7 +41,7 @@ class Rows:
     offset: Floats | None = None
     has_classes: bool = False
     known_dependence: Dependence | None = None  # spares the search for it
-    family: Family = GAUSSIAN
+    family: Family = GAUSSIAN  # whose residuals show whether the rows are in order
 
     @property
     def count(self) -> int:

@@ -99,7 +99,7 @@ class ChunkReader:
         return table.assign(**{GROUP: chunk.groups, CONTENT: chunk.content})
 
     def _measured(self, measures: Sequence[Measure], chunk: Chunk) -> list[Sums]:
-        x, y, weights, groups, _ = chunk
+        x, y, weights, groups, *_ = chunk
         known = Dependence.declared(len(y), groups)
         rows = Rows(x, y, weights, groups, self.encoding.spec.rounding, known_dependence=known)
         return reduce(added, ([measure(own) for measure in measures] for own in rows.chunks()))

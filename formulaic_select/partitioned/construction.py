@@ -19,7 +19,7 @@ from ..formula.design.encoders import Encoder, Numeric, make_factor
 from ..formula.design.faults import noting, refusal, too_few_sentence
 from ..formula.design.response import Response, learn_response
 from ..formula.design.sample import Sample
-from ..formula.design.screening import CONSTANT, ROW_LABELS, not_numeric, screen, without_constants
+from ..formula.design.screening import CONSTANT, not_numeric, screen_predictors, without_constants
 from ..formula.design.values import Reading
 from ..formula.functions.expression import Expression
 from ..formula.syntax.expanded import Formula
@@ -45,8 +45,9 @@ def learn_from_partitions(
 ) -> Learnt:
     scan, is_final = make_pass(request, read)
     profile, all_plain = scan.profile, set(request.formula.plain)
-    tallies = {name: counts.tally() for name, counts in profile.levels.items()}
-    screened, constant, row_labels, faults = screen(request.formula, profile.columns, tallies)
+    judged = scan.answered or profile
+    tallies = {name: counts.tally() for name, counts in judged.levels.items()}
+    screened, reasons, faults = screen_predictors(request.formula, judged.columns, tallies)
     while True:
         faults |= scan.faults
         if screened.response in faults:
@@ -68,7 +69,7 @@ def learn_from_partitions(
     if faults or response is None:
         raise refusal(screened, faults)
 
-    reasons = {CONSTANT: constant + now_constant, ROW_LABELS: row_labels}
+    reasons[CONSTANT] += now_constant
     most_rows = max(used.sizes.values())
     spec = make_spec(
         formula, response, encoders, columns, reasons, most_rows, hierarchical, OF_A_PARTITION

@@ -54,17 +54,21 @@ def learn_source(
 
 
 def held_out_source(spec: Spec, frame: "DataFrame", weights: str | None) -> PartitionedRows:
-    encoding, partitions = Encoding(spec, weights), Partitions.of(frame)
-    found = partitions.reduce(partial(_size_and_checksum, encoding), partial(reduce, or_))
+    encoding, partitions = Encoding(spec, weights, unseen="average"), Partitions.of(frame)
+    found = partitions.reduce(partial(_tally, encoding), partial(reduce, or_))
     if found is None:
         raise FormulaicSelectError("test has no complete row of positive weight.")
-    sizes, checksums = ({number: own[j] for number, own in found.items()} for j in (0, 1))
-    return PartitionedRows(partitions.only(sizes), ChunkReader(encoding, sizes, checksums))
+    sizes, checksums, unseen = (
+        dict(zip(found, own, strict=True)) for own in zip(*found.values(), strict=True)
+    )
+    reader = ChunkReader(encoding, sizes, checksums)
+    return PartitionedRows(partitions.only(sizes), reader, unseen=sum(unseen.values()))
 
 
-def _size_and_checksum(
+def _tally(
     encoding: Encoding, frame: pd.DataFrame, number: int
-) -> dict[int, tuple[int, int]] | None:
+) -> dict[int, tuple[int, ...]] | None:
+    """The rows used, the checksum, and the rows with a new level."""
     content = content_hashes(frame)
     chunk = encoding(frame, content)
-    return None if chunk is None else {number: (len(chunk.y), checksum(content))}
+    return None if chunk is None else {number: (len(chunk.y), checksum(content), chunk.unseen)}

@@ -22,6 +22,7 @@ class Chunk(NamedTuple):
     weights: Floats | None
     groups: Hashes | None
     content: Hashes  # which orders the rows, whatever order they came in
+    unseen: int = 0  # the rows with a level that the training rows lacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Encoding:
     weights: str | None
     groups: str | None = None
     required: Sequence[str] = ()  # columns that are no terms, but whose gaps still drop rows
+    unseen: str = "error"
 
     def __call__(self, frame: pd.DataFrame, content: Hashes) -> Chunk | None:
         """None if no row is used. `content` has a hash for each row of the frame."""
@@ -41,7 +43,7 @@ class Encoding:
         wanted = draw_sample(frame, everywhere, gaps, self.weights, self.groups).complete
         if not wanted.all():
             frame = frame.loc[wanted]
-        new = encode(self.spec, frame, self.spec.all_terms, with_response=True)
+        new = encode(self.spec, frame, self.spec.all_terms, with_response=True, unseen=self.unseen)
         if new.y is None:
             return None
         weights = read_weights(self.weights, frame)
@@ -51,4 +53,5 @@ class Encoding:
             None if weights is None else weights[new.complete],
             None if self.groups is None else group_hashes(self.groups, frame)[new.complete],
             content[wanted][new.complete],
+            int(new.unseen.sum()),
         )

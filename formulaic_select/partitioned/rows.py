@@ -39,6 +39,7 @@ class PartitionedRows:
     total_log_weight: float = 0.0
     group_count: int = 0  # counted up to one past MOST_COUNTED_GROUPS
     few_groups: Hashes | None = None
+    unseen: int = 0  # the rows of a held-out frame that have a new level
     splits: list["_Split"] = field(default_factory=list)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -8,7 +8,8 @@ were left out, and files them under their names.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Scan:
     rows: int
     profile: Profile
     faults: dict[Variable, Fault] = field(default_factory=dict)
+    answered: Profile | None = None  # of the rows that have a response, if there are any
     states: dict[Step, TransformState] = field(default_factory=dict)
     probes: dict[Step, Probe] = field(default_factory=dict)
     unanswered: int = 0  # the rows without a response
@@ -56,10 +58,12 @@ class Scan:
                 with noting(faults, step[0]):
                     probe.check_beside(other.probes[step])
         states = {step: own for step, own in self.states.items() if step[0] not in faults}
+        answered = [own for own in (self.answered, other.answered) if own]
         return Scan(
             self.rows + other.rows,
             self.profile + other.profile,
             faults,
+            reduce(add, answered) if answered else None,
             joined(states, other.states),
             other.probes | self.probes,
             self.unanswered + other.unanswered,
@@ -99,7 +103,13 @@ class Scanner:
                 inputs = _inputs(variable, columns, frame)
                 evaluated = _take_step(variable, step, inputs, scan)
                 readings[variable] = Reading(variable, None, *evaluated)
-        if self.counts_rows and formula.response in readings:
+        if formula.response not in readings:
+            return scan
+        if (answered := ~readings[formula.response].missing).any():
+            scan.answered = scan.profile
+            if not answered.all():
+                scan.answered = self._profile(columns.take(answered), faults)
+        if self.counts_rows:
             self._count(scan, frame, number, columns, readings)
         return scan
 

@@ -128,6 +128,19 @@ def test_columns_under_the_dot(column):
     assert_same("y ~ . - site", WHOLE.assign(extra=column), weights="w")
 
 
+def test_columns_under_the_dot_are_judged_on_the_rows_that_have_a_response():
+    whole = WHOLE.assign(
+        y=WHOLE.y.mask(ROW < 200),
+        label=text(np.where(ROW < 200, "unknown", [f"id{row}" for row in ROW])),
+        code=text([f"{1000 + row}-AB" for row in ROW]),
+        day=text(pd.to_datetime(ROW, unit="D").strftime("%Y-%m-%d")),
+        batch=np.minimum(ROW, 150),
+        rownames=ROW,
+    )
+    assert_same("y ~ . - site", whole)
+    assert fs.ols("y ~ . - site", in_partitions(whole)).terms == ("x", "z", "u", "g", "w")
+
+
 def test_text_and_dates_in_expressions():
     whole = WHOLE.assign(g=WHOLE.g.mask(ROW < 90), day=pd.to_datetime(ROW * 3, unit="D"))
     assert_same("y ~ g.fillna('none') + as.numeric(day - min(day)) + factor(day.dt.year)", whole)

@@ -149,6 +149,8 @@ def test_held_out_rows_may_be_in_either_kind_of_frame(whole, lazy):
         return found.summary["test_mse"].tolist()
 
     assert tested(lazy, lazy) == pytest.approx(tested(whole, whole))
+    new = whole.assign(g=whole.g.mask(whole.index < 9, "new"))
+    assert tested(whole, in_partitions(new)) == pytest.approx(tested(whole, new))
     assert tested(lazy, whole[:90]) == pytest.approx(tested(whole, whole[:90]))
 
 
