@@ -94,7 +94,7 @@ class Rows:
     @cached_property
     def rare_units(self) -> Mask | None:
         """The units that hold the rarer class, where splits must take care to share them out."""
-        if not self.has_classes:
+        if not (self.has_classes or self.family.has_classes):
             return None
         holders = (np.bincount(self.units, self.y == label) > 0 for label in (0, 1))
         rarer = min(holders, key=np.count_nonzero)

@@ -25,7 +25,7 @@ def _one_thread():
 def outcome(formula, data, **options):
     """All that the formula decides, or else the refusal."""
     try:
-        fit = fs.ols(formula, data, vcov="ordinary", **options)
+        fit = fs.ols(formula, data, vcov="ordinary", missing="drop", **options)
     except fs.FormulaicSelectError as refusal:
         return str(refusal), pd.Series()
     spec, sample = fit._design.spec, fit._design.sample
