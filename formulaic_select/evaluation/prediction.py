@@ -62,8 +62,7 @@ class Calibration:
         cases = Cases(columns, predictions, leverages, weights, gaps.at(filled, len(errors)))
         repeats = len(positions) / len(np.unique(positions))
         # Blocks of rows in order are too few for a quantile, and a new row is no new block.
-        units = rows.copies if rows.unit_kind == "blocks" else rows.units
-        _, units = np.unique(units[positions], return_inverse=True)
+        _, units = np.unique(rows.ignoring_order().units[positions], return_inverse=True)
         ratios = errors / _foretold_sizes(cases, errors, units, repeats)
         sizes = ErrorSizes.of(cases, errors, repeats)
         return cls(

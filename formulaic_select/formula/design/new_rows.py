@@ -48,12 +48,8 @@ def encode(
     *,
     with_response: bool = False,
     unseen: str = "error",
-    skip_unseen: bool = False,
 ) -> NewRows:
     """Encode the rows that are complete in these terms, or that the Spec can fill."""
-    if skip_unseen:
-        rows = encode(spec, frame, terms, unseen="average")
-        return rows._replace(x=rows.x[~rows.unseen])
     rows = _encode(spec, frame, terms, with_response, unseen)
     if spec.imputer is None or not (is_partial := np.isnan(rows.x).any(axis=1)).any():
         return rows

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ...errors import FormulaicSelectError
 from ..syntax.expanded import Formula
 from ..syntax.translate import Variable
-from .ambiguity import ROW_LABELS as ROW_LABELS
 from .ambiguity import Tally, find_fault
 from .columns import Columns
 from .faults import Fault
@@ -35,11 +34,6 @@ def check_response_apart(formula: Formula) -> None:
                 f"{variable.name} is on the right of ~, but holds the response "
                 f"{formula.response.name}. Take it out of the predictors."
             )
-
-
-def screen(formula: Formula, columns: Columns, tallies: Mapping[str, Tally]) -> tuple:
-    formula, left_out, faults = screen_predictors(formula, columns, tallies)
-    return formula, left_out.pop(CONSTANT), list(chain(*left_out.values())), faults
 
 
 def screen_predictors(
