@@ -72,13 +72,9 @@ class Family(ABC):
     def open_sides(self, y: Floats) -> Floats:
         """For each row, the sign of the infinite η that fits it perfectly, or 0 if none does."""
 
-    def saturated_log_likelihoods(self, y: Floats) -> Floats:
-        """Each row's, where its mean is its response. The deviance is measured from there."""
-        return np.zeros_like(y)
-
     def saturated_log_likelihood(self, y: Floats, weights: Floats) -> float:
         """Where each row's mean is its response. The deviance is measured from there."""
-        return float(weights @ self.saturated_log_likelihoods(y))
+        return 0.0
 
 
 class Gaussian(Family):
@@ -161,8 +157,8 @@ class Poisson(Family):
     name, title = "poisson", "Poisson regression"
     has_dispersion = True
 
-    def saturated_log_likelihoods(self, y: Floats) -> Floats:
-        return special.xlogy(y, y) - y - special.gammaln(y + 1)
+    def saturated_log_likelihood(self, y: Floats, weights: Floats) -> float:
+        return float(weights @ (special.xlogy(y, y) - y - special.gammaln(y + 1)))
 
     def link(self, mean: Floats) -> Floats:
         return np.log(mean)

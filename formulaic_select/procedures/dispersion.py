@@ -1,4 +1,4 @@
-"""How many times the variance that their family implies do counts, rates or trials have?"""
+"""The dispersion of counts, rates or trials: their variance over what their family implies."""
 
 from typing import NamedTuple
 
@@ -8,13 +8,13 @@ from scipy import special
 from ..data.rows import Rows
 from ..families import Family
 from ..formula.design.spec import Spec
-from ..linalg.summary import ROUNDING
+from ..linalg.summary import PERFECT_FIT, ROUNDING
 from .procedure import likelihood_of
 
 CLEAR = 0.005  # in each tail
-# A row whose fitted variance is below this share of the mean's is fitted by separation.
+# A row at 0, or at all its trials, is separated if its variance is this share of the average.
 SEPARATED = 1e-6
-# With this share of rows at 0, or at all trials, Pearson's estimate is often far too low.
+# With this share of such rows, separated or not, Pearson's estimate is often far too low.
 SPARSE = 1 / 3
 
 
@@ -39,7 +39,16 @@ def full_dispersion(spec: Spec, family: Family, rows: Rows) -> Dispersion:
     """Pearson's estimate, from the full model."""
     if not family.has_dispersion or rows.count <= spec.width:
         return UNKNOWN
-    return rows.shared("dispersion", lambda own: _pearson(own, family, spec.layout.intercept))
+    fit = likelihood_of(rows, family, spec.layout.intercept).fit(np.arange(rows.x.shape[1]))
+    residuals, variances = family.derivatives(rows.y, fit.eta)
+    is_separated = (family.open_sides(rows.y) != 0) & (variances < SEPARATED * variances.mean())
+    df = int(np.sum(~is_separated)) - fit.rank
+    if df < 1 or not fit.converged:
+        return UNKNOWN
+    value = float(rows.weights_or_ones @ (residuals**2 / variances)) / df
+    if value < PERFECT_FIT * np.mean(rows.weights_or_ones * variances):
+        return UNKNOWN
+    return Dispersion(max(value, _least_step(rows)) if _is_sparse(rows, family) else value, df)
 
 
 def default_dispersion(spec: Spec, family: Family, rows: Rows) -> float:
@@ -50,19 +59,6 @@ def default_dispersion(spec: Spec, family: Family, rows: Rows) -> float:
         return np.nan
     found = full_dispersion(spec, family, rows)
     return found.value if found.differs_from(assumed) else assumed
-
-
-def _pearson(rows: Rows, family: Family, intercept: bool) -> Dispersion:
-    fit = likelihood_of(rows, family, intercept).fit(np.arange(rows.x.shape[1]))
-    residuals, variances = family.derivatives(rows.y, fit.eta)
-    is_separated = (family.open_sides(rows.y) != 0) & (variances < SEPARATED * variances.mean())
-    df = int(np.sum(~is_separated)) - fit.rank
-    if df < 1 or not fit.converged:
-        return UNKNOWN
-    value = float(rows.weights_or_ones @ (residuals**2 / variances)) / df
-    if _is_sparse(rows, family):
-        value = max(value, _least_step(rows))
-    return Dispersion(value, df) if value else UNKNOWN
 
 
 def _is_sparse(rows: Rows, family: Family) -> bool:

@@ -101,11 +101,14 @@ def test_penalised_results_read_frames_by_name(shop, family, offset):
     np.testing.assert_allclose(fit.results.predict(shop.iloc[:, ::-1]), fit.fittedvalues)
 
 
-@pytest.mark.parametrize("offset", ["", " + offset(price)"])
-def test_ridge_is_fit_regularized(shop, offset):
-    fit = fs.ridge(FORMULA + offset, shop, penalty=5.0)
+@pytest.mark.parametrize(
+    ("offset", "keep"), [("", None), ("", "price"), (" + offset(price)", None)]
+)
+def test_ridge_is_fit_regularized(shop, offset, keep):
+    fit = fs.ridge(FORMULA + offset, shop, penalty=5.0, keep=keep)
     model = fs.ols(FORMULA + offset, shop).results.model
-    refit = model.fit_regularized(L1_wt=0, alpha=5.0 * model.exog.var(axis=0) / 72)
+    variances = model.exog.var(axis=0) * [name != keep for name in model.exog_names]
+    refit = model.fit_regularized(L1_wt=0, alpha=5.0 * variances / 72)
     np.testing.assert_allclose(fit.params, refit.params)
     np.testing.assert_allclose(fit.coefficient_path.iloc[0], refit.params)
     np.testing.assert_allclose(refit.predict(shop.iloc[:, ::-1]), fit.fittedvalues)

@@ -170,6 +170,11 @@ def test_only_a_clear_dispersion_and_no_named_criterion_gives_qaic(trials):
     assert name(rare) == "AIC"
 
 
+def test_a_perfect_fit_gives_no_dispersion_to_price_noise_by():
+    data = noisy_counts(0).assign(y=lambda own: np.exp(2 + own.x0))
+    assert fs.backward("y ~ .", data, family="poisson").terms == ("x0",)
+
+
 def test_each_training_set_has_its_own_dispersion():
     data, errors = noisy_counts(2), []
     data.loc[:29, "y"] *= np.tile([0, 6], 15)
