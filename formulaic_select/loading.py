@@ -25,6 +25,8 @@ from .partitioned.rows import refuse
 
 # No two exposures differ by a factor of e to this power.
 WIDEST_LOG_EXPOSURES = 30
+# Below this, a Poisson deviance comes near the absolute tolerance of its fit.
+LEAST_RATE = 1e-7
 
 
 def build_design(
@@ -65,7 +67,8 @@ def build_design(
         sample = cases.on_table(sample)
     chosen = _family_of(spec.response, family)
     _check_response(spec.response, y, chosen)
-    _check_offset(spec, offset, chosen)
+    if chosen.name == POISSON.name:
+        _check_rates(spec, y, offset)
     sample = _with_relative_weights(sample, chosen, relative)
     known = None if counts is None else Dependence.declared(len(y), sample.groups)
     rows = Rows(x, y, sample.weights, sample.groups, spec.rounding, known_dependence=known)
@@ -168,11 +171,14 @@ def _check_response(response: Response, y: Floats, family: Family) -> None:
         )
 
 
-def _check_offset(spec: Spec, offset: Floats | None, family: Family) -> None:
-    if offset is None or family.name != POISSON.name:
-        return
+def _check_rates(spec: Spec, y: Floats, offset: Floats | None) -> None:
+    if y.max() < LEAST_RATE:
+        raise FormulaicSelectError(
+            f"A Poisson response of at most {y.max():.3g} is too small to fit accurately. Give the "
+            "counts, with offset(log(exposure)), or give the rate in larger numbers."
+        )
     unlogged = [own.variable.name for own in spec.offsets if "log(" not in own.variable.name]
-    if unlogged and np.ptp(offset) > WIDEST_LOG_EXPOSURES:
+    if unlogged and offset is not None and np.ptp(offset) > WIDEST_LOG_EXPOSURES:
         exposure = unlogged[0].removeprefix("offset")
         raise FormulaicSelectError(
             f"A Poisson model's offset is the logarithm of an exposure, but this one runs from "

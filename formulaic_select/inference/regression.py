@@ -151,7 +151,7 @@ class Maximum(NamedTuple):
         is_infinite[optimum.basis] = separation.slopes
         if likelihood.intercept:
             is_infinite = np.append(separation.intercept, is_infinite)
-        is_regular = optimum.converged and optimum.deviance > 0 and not is_infinite.any()
+        is_regular = optimum.converged and not is_infinite.any()
         coefficients = likelihood_coefficients(optimum, is_regular)
         fit = optimum.eta, optimum.deviance, optimum.converged
         return cls(*fit, coefficients, is_infinite, separation.rows)

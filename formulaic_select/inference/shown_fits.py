@@ -59,8 +59,9 @@ def likelihood_coefficients(optimum: Optimum, is_regular: bool) -> Floats:
     """statsmodels starts from our optimum. Where there is no true one, it would only warn."""
     likelihood, coordinates = optimum.likelihood, optimum.coordinates
     is_small = 0 < optimum.rank * len(optimum.eta) <= MOST_CELLS
-    if is_regular and is_small and np.abs(optimum.eta).max() < LARGEST_ETA:
-        loss = likelihood.loss
+    loss = likelihood.loss
+    is_perfect = np.allclose(loss.family.mean(optimum.eta), loss.y)
+    if is_regular and is_small and not is_perfect and np.abs(optimum.eta).max() < LARGEST_ETA:
         family = STATSMODELS_FAMILIES[loss.family.name]()
         axes = optimum.design
         model = GLM(loss.y, axes, family, loss.offset, var_weights=loss.weights, hasconst=False)

@@ -172,7 +172,9 @@ def test_only_a_clear_dispersion_and_no_named_criterion_gives_qaic(trials):
 
 def test_a_perfect_fit_gives_no_dispersion_to_price_noise_by():
     data = noisy_counts(0).assign(y=lambda own: np.exp(2 + own.x0))
-    assert fs.backward("y ~ .", data, family="poisson").terms == ("x0",)
+    assert fs.backward("y ~ .", data, family="poisson").params.to_dict() == pytest.approx(
+        {"Intercept": 2, "x0": 1}
+    )
 
 
 def test_each_training_set_has_its_own_dispersion():
@@ -214,6 +216,7 @@ def test_no_exposure_predicts_no_events_and_is_no_test(shop):
         ("cbind(s, 2 * s) ~ x0", {}, "constant"),
         ("cbind(s, f) ~ x0", {"family": "poisson"}, "must be one column"),
         ("I(s > 9) ~ x0", {"family": "quasibinomial"}, "family='binomial'"),
+        ("I(s / 1e12) ~ x0", {"family": "poisson"}, "too small"),
         ("s ~ x0 + offset(f + 1)", {"family": "poisson"}, r"offset\(log\(f \+ 1\)\)"),
     ],
 )
