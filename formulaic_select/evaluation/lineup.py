@@ -1,6 +1,6 @@
 """The models of one report, on the same rows and the same folds, and all that compares them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from ..inference.bias import Shift, stand_ins
 from ..inference.exposure import Exposure
 from ..inference.fitted import Fitted
 from ..inference.regression import Regression
+from ..inference.signal import ask_signal
 from ..loading import held_out_design
 from ..procedures.best_subset import BestSubset
 from ..procedures.catalogue import ModelNames, make_procedure, read_models
@@ -164,6 +165,14 @@ class Lineup:
             return f"There is no estimate by double selection. {refusal}"
 
     @property
+    def signal(self) -> float:
+        return self._asked_signal()
+
+    @cached_property
+    def _asked_signal(self) -> Callable[[], float]:
+        return ask_signal(self.design, self.rules.kept_terms, self.vcov)
+
+    @property
     def reached(self) -> float:
         """The best cross-validated score, in the ceiling's measure."""
         scores, _ = self.validation.scores_with_errors()
@@ -186,8 +195,9 @@ class Lineup:
 
     def ask(self) -> None:
         """Ask for all that a printed report reads from the rows, so that it takes one pass."""
-        for shift in self.shifts.values():  # first, since these take the most room to prepare
-            _ = shift.asked_errors
+        for shift in self.shifts.values():
+            _ = shift.asked_errors, shift.short.asked_errors
+        _ = self._asked_signal
         for fitted in self.fits.values():
             fitted.ask()
         if isinstance(self.exposure, Exposure):

@@ -13,7 +13,8 @@ from ..data.error_bars import standard_error
 from ..data.source import Fold, Folds
 from ..procedures.procedure import Model, Procedure
 from ..progress import progress
-from .scores import held_out_scores
+from .held_out_rows import HeldOut, calibration, dominant_rows, mean_predictions
+from .scores import for_validation, held_out_scores
 
 NULL = "null"
 CLEAR_DIFFERENCE = 1.96  # standard errors
@@ -30,15 +31,18 @@ class Assessment(NamedTuple):
     rows: int  # in the validation set
     held_out_ratio: float
     mean_weight: float
+    held_out: HeldOut | None = None  # where the rows are in memory
 
 
 def assess(
     procedures: Mapping[str, Procedure], models: Mapping[str, Model], fold: Fold
 ) -> Assessment:
+    models = {name: for_validation(procedures[name], own, fold) for name, own in models.items()}
     scores = {name: held_out_scores(procedures[name], own, fold) for name, own in models.items()}
     terms = {name: model.terms for name, model in models.items()}
-    rows = fold.test.count
-    return Assessment(scores, terms, rows, fold.held_out_ratio, fold.test.summary.weight / rows)
+    rows, mean_weight = fold.test.count, fold.test.summary.weight / fold.test.count
+    held_out = HeldOut.of(procedures[NULL].family, models, fold)
+    return Assessment(scores, terms, rows, fold.held_out_ratio, mean_weight, held_out)
 
 
 def assess_folds(procedures: Mapping[str, Procedure], folds: Folds) -> list[Assessment]:
@@ -85,6 +89,9 @@ class Validation:
         others = [score for score in self.splits[0].scores[NULL] if score != "error"]
         for score in others:
             table[score] = self._by_split(score).mean()
+        if "auc" in table:
+            table = table.join(calibration(self.design, self.predictions))
+            table.loc[NULL, "calibration_slope"] = np.nan  # its predictions vary by chance alone
         if self.test:
             tested = pd.DataFrame(self.test.scores).T
             table[f"test_{measure}"] = tested["error"]
@@ -92,6 +99,24 @@ class Validation:
             for score in others:
                 table[f"test_{score}"] = tested[score]
         return table
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        self.design.source.in_memory("A table of held-out predictions")
+        return mean_predictions(self.design, self._held_out, self.names)
+
+    @cached_property
+    def dominant_rows(self) -> dict[str, list[int]]:
+        """For each model whose error comes mostly from a row or two, their positions."""
+        names = [name for name in self.names if name != NULL and self._held_out]
+        found = {name: dominant_rows(self.design, self._held_out, name) for name in names}
+        return {name: rows for name, rows in found.items() if rows}
+
+    @property
+    def leader(self) -> str:
+        """The model with the least error, apart from the mean."""
+        means = self.errors.mean().drop(NULL)
+        return str(means.idxmin()) if self.best == NULL and len(means) else self.best
 
     @cached_property
     def selection_frequency(self) -> pd.DataFrame:
@@ -124,6 +149,7 @@ class Validation:
             is_worse |= (self._excess > 0).mean() >= NEARLY_ALL
         if self.best != NULL and is_worse[NULL]:
             is_worse |= table["difference"] >= table["difference"][NULL]
+        is_worse &= table["difference"] > table["difference"][~is_worse].max()
         return tuple(table.index[~is_worse].drop(self.best))
 
     @property
@@ -150,6 +176,10 @@ class Validation:
         ratios = [split.held_out_ratio for split in self.splits]
         errors = standard_error(self._by_split("accuracy").to_numpy(), ratios)
         return table["accuracy"], pd.Series(errors, table.index).fillna(0.0)
+
+    @property
+    def _held_out(self) -> list[HeldOut]:
+        return [split.held_out for split in self.splits if split.held_out]
 
     def _by_split(self, score: str) -> pd.DataFrame:
         columns = {

@@ -119,12 +119,16 @@ def legend_below(
     axes: Axes, handles: Sequence[Any], names: Sequence[str], gap: float = 4.2
 ) -> None:
     """A legend under the axis label, where it covers nothing."""
-    legend = axes.legend(
-        handles, [" "] * len(names), loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=gap,
-        ncols=5 if max(map(len, names)) < 14 else 2, frameon=False, fontsize=9, columnspacing=1.2,
+    legend(
+        axes, handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=gap,
+        ncols=5 if max(map(len, names)) < 14 else 2, columnspacing=1.2,
     )  # fmt: skip
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(literal(name))  # set afterwards: legend() skips names that start with _
+
+
+def legend(axes: Axes, handles: Sequence[Any], names: Sequence[str], **place: Any) -> None:
+    drawn = axes.legend(handles, [" "] * len(names), frameon=False, fontsize=9, **place)
+    for text, name in zip(drawn.get_texts(), names, strict=True):
+        text.set_text(literal(name))  # set afterwards: matplotlib skips names that start with _
 
 
 def labelled_lines(axes: Axes, lines: pd.DataFrame, starts_too: bool = False) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..errors import FormulaicSelectError, check_choice, check_count, listed
+from ..errors import FormulaicSelectError, check_choice, check_count, check_share, listed
 from .document import MINUS, Cell, Number
 
-STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
-STARS_NOTE = "* p < 0.05, ** p < 0.01, *** p < 0.001."
+USUAL_STARS, MOST_STARS = (0.05, 0.01, 0.001), 4
 MOST_DIGITS = 15
 LARGEST_EXPONENT = 709
 NEAR_ONE = 0.1  # a ratio's logarithm
+NARROW = 0.25  # an interval's width, as a share of its farther end
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,11 @@ class Style:
     beneath: str | None = "auto"
     rows: Sequence[str] | None = None
     omit: Sequence[str] | None = None
-    stars: bool = True
+    stars: bool | Sequence[float] = True
     exponentiate: bool = False
+    statistics: Sequence[str] | None = None
+    extra_rows: Mapping[str, Sequence[object]] | None = None
+    is_brief: bool = False  # as the default report is
 
     def __post_init__(self) -> None:
         check_count("digits", self.digits, 1)
@@ -33,10 +36,13 @@ class Style:
                 f"digits must be {MOST_DIGITS} or less: a float has no more."
             )
         if self.beneath is not None:
-            check_choice("beneath", self.beneath, ("auto", "se", "interval"))
-        for option in "stars", "exponentiate":
-            if getattr(self, option) not in (True, False):
-                raise FormulaicSelectError(f"{option} must be True or False.")
+            check_choice("beneath", self.beneath, ("auto", "se", "interval", "p"))
+        if self.exponentiate not in (True, False):
+            raise FormulaicSelectError("exponentiate must be True or False.")
+        if len(self.star_levels) > MOST_STARS:
+            raise FormulaicSelectError(f"stars may have at most {MOST_STARS} levels.")
+        if not isinstance(self.extra_rows, Mapping | None):
+            raise FormulaicSelectError("extra_rows must be a dict from a name to one text a model.")
         if not isinstance(self.labels, Mapping | None):
             raise FormulaicSelectError("labels must be a dict from names to what to print instead.")
 
@@ -68,8 +74,25 @@ class Style:
         return replace(self, digits=min(self.digits + zeros, MOST_DIGITS))
 
     def marks(self, p_value: float) -> str:
-        marks = (mark for level, mark in STARS.items() if p_value < level)
-        return next(marks, "") if self.stars else ""
+        return "*" * sum(p_value < level for level in self.star_levels)
+
+    @cached_property
+    def star_levels(self) -> Sequence[float]:
+        """From the level of one star down."""
+        if not isinstance(self.stars, Iterable) and self.stars in (True, False):
+            return USUAL_STARS if self.stars else ()
+        if not isinstance(self.stars, Iterable) or isinstance(self.stars, str):
+            raise FormulaicSelectError(
+                "stars must be True, False or a list of levels, such as [0.1, 0.05, 0.01]."
+            )
+        for level in self.stars:
+            check_share("Each of stars", level)
+        return sorted(set(self.stars), reverse=True)
+
+    @property
+    def stars_note(self) -> str:
+        levels = [f"{'*' * count} p < {own:g}" for count, own in enumerate(self.star_levels, 1)]
+        return ", ".join(levels) + "." if levels else ""
 
     def names(self, names: Iterable[str], most: int = 8) -> str:
         return listed([self.name(name) for name in names], most)
@@ -85,6 +108,12 @@ class Style:
         if math.isnan(low):
             return ""
         return Number(f"[{self._significant(low)}, {self._significant(high)}]")
+
+    def short_interval(self, low: float, high: float) -> Cell:
+        """With a digit fewer, unless it is too narrow to spare one."""
+        if self.digits < 3 or not high - low > NARROW * max(abs(low), abs(high)):
+            return self.interval(low, high)
+        return replace(self, digits=self.digits - 1).interval(low, high)
 
     def share(self, value: float) -> Cell:
         """A value on the scale of 1, such as R², with `digits` decimals."""

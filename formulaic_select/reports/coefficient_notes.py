@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..errors import listed
-from ..render.style import STARS_NOTE, Style
+from ..render.style import Style
 from .coefficient_rows import Fits
 from .words import ERRORS
 
@@ -19,10 +19,10 @@ ONE_GROUP = "No error for {}: an estimate that rests on one group has none."
 NO_RESIDUAL = "No error for {}: an estimate that rests on exactly fitted rows has none."
 
 
-def legend(fits: Fits, frames: Frames, beneath: str | None, style: Style) -> list[str]:
-    has_stars = style.stars and any(own["p_value"].notna().any() for own in frames.values())
+def legend(fits: Fits, frames: Frames, beneath: str | None, style: Style) -> str:
+    has_stars = style.star_levels and any(own["p_value"].notna().any() for own in frames.values())
     errors = _errors_sentence(fits, beneath) if beneath or has_stars else ""
-    return [errors, STARS_NOTE if has_stars else ""]
+    return f"{errors} {style.stars_note if has_stars else ''}".strip()
 
 
 def uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str]:
@@ -32,10 +32,10 @@ def uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str
         if not glance.converged:
             sharing["the fit did not converge, so do not rely on its numbers."].append(name)
         elif glance.withheld:
-            missing = "stars or intervals" if style.stars else "intervals"
+            missing = "stars or intervals" if style.star_levels else "intervals"
             sharing[f"no {missing}, because {glance.withheld}."].append(name)
         elif glance.selected:
-            sharing[_search_note(beneath, style, len(fits))].append(name)
+            sharing[_search_note(beneath, style)].append(name)
     return [
         f"{listed(names)}: {note}" if len(names) < len(fits) else _opening(note)
         for note, names in sharing.items()
@@ -99,6 +99,7 @@ def _errors_sentence(fits: Fits, beneath: str | None) -> str:
         openings = {
             "se": "Standard errors in parentheses:",
             "interval": "95% intervals in brackets. Errors are",
+            "p": "p-values in parentheses. Errors are",
         }
         return f"{openings.get(str(beneath), 'Errors are')} {kinds}."
     (kind,) = users
@@ -106,18 +107,18 @@ def _errors_sentence(fits: Fits, beneath: str | None) -> str:
         return _opening(f"{kind} standard errors in parentheses.")
     if beneath == "interval":
         return f"95% intervals in brackets, from {kind} errors."
+    if beneath == "p":
+        return f"p-values in parentheses, from {kind} errors."
     return f"Tests use {kind} errors."
 
 
-def _search_note(beneath: str | None, style: Style, models: int) -> str:
-    shown = ["intervals"] if beneath == "interval" else []
-    if style.stars:
+def _search_note(beneath: str | None, style: Style) -> str:
+    shown = {"interval": ["intervals"], "p": ["p-values"]}.get(str(beneath), [])
+    if style.star_levels:
         shown.append("stars")
     if not shown:
         return "the standard errors ignore the search." if beneath == "se" else ""
     note = f"{listed(shown)} allow for the search, but not for omitted terms."
-    if models > 1:
-        note += f" So equal estimates can differ in their {shown[-1]}."
     return f"{note} The standard errors ignore the search." if beneath == "se" else note
 
 

@@ -15,7 +15,7 @@ Fits = Mapping[str, Shown]
 
 # A table of more rows than this folds its large terms. If that is not enough, it shows the selected
 # coefficients, or else the largest.
-MOST_ROWS, LARGEST_ROWS, FEWEST_FOLDED = 60, 20, 5
+MOST_ROWS, MOST_IN_A_REPORT, LARGEST_ROWS = 60, 30, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,22 +63,28 @@ class Aligned:
         sizes = pd.concat((own["estimate"] * own["unit"]).abs() for own in self.frames.values())
         return list(sizes.dropna().sort_values(ascending=False, kind="stable").index.unique())
 
-    def rows_to_show(self, style: Style) -> tuple[pd.DataFrame, set[str], str]:
-        """The words of the coefficients to print, the terms to fold, and a note on the rest."""
+    def rows_to_show(
+        self, style: Style, of_groups: set[str], most: int
+    ) -> tuple[pd.DataFrame, set[str], str]:
+        """The words of the coefficients to print, the terms to fold, and a note on the rest.
+
+        `of_groups` are the factors that only mark the groups.
+        """
         words = self.words
         folded = set(words["term"][self._named("omit", style.omit)]) if style.omit else set()
         if style.rows is not None:
             asked = pd.Index(self._named("rows", style.rows), dtype=object)
             shown = words.loc[asked.append(words.index[words["term"].isin(folded)]).unique()]
             return shown, folded, _left_off("the ones asked for", len(words) - len(shown))
+        folded |= of_groups
         widths = words["term"][~words["term"].isin(folded)].value_counts()
-        excess, too_long = widths.sum() - MOST_ROWS, []
-        for term, width in widths[widths >= FEWEST_FOLDED].items():  # the widest first
+        excess, too_long = widths.sum() - most, []
+        for term, width in widths[widths > 1].items():  # the widest first
             if excess > 0:
                 too_long.append(term)
                 excess -= width - 1
         folded.update(too_long)
-        note = f"Too many rows to show: {style.names(too_long)}; see params." if too_long else ""
+        note = f"Too many rows to show: {style.names(too_long, 3)}; see params." if too_long else ""
         if excess <= 0:
             return words, folded, note
         if wanted := self.selected:

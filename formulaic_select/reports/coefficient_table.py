@@ -1,71 +1,108 @@
 """Coefficients of several fits side by side, in the manner of a journal."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from ..render.document import Cell, Indented, Row, Section, Table
-from ..render.style import Style, whole
+from ..data.design import Design
+from ..errors import listed
+from ..render.document import Cell, Indented, Number, Row, Section, Table
+from ..render.style import Style
 from .coefficient_notes import gap_notes, legend, reference_note, uncertainty_notes
-from .coefficient_rows import Aligned, Fits
+from .coefficient_rows import MOST_ROWS, Aligned, Fits
+from .fit_statistics import statistics_rows
 from .words import coefficient_label, is_flag
 
 RATIOS = {
     "binomial": "Odds ratios",
     "poisson": "Rate ratios",
-    "gaussian": "Exponentiated estimates",
+    "gaussian": "Ratios of geometric means",
 }
+# Up to this many columns of intervals fit a page with all their digits.
+FEW_INTERVALS = 2
 
 
-def coefficient_section(fits: Fits, style: Style) -> Section:
+def coefficient_section(fits: Fits, style: Style, most_rows: int = MOST_ROWS) -> Section:
     aligned = Aligned.of(fits, tests=True)
-    words, folded, left_off = aligned.rows_to_show(style)
+    words, folded, left_off = aligned.rows_to_show(style, _factors_of_groups(fits), most_rows)
+    styles = {name: on_own_scale(fit.glance.sample.design, style) for name, fit in fits.items()}
     beneath = style.beneath
     if beneath == "auto":
-        beneath = "interval" if aligned.selecting or style.exponentiate else "se"
+        has_ratios = any(own.exponentiate for own in styles.values())
+        beneath = "interval" if aligned.selecting or has_ratios else "se"
+    frames = dict(aligned.frames)
+    if beneath == "se":  # by position, since the names may have been respelt
+        frames = {
+            name: frame.assign(se=np.asarray(getattr(fits[name], "bse", np.nan)))
+            for name, frame in frames.items()
+        }
     open_names = words.index[~words["term"].isin(folded)]
-    frames = {
-        name: frame.assign(se=getattr(fits[name], "bse", np.nan) if beneath == "se" else np.nan)
-        for name, frame in aligned.frames.items()
-    }
-    cells = [_cells(frame, open_names, beneath, style) for frame in frames.values()]
+    is_crowded = sum(frame["lower"].notna().any() for frame in frames.values()) > FEW_INTERVALS
+    cells = [
+        _cells(frame[frame.index.isin(open_names)], beneath, styles[name], is_crowded)
+        for name, frame in frames.items()
+    ]
     body = list(_body(words, folded, frames, cells, style))
     if not any(bottom for column in cells for _, bottom in column.values()):
         beneath = None
     notes = [
-        _ratio_note(fits) if style.exponentiate else "",
-        *legend(fits, frames, beneath, style),
+        _ratio_note(fits, styles) if style.exponentiate else "",
+        legend(fits, frames, beneath, style),
         *uncertainty_notes(fits, beneath, style),
         reference_note(frames, style),
         left_off,
         *gap_notes(fits, frames, words, folded, style),
     ]
-    return Section(
-        "Coefficients", Table(["", *fits], [body, _statistics(fits, style)]), notes=notes
-    )
+    groups = [body, statistics_rows(fits, style)]
+    return Section("Coefficients", Table(["", *fits], groups), notes=notes)
 
 
-def _ratio_note(fits: Fits) -> str:
-    family, *others = {fit.glance.family for fit in fits.values()}
-    return f"{RATIOS['gaussian' if others else family]}."
+def on_own_scale(design: Design, style: Style) -> Style:
+    """Least squares has ratios only where its response is a logarithm."""
+    is_logged = design.spec.response.variable.name.startswith(("log(", "np.log(", "log1p("))
+    has_ratios = is_logged or not design.family.is_least_squares
+    return style if has_ratios else replace(style, exponentiate=False)
+
+
+def _factors_of_groups(fits: Fits) -> set[str]:
+    designs = {fit.glance.sample.design for fit in fits.values()}
+    return {
+        design.spec.layout.names[term]
+        for design in designs
+        for term in design.factors_within_groups(design.spec.layout.compound)
+    }
+
+
+def _ratio_note(fits: Fits, styles: Mapping[str, Style]) -> str:
+    users = defaultdict(list)
+    for name, fit in fits.items():
+        scale = RATIOS[fit.glance.family] if styles[name].exponentiate else "Plain coefficients"
+        users[scale].append(name)
+    if len(users) == 1:
+        return f"{next(iter(users))}."
+    return " ".join(f"{scale}: {listed(names)}." for scale, names in users.items())
 
 
 def _cells(
-    frame: pd.DataFrame, names: pd.Index, beneath: str | None, style: Style
+    frame: pd.DataFrame, beneath: str | None, style: Style, is_crowded: bool
 ) -> dict[str, tuple[Cell, Cell]]:
-    """Each estimate that the fit has, and what stands beneath it."""
+    """Each estimate, and what stands beneath it."""
     cells = {}
-    for row in frame[frame.index.isin(names)].itertuples():
+    for row in frame.itertuples():
         estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
         own = style.for_estimate(row.estimate, row.lower, row.upper)
         top = "aliased" if np.isnan(estimate) else own.number(estimate, style.marks(row.p_value))
         bottom: Cell = ""
         if beneath == "interval":
-            bottom = own.interval(lower, upper)
+            bottom = (own.short_interval if is_crowded else own.interval)(lower, upper)
         if beneath == "se":  # a ratio's is by the delta method
             bottom = style.bracketed(row.se * estimate if style.exponentiate else row.se)
+        if beneath == "p" and not np.isnan(row.p_value):
+            bottom = Number(f"({style.p_value(row.p_value)})")
         cells[row.Index] = top, bottom
     return cells
 
@@ -104,29 +141,3 @@ def _body(
             yield [label, *tops]
             if any(bottoms):
                 yield ["", *bottoms]
-
-
-def _statistics(fits: Fits, style: Style) -> list[Row]:
-    lines = {
-        "n": ("n", whole),
-        "terms": ("Terms", whole),
-        "r2": ("R²", style.share),
-        "adj_r2": ("Adjusted R²", style.share),
-        "uncentred_r2": ("Uncentred R²", style.share),
-        "uncentred_adj_r2": ("Adjusted uncentred R²", style.share),
-        "deviance": ("Deviance", style.score),
-        "explained": ("Deviance explained", style.share),
-        "aic": ("AIC", style.score),
-        "bic": ("BIC", style.score),
-        "penalty": ("Penalty", style.number),
-        "effective_df": ("Effective df", style.number),
-    }
-    uncentred = {"r2": "uncentred_r2", "adj_r2": "uncentred_adj_r2"}
-    columns = {
-        name: fit.statistics.rename(uncentred) if fit.glance.uncentred else fit.statistics
-        for name, fit in fits.items()
-    }
-    # A perfect fit's AIC is minus infinity, which says nothing.
-    table = pd.DataFrame(columns).replace([np.inf, -np.inf], np.nan).dropna(how="all")
-    present = ((key, *line) for key, line in lines.items() if key in table.index)
-    return [[name, *map(write, table.loc[key])] for key, name, write in present]

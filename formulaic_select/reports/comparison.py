@@ -1,7 +1,7 @@
 """The result of compare()."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -14,22 +14,25 @@ from ..render import plots
 from ..render.document import Section
 from ..render.style import Style
 from .checks import check_sentences, checks_section
-from .coefficient_rows import Aligned
+from .coefficient_rows import MOST_IN_A_REPORT, MOST_ROWS, Aligned, Fits
 from .coefficient_table import coefficient_section
 from .comparison_figure import draw_comparison
 from .effect import Effect, effect_section
-from .findings import bias_section, disagreement_section
+from .findings import bias_section, disagreement_section, stand_in_note
 from .fit import Fit
+from .fit_statistics import read_extra_rows
 from .fits import result_of
 from .learnability import Learnability, learnability_section, no_learnability_section
-from .paths import path_section
+from .paths import path_section, paths_section
 from .penalized import PenalizedFit
 from .regression import RegressionFit
 from .result import Result, Sections, derived
 from .selection import SearchFit, SubsetFit
-from .validation import CrossValidation, error_section, frequency_section, verdict
-from .verdicts import effect_verdict, headroom, selection_verdict, subset_verdict
-from .words import describe_rules, describe_sample, heading
+from .shared_columns import column_of, sharers
+from .steps import steps_section
+from .summary import summary
+from .validation import CrossValidation, error_section, frequency_section
+from .words import all_called, describe_rules, describe_sample, heading
 
 
 class Comparison(Result):
@@ -43,6 +46,8 @@ class Comparison(Result):
     >>> report.forward.terms, report.backward.terms, report.cv.best
     (('wt', 'cyl', 'hp'), ('wt', 'qsec', 'am'), 'ridge')
     """
+
+    _on_request = ("steps", "forward", "backward", "stepwise", "disagreement", "frequency")
 
     def __init__(self, lineup: Lineup) -> None:
         self._lineup, self._design = lineup, lineup.design
@@ -110,6 +115,11 @@ class Comparison(Result):
         return Effect(exposure, self._lineup.rules.criterion)
 
     @derived
+    def signal(self) -> float:
+        """The p-value of "no candidate term is related to the response". NaN if none is true."""
+        return self._lineup.signal
+
+    @derived
     def coefficients(self) -> pd.DataFrame:
         """One row a coefficient and one column a model, with NaN where a model lacks it."""
         return Aligned.of(self._fits, tests=False).estimates.reindex(
@@ -153,10 +163,16 @@ class Comparison(Result):
     def _searches(self) -> dict[str, SearchFit]:
         return {name: fit for name, fit in self._fits.items() if isinstance(fit, SearchFit)}
 
+    @cached_property
+    def _sharers(self) -> dict[str, list[str]]:
+        return sharers(self._fits)
+
     @property
-    def _columns(self) -> dict[str, Fit]:
-        headed = {heading(name): fit for name, fit in self._fits.items()}
-        return headed if len(headed) == len(self._fits) else self._fits
+    def _columns(self) -> Fits:
+        return {
+            title: column_of([self._fits[name] for name in names])
+            for title, names in self._sharers.items()
+        }
 
     def _title(self) -> str:
         has_both = {"forward", "backward"} <= set(self._lineup.kinds.values())
@@ -179,34 +195,53 @@ class Comparison(Result):
         return {
             "summary": self._summary_section,
             "checks": lambda style: checks_section(self._check_sentences(style)),
-            "coefficients": partial(coefficient_section, self._columns),
+            "coefficients": self._coefficient_section,
             "effect": self._effect_section,
+            "paths": self._paths_section,
+            "steps": self._steps_sections,
             "forward": partial(self._path_section, "forward"),
             "backward": partial(self._path_section, "backward"),
             "stepwise": partial(self._path_section, "stepwise"),
             "disagreement": lambda style: disagreement_section(self.disagreement, style),
-            "bias": lambda style: bias_section(self.bias, lineup, style),
+            "bias": self._bias_section,
             "errors": partial(error_section, lineup.validation),
             "frequency": partial(frequency_section, lineup.validation),
             "learnability": self._learnability_section,
         }
 
     def _summary_section(self, style: Style) -> Section:
-        lineup = self._lineup
         scores = {name: fit.path["criterion"].iloc[-1] for name, fit in self._searches.items()}
-        sentences = [
-            selection_verdict(lineup, scores, style),
-            subset_verdict(lineup, style),
-            effect_verdict(lineup.exposure, style) if isinstance(lineup.exposure, Exposure) else "",
+        return Section("What this shows", text=summary(self._lineup, scores, style))
+
+    def _coefficient_section(self, style: Style) -> Section:
+        extra_rows = {}
+        for row, texts in read_extra_rows(style.extra_rows, len(self._fits)).items():
+            by_model = dict(zip(self._fits, texts, strict=True))
+            shared = (dict.fromkeys(map(by_model.get, own)) for own in self._sharers.values())
+            extra_rows[row] = ["; ".join(filter(None, own)) for own in shared]
+        most = MOST_IN_A_REPORT if style.is_brief else MOST_ROWS
+        return coefficient_section(self._columns, replace(style, extra_rows=extra_rows), most)
+
+    def _paths_section(self, style: Style) -> Section | None:
+        lineup, paths = self._lineup, {name: fit.path for name, fit in self._searches.items()}
+        frequency, note = self._cv.selection_frequency, stand_in_note(self.disagreement, style)
+        return paths_section(paths, frequency, lineup.rules.criterion, style, note)
+
+    def _steps_sections(self, style: Style) -> list[Section]:
+        return [
+            steps_section(f"{heading(name)} steps", self._lineup.fits[name], fit.path, style)
+            for name, fit in self._searches.items()
         ]
-        prediction = verdict(lineup.validation, style)
-        if lineup.validation.beats_the_mean:
-            sentences.append(prediction)
-        else:  # that bears on all the rest
-            sentences.insert(0, prediction)
-        if lineup.ceiling:
-            sentences.append(headroom(lineup, lineup.ceiling, style))
-        return Section("What this shows", text=[" ".join(filter(None, sentences))])
+
+    def _bias_section(self, style: Style) -> Section | None:
+        """Models that share a column are spoken of together."""
+        shifts, count = self._lineup.shifts, len(self._design.spec.all_terms)
+        shorts = {
+            all_called(names): shifts[names[0]]
+            for names in self._sharers.values()
+            if names[0] in shifts and len(shifts[names[0]].short.terms) < count
+        }
+        return bias_section(shorts, style)
 
     def _check_sentences(self, style: Style) -> pd.Series:
         shown = [own.regression for own in self._lineup.fits.values() if not own.is_penalized]

@@ -31,11 +31,12 @@ def draw_comparison(fits: Fits, paths: Mapping[str, pd.DataFrame], lineup: Lineu
 def _draw_paths(
     axes: plots.Axes, paths: Mapping[str, pd.DataFrame], models: list[str], criterion: str
 ) -> None:
+    lines = []
     for name, path in paths.items():
         sizes, values = path["df"], path["criterion"]
-        axes.plot(sizes, values, label=plots.literal(name), **plots.look(name, models))
+        lines += axes.plot(sizes, values, **plots.look(name, models))
         axes.plot(sizes.iloc[-1], values.iloc[-1], fillstyle="none", **plots.look(name, models, 11))
-    axes.legend(frameon=False, fontsize=9)
+    plots.legend(axes, lines, list(paths))
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     plots.titled(axes, "The searches, and where they stop", "Coefficients in the model", criterion)
 

@@ -9,9 +9,9 @@ from ..inference.exposure import Exposure
 from ..procedures.criteria import Criterion
 from ..render import plots
 from ..render.document import Cell, Row, Section, Table
-from ..render.style import STARS_NOTE, Style
+from ..render.style import Style
 from .checks import check_sentences, checks_section
-from .coefficient_table import RATIOS
+from .coefficient_table import RATIOS, on_own_scale
 from .regression import RegressionFit
 from .result import Result, Sections, derived
 from .words import ERRORS, coefficient_label, coefficient_words, describe_sample, heading
@@ -108,7 +108,7 @@ class Effect(Result):
 
 
 def effect_section(title: str, exposure: Exposure, style: Style) -> Section:
-    groups = []
+    groups, style = [], on_own_scale(exposure.fitted.design, style)
     for name, label in _labels(exposure, style).items():
         estimates = exposure.table.loc[name].dropna(subset="estimate")
         rows = [_row(model, own, style) for model, own in estimates.iterrows()]
@@ -119,7 +119,7 @@ def effect_section(title: str, exposure: Exposure, style: Style) -> Section:
 
 
 def ratio_name(exposure: Exposure) -> str:
-    return RATIOS[exposure.fitted.design.family.name].removesuffix("s")
+    return RATIOS[exposure.fitted.design.family.name].replace("atios", "atio")
 
 
 def _notes(exposure: Exposure, style: Style) -> list[str]:
@@ -140,7 +140,7 @@ def _notes(exposure: Exposure, style: Style) -> list[str]:
     if np.isnan(fitted.regression.errors.se[exposure.positions]).any():
         notes.append("Where double selection has no interval, the data cannot give an error.")
     errors = f"Errors are {ERRORS[fitted.regression.covariance.kind]}."
-    return [*notes, f"{errors} {STARS_NOTE}" if style.stars else errors]
+    return [*notes, f"{errors} {style.stars_note}" if style.star_levels else errors]
 
 
 def _row(model: str, row: pd.Series, style: Style) -> Row:

@@ -1,23 +1,21 @@
-"""The tables that only the comparison has."""
+"""Where the searches disagree, and what leaving terms out does."""
 
-import numpy as np
+from collections.abc import Mapping
+
 import pandas as pd
 
-from ..errors import counted
-from ..evaluation.lineup import Lineup
+from ..errors import counted, listed
+from ..inference.bias import Shift
 from ..render.document import Section
-from ..render.frames import Column, grouped, tabulated
-from ..render.style import Style
-from .words import coefficient_label, coefficient_words, heading
+from ..render.frames import Column, tabulated
+from ..render.style import Style, fixed
+from .words import coefficient_label, coefficient_words
 
-MOST_DISAGREEMENTS, MOST_SHIFTS = 10, 12  # for each model
-BIAS_NOTES = {
-    "gaussian": "The full model is free of this bias, but noisier. The standard errors treat each "
-    "model as fixed.",
-    "binomial": "Odds ratios also move without any confounding, towards 1, when a term that "
-    "matters is left out. The shift cannot be split by its causes outside least squares.",
-    "poisson": "The shift cannot be split by its causes outside least squares.",
-}
+MOST_DISAGREEMENTS, MOST_STAND_INS, MOST_SHIFTS = 10, 2, 4
+STRONG_CORRELATION = 0.7
+# In the coefficient's own standard errors. A bias of one takes a 95% interval's coverage to 83%.
+LARGE_SHIFT, CLEAR_OF_ZERO = 1.0, 2.0
+BIAS_NOTE = "The full model is free of this bias, but noisier."
 
 
 def disagreement_section(table: pd.DataFrame | None, style: Style) -> Section | None:
@@ -39,50 +37,58 @@ def disagreement_section(table: pd.DataFrame | None, style: Style) -> Section | 
     return Section("Where the searches disagree", tabulated(shown, columns), notes=notes)
 
 
-def bias_section(table: pd.DataFrame | None, lineup: Lineup, style: Style) -> Section | None:
+def stand_in_note(table: pd.DataFrame | None, style: Style) -> str:
+    """The closest of the pairs between which the searches chose differently."""
     if table is None:
+        return ""
+    sizes = table["correlation"].abs().sort_values(ascending=False, kind="stable")
+    pairs: dict[frozenset[str], str] = {}
+    for row in table.loc[sizes.index[sizes >= STRONG_CORRELATION]].itertuples():
+        names, r = (row.Index, row.stand_in), fixed(row.correlation, 2)
+        pairs.setdefault(frozenset(names), f"{' and '.join(map(style.name, names))} (r = {r})")
+    closest = "; ".join(list(pairs.values())[:MOST_STAND_INS])
+    return f"Stand-ins, of which each search keeps one: {closest}." if pairs else ""
+
+
+def bias_section(shifts: Mapping[str, Shift], style: Style) -> Section | None:
+    """`shifts` are those of the models that leave terms out, by their names in a sentence."""
+    tables = [_sized(shift, style).assign(model=name) for name, shift in shifts.items()]
+    if not tables or (table := pd.concat(tables).dropna(subset="size")).empty:
         return None
-    design, table = lineup.design, table.reset_index()
-    words = {
-        name: coefficient_words(design.spec.layout, shift.short.coding)
-        for name, shift in lineup.shifts.items()
-    }
-    table["heading"] = table["model"].map(heading)
-    if len(words) == 2 and table["coefficient"].duplicated(keep=False).all():  # the models agree
-        table = table[table["model"] == list(words)[-1]].assign(heading="Both")
-    is_real = table["shift"].abs() > 1e-8 * table["estimate"].abs()
-    table = table[is_real & (table["coefficient"] != "Intercept")]
-    if table.empty:
-        return None
-    yardstick = table["se"].fillna(table["estimate"].abs())
-    # With one column left out, every shift is as many standard errors, and their sizes decide.
-    sizes = table["shift"].abs()
-    ranked = table.assign(clarity=(sizes / yardstick).round(6), size=sizes)
-    ranked = ranked.sort_values(["sign_flip", "clarity", "size"], ascending=False)
-    shown = ranked.groupby("model").head(MOST_SHIFTS).sort_index()
-    shown["label"] = [
-        coefficient_label(r.coefficient, words[r.model], style) for r in shown.itertuples()
-    ]
-    causes = shown["main_cause"].fillna("").astype(str).map(style.name)
-    shown["cause"] = (causes + np.where(shown["sign_flip"], " (sign flips)", "")).str.strip()
-    columns: list[Column] = [
-        ("Model", "heading", str),
-        ("Coefficient", "label", str),
-        ("Estimate", "estimate", style.number),
-        ("Full", "full", style.number),
-        ("Shift", "shift", style.number),
-    ]
-    if design.family.is_least_squares:
-        columns += [("(SE)", "se", style.bracketed), ("Mostly from", "cause", str)]
-    notes = [
-        "A coefficient takes over the effect of the omitted terms that it is correlated with. "
-        + BIAS_NOTES[design.family.name]
-    ]
-    if style.exponentiate:
+    title, large = "Bias from leaving terms out", table[table["size"] >= LARGE_SHIFT]
+    if large.empty:
+        models = listed(list(shifts))
+        sentence = f"In {models}, no slope is as much as one standard error from the full model's."
+        return Section(title, text=[sentence])
+    shown = large.sort_values("size", ascending=False, kind="stable")[:MOST_SHIFTS]
+    notes = [BIAS_NOTE]
+    if hidden := len(large) - len(shown):
+        notes.insert(0, f"And {counted(hidden, 'smaller shift')} of one standard error or more.")
+    if next(iter(shifts.values())).short.design.family.name == "binomial":
+        notes.append("These are log-odds, which also shrink when a term that matters is left out.")
+    elif style.exponentiate:
         notes.append("These are coefficients, not ratios.")
-    if len(shown) < len(table):
-        notes.append(
-            f"{counted(len(table) - len(shown), 'more shift')}, no clearer than these, not shown."
-        )
-    title = "What leaving terms out does to the coefficients"
-    return Section(title, grouped(shown, columns), notes=notes)
+    sentences = [_shift_sentence(row, style) for _, row in shown.iterrows()]
+    return Section(title, text=sentences, notes=[" ".join(notes)])
+
+
+def _sized(shift: Shift, style: Style) -> pd.DataFrame:
+    """Each slope, with the `size` of its shift in its own standard errors."""
+    short = shift.short
+    table = shift.table().assign(own_se=short.errors.se).drop("Intercept", errors="ignore")
+    words = coefficient_words(short.design.spec.layout, short.coding)
+    return table.assign(
+        size=table["shift"].abs() / table["own_se"].where(table["own_se"] > 0),
+        label=[coefficient_label(name, words, style) for name in table.index],
+    )
+
+
+def _shift_sentence(row: pd.Series, style: Style) -> str:
+    nearest_zero = min(abs(row["estimate"]), abs(row["full"]))
+    flips = row["sign_flip"] and nearest_zero > CLEAR_OF_ZERO * row["own_se"]
+    cause = row["main_cause"]
+    return (
+        f"In {row['model']}, {row['label']} {'flips its sign' if flips else 'moves'} from the full "
+        f"model's {style.number(row['full'])} to {style.number(row['estimate'])}"
+        + ("." if pd.isna(cause) else f", mostly for want of {style.name(cause)}.")
+    )

@@ -39,12 +39,6 @@ class Shown(Protocol):
     """What tables and plots read of a fit."""
 
     @property
-    def terms(self) -> tuple[str, ...]: ...
-
-    @property
-    def params(self) -> pd.Series: ...
-
-    @property
     def statistics(self) -> pd.Series: ...
 
     @property

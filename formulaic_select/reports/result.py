@@ -2,12 +2,12 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import FrozenInstanceError, replace
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, cast
 
 from ..entry import entry_point
-from ..errors import as_names, check_choice
+from ..errors import FormulaicSelectError, as_names, check_choice, did_you_mean, listed
 from ..render import html, latex, markdown, text
 from ..render.document import Document, Section
 from ..render.style import Style
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 Method = TypeVar("Method", bound=Callable[..., str])
-Sections = dict[str, Callable[[Style], Section | None]]
+Sections = dict[str, Callable[[Style], Section | list[Section] | None]]
 
 OPTIONS_HELP = """
 
@@ -25,13 +25,13 @@ OPTIONS_HELP = """
         ----------
         caption : str, optional
             The title or, in LaTeX, the first table's caption.
-        sections : list of str, optional
-            Which of `section_names` to print, in order.
+        sections : list of str or "all", optional
+            Which of `section_names` to print, in order. The default is a short report.
         labels : dict, optional
             What to print in place of a column, term or coefficient.
         digits : int, default 3
             Significant digits of estimates, at least, and decimals of R² and the like.
-        beneath : {"auto", "se", "interval", None}
+        beneath : {"auto", "se", "interval", "p", None}
             What stands under each estimate. "auto" is the interval in a table with a selected
             model or with ratios, and else the standard error.
         rows : list of str, optional
@@ -40,7 +40,12 @@ OPTIONS_HELP = """
             Terms to show as one row, with "Yes" for each model that has them.
         notes : list of str, optional
             Your notes, under the first table, in place of all of ours.
-        stars : bool, default True
+        statistics : list of str, optional
+            Which rows stand under the coefficients, by their printed names, such as "n" and "R²".
+        extra_rows : dict, optional
+            Your own rows after those, each from its name to one text for each model.
+        stars : bool or list of float, default True
+            The levels are 0.05, 0.01 and 0.001, unless they are given.
         exponentiate : bool, default False
             Print odds ratios or rate ratios in place of coefficients.
 """
@@ -54,7 +59,9 @@ class Options(TypedDict, total=False):
     rows: Sequence[str] | None
     omit: Sequence[str] | None
     notes: Sequence[str] | None
-    stars: bool
+    statistics: Sequence[str] | None
+    extra_rows: Mapping[str, Sequence[object]] | None
+    stars: bool | Sequence[float]
     exponentiate: bool
 
 
@@ -80,6 +87,8 @@ def _with_options(method: Method) -> Method:
 
 class Result(ABC):
     """A result prints as text, shows as HTML in a notebook, and cannot be changed."""
+
+    _on_request: tuple[str, ...] = ()  # the sections that the default leaves out
 
     @abstractmethod
     def _title(self) -> str: ...
@@ -141,7 +150,7 @@ class Result(ABC):
     def __getstate__(self) -> dict[str, Any]:
         design = vars(self).get("_design")
         if design and not design.is_in_memory:
-            self.to_text()  # a pickle keeps no Dask frame, so what printing reads is read now
+            self.to_text(sections="all")  # a pickle keeps no Dask frame, so it is read now
         return vars(self)
 
     def _repr_html_(self) -> str:
@@ -150,6 +159,15 @@ class Result(ABC):
     def _ask_rows(self) -> None:
         """Ask for all that the sections will read from the rows, so that they share a pass."""
         return
+
+    def _asked_for(self, sections: Sequence[str] | None) -> Sequence[str]:
+        if sections is None:
+            return [name for name in self.section_names if name not in self._on_request]
+        if (names := as_names(sections)) == ["all"]:
+            return self.section_names
+        for name in names:
+            check_choice("Each of sections", name, self.section_names)
+        return names
 
     @entry_point
     def _printing(
@@ -161,22 +179,38 @@ class Result(ABC):
         notes: Sequence[str] | None = None,
         **choices: Any,
     ) -> Document:
-        style, makers = Style(**choices), self._sections()
-        names = as_names(makers if sections is None else sections)
-        for name in names:
-            check_choice("Each of sections", name, makers)
+        _check_options(choices)
+        style, makers = Style(**choices, is_brief=sections is None), self._sections()
+        names = self._asked_for(sections)
         self._ask_rows()
-        made = {name: section for name in names if (section := makers[name](style))}
-        if is_for_paper and made.keys() == {"checks", "coefficients"}:  # one table can float
-            table = made["coefficients"]
-            made = {"coefficients": replace(table, notes=[*table.notes, *made["checks"].text])}
-        shown = list(made.values()) if notes is None else _with_notes(list(made.values()), notes)
+        made = {name: own for name in names if (own := makers[name](style))}
+        shown = [part for own in made.values() for part in _as_list(own)]
+        if is_for_paper and list(made) == ["checks", "coefficients"]:  # one table can float
+            checks, table = shown
+            shown = [replace(table, notes=[*table.notes, *checks.text])]
+        if notes is not None:
+            shown = _with_notes(shown, notes)
         if len(shown) == 1:
             shown = [replace(shown[0], title="")]
         title = self._title() if caption is None else str(caption)
         # A lone table for a paper has the header among its notes, which the user's replace.
         has_own_notes_only = is_for_paper and len(shown) == 1 and notes is not None
         return Document(title, [] if has_own_notes_only else self._header(style), shown)
+
+
+def _check_options(given: Iterable[str]) -> None:
+    known = list(Options.__annotations__)
+    for name in given:
+        if name in ("standalone", "label"):
+            raise FormulaicSelectError(f"Only to_latex has {name!r}.{did_you_mean(name, known)}")
+        if name not in known:
+            advice = did_you_mean(name, [*known, "caption", "standalone"])
+            advice = advice or f" The options are {listed(known, len(known))}."
+            raise FormulaicSelectError(f"There is no option {name!r}.{advice}")
+
+
+def _as_list(made: Section | list[Section]) -> list[Section]:
+    return made if isinstance(made, list) else [made]
 
 
 def _with_notes(sections: list[Section], notes: Sequence[str]) -> list[Section]:

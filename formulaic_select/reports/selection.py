@@ -25,6 +25,7 @@ from .paths import path_section
 from .regression import RegressionFit
 from .result import Sections, derived
 from .sizes import ErrorBySize
+from .steps import steps_section
 from .words import coefficient_words, describe_rules, with_plain_names
 
 HEADINGS = {
@@ -160,6 +161,8 @@ class SearchFit(SelectedFit):
     ['wt', 'cyl', 'hp']
     """
 
+    _on_request = ("steps",)
+
     def __init__(self, fitted: Fitted) -> None:
         super().__init__(fitted)
         assert isinstance(fitted.model, Searched)
@@ -203,7 +206,8 @@ class SearchFit(SelectedFit):
         return figure
 
     def _sections(self) -> Sections:
-        title = f"{self._rules.direction.capitalize()} path"
+        name, criterion = self._rules.direction.capitalize(), self._rules.criterion
         return super()._sections() | {
-            "path": lambda style: path_section(title, self.path, self._rules.criterion, style)
+            "path": lambda style: path_section(f"{name} path", self.path, criterion, style),
+            "steps": lambda style: steps_section(f"{name} steps", self._fitted, self.path, style),
         }

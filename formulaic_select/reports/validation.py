@@ -13,10 +13,13 @@ from ..render import plots
 from ..render.document import Section
 from ..render.frames import Column, tabulated
 from ..render.style import Style, percent
+from .calibration_plot import draw_classes, draw_numbers
+from .prediction_verdict import prediction_verdict
 from .result import Result, Sections, derived
-from .words import OWN_NAMES, capitalized, describe_sample, heading, spoken
+from .words import describe_sample, heading
 
 MOST_TERMS_SHOWN = 20
+CALIBRATION = ("Brier", "brier"), ("Calibration slope", "calibration_slope")
 
 
 class CrossValidation(Result):
@@ -43,10 +46,19 @@ class CrossValidation(Result):
 
         `mse` with its standard error `se`; `rmse`; `r2`; and `difference`, the error above the best
         model's, with the paired `difference_se`. A GLM has `deviance` for `mse`, and its `r2` is
-        the share of that explained. Two classes add `accuracy` and `auc`. A test set adds
-        `test_mse`, `test_r2` and so on.
+        the share of that explained. Two classes add `accuracy` and `auc` and, from
+        `predictions`, `brier` and `calibration_slope`. A test set adds `test_mse`, `test_r2` and so
+        on.
         """
         return self._validation.summary
+
+    @derived
+    def predictions(self) -> pd.DataFrame:
+        """Each model's prediction of each row while that was held out, averaged over the repeats.
+
+        For two classes it is a probability. It is NaN for a row that no split held out.
+        """
+        return self._validation.predictions
 
     @derived
     def selection_frequency(self) -> pd.DataFrame:
@@ -82,6 +94,14 @@ class CrossValidation(Result):
             plots.titled(panels["terms"], "How often each term is selected", "Share of splits")
         return figure
 
+    @entry_point
+    def plot_calibration(self) -> plots.Figure:
+        """For two classes, calibration and ROC curves. Otherwise, observed against predicted."""
+        design, predictions = self._validation.design, self.predictions
+        if len(predictions.columns) > 1:
+            predictions = predictions.drop(columns=NULL)
+        return (draw_classes if "auc" in self.summary else draw_numbers)(design, predictions)
+
     def _title(self) -> str:
         return "Cross-validation"
 
@@ -97,7 +117,9 @@ class CrossValidation(Result):
         return {
             "errors": partial(error_section, validation),
             "frequency": partial(frequency_section, validation),
-            "summary": lambda style: Section("What this shows", text=[verdict(validation, style)]),
+            "summary": lambda style: Section(
+                "What this shows", text=[prediction_verdict(validation, style)]
+            ),
         }
 
 
@@ -117,6 +139,7 @@ def error_section(validation: Validation, style: Style) -> Section:
         ("(SE)", "se", style.bracketed),
         (wording.share_heading, "r2", style.share),
         *((name, key, style.share) for name, key in scores),
+        *((name, key, style.share) for name, key in CALIBRATION if key in table),
         ("Above best", "difference", lambda gap: gap if gap == "best" else style.number(gap)),
         ("(SE)", "difference_se", style.bracketed),
     ]
@@ -153,51 +176,6 @@ def frequency_section(validation: Validation, style: Style) -> Section | None:
     numbered = shown.set_axis([key for _, key, _ in columns], axis=1)
     table = tabulated(numbered, [("Term", "index", style.name), *columns])
     return Section("Share of splits in which each term is selected", table, notes=[note])
-
-
-def verdict(validation: Validation, style: Style) -> str:
-    design, ranking = validation.design, _ranking(validation, style)
-    if not (nested := design.factors_within_groups(design.spec.all_terms)):
-        return ranking
-    factors = style.names(design.spec.layout.names[t] for t in nested)
-    return (
-        f"{ranking} That is for new groups, where {factors} is of no use. For more rows of the "
-        "same groups, cross-validate without groups."
-    )
-
-
-def _ranking(validation: Validation, style: Style) -> str:
-    best, wording = validation.best, validation.design.family.wording
-    r2 = style.share(validation.summary["r2"][best])
-    score = f"{wording.share_words} {r2}"
-    if best == NULL:
-        return "No model predicts new rows better than the mean does."
-    if len(validation.splits) == 1:
-        sentence = f"has the least error ({score}), but one split cannot say how surely."
-        return capitalized(f"{called(best)} {sentence}", best)
-    if not validation.beats_the_mean:
-        return (
-            "No model can be told from the mean at predicting new rows: the highest "
-            f"{wording.share_words}, {r2}, could be chance."
-        )
-    leaders = [best, *validation.identical]
-    others = listed([called(name) for name in validation.tied if name not in leaders])
-    if len(leaders) > 1:
-        lead = f"{listed([called(name) for name in leaders])} predict new rows alike ({score})"
-        ending = f", and cannot be told apart from {others}." if others else "."
-    elif len(validation.names) == 2:
-        lead, ending = f"{called(best)} predicts new rows better than the mean ({score})", "."
-    else:
-        lead = f"{called(best)} predicts new rows best ({score})"
-        ending = "." if validation.worse_within_error else ", and clearly so."
-        if others:
-            ending = f", but cannot be told apart from {others}."
-    return capitalized(lead + ending, best)
-
-
-def called(name: str) -> str:
-    """A model inside a sentence. The user's name for it could be any word, so it is quoted."""
-    return spoken(name) if name in OWN_NAMES else f"“{name}”"
 
 
 def _frequent(validation: Validation) -> pd.DataFrame:

@@ -1,17 +1,18 @@
-"""The sentences that open the comparison."""
+"""What the searches found, in words."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..errors import counted, listed
+from ..errors import counted
 from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.lineup import Lineup
 from ..inference.exposure import DOUBLE_SELECTION, Exposure
 from ..render.style import Style
+from .coefficient_table import on_own_scale
 from .effect import ratio_name
 from .learnability import MEASURES, MODELS
-from .validation import called
-from .words import capitalized, coefficient_label, coefficient_words
+from .words import all_called, called, capitalized, coefficient_label, coefficient_words
 
 SEARCHES = ("forward", "backward", "stepwise")
 NAMED_TERMS = 6
@@ -56,17 +57,17 @@ def subset_verdict(lineup: Lineup, style: Style) -> str:
     scores = {name: lineup.criterion_of(own.terms) for name, own in lineup.searches.items()}
     finders = [name for name, score in scores.items() if _are_equal(score, optimum)]
     if len(finders) == len(scores):
-        return f"No subset of the terms has a better {criterion.name}."
+        return f"No subset of the terms has a better {criterion.name} than {all_called(finders)}."
     if finders:
-        names = listed([called(name) for name in finders])
-        return capitalized(f"{names} found the best subset.", finders[0])
+        return capitalized(f"{all_called(finders)} found the best subset.", finders[0])
     gap = min(abs(score - optimum) for score in scores.values())
     if lineup.name_of("best_subset"):  # its terms have been named
         return f"The best subset's {criterion.name} is better by {style.number(gap)}."
-    subject = {1: "That is not", 2: "Neither found"}.get(len(scores), "No search found")
-    return (
-        f"{subject} the best subset, which has {_term_words(lineup, best, style)}, and whose "
-        f"{criterion.name} is better by {style.number(gap)}."
+    return capitalized(
+        f"{all_called(scores)} missed the best subset, which has "
+        f"{_term_words(lineup, best, style)}, and whose {criterion.name} is better by "
+        f"{style.number(gap)}.",
+        next(iter(scores)),
     )
 
 
@@ -78,6 +79,8 @@ def effect_verdict(exposure: Exposure, style: Style) -> str:
     name = coefficient_label(
         row.Index, coefficient_words(fitted.design.spec.layout, fitted.coding), style
     )
+    has_ratios = style.exponentiate or not fitted.design.family.is_least_squares
+    style = on_own_scale(fitted.design, replace(style, exponentiate=has_ratios))
     estimate, lower, upper = style.on_scale([row.estimate, row.lower, row.upper])
     style = style.for_estimate(row.estimate, row.lower, row.upper)
     measure = ratio_name(exposure).lower() if style.exponentiate else "coefficient"

@@ -1,12 +1,13 @@
 """How reports name their rows, models and coefficients."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..data.design import Design
-from ..errors import counted
+from ..errors import counted, listed
 from ..families import BINOMIAL
 from ..formula.design.coding import Coding
 from ..formula.design.layout import Layout
@@ -30,11 +31,15 @@ def heading(name: str) -> str:
     return name.replace("_", " ").capitalize() if name in OWN_NAMES else name
 
 
-def spoken(name: str) -> str:
-    """A model's name inside a sentence."""
+def called(name: str) -> str:
+    """A model inside a sentence. The user's name for it could be any word, so it is quoted."""
     if name in ("null", "full"):
         return f"the {name} model"
-    return name.replace("_", " ") if name in OWN_NAMES else name
+    return name.replace("_", " ") if name in OWN_NAMES else f"“{name}”"
+
+
+def all_called(names: Iterable[str]) -> str:
+    return listed([called(name) for name in names])
 
 
 def capitalized(sentence: str, opens_with: str) -> str:

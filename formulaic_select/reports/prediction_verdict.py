@@ -1,0 +1,70 @@
+"""Which model predicts new rows best, in words."""
+
+from ..errors import listed
+from ..evaluation.validation import NULL, Validation
+from ..render.style import Style
+from .words import all_called, called, capitalized
+
+
+def prediction_verdict(validation: Validation, style: Style) -> str:
+    sentences = [_dominance(validation), _ranking(validation, style), _of_groups(validation, style)]
+    if rests_on_few_rows(validation):
+        del sentences[1]
+    return " ".join(filter(None, sentences))
+
+
+def rests_on_few_rows(validation: Validation) -> bool:
+    """Whether a row or two make most of the error of the model that would be advised."""
+    return validation.leader in validation.dominant_rows
+
+
+def _ranking(validation: Validation, style: Style) -> str:
+    best, leader = validation.best, validation.leader
+    words = validation.design.family.wording.share_words
+    score = f"{words} {style.share(validation.summary['r2'][leader])}"
+    if best == NULL:
+        return "No model predicts new rows better than the mean does."
+    if len(validation.splits) == 1:
+        sentence = f"has the least error ({score}), but one split cannot say how surely."
+        return capitalized(f"{called(best)} {sentence}", best)
+    if not validation.beats_the_mean:
+        return (
+            f"No model clearly beats the mean on new rows; {called(best)} comes nearest ({score})."
+        )
+    leaders = [best, *validation.identical]
+    others = all_called(name for name in validation.tied if name not in leaders)
+    if len(leaders) > 1:
+        lead = f"{all_called(leaders)} predict new rows alike ({score})"
+        ending = f", and cannot be told apart from {others}." if others else "."
+    elif len(validation.names) == 2:
+        lead, ending = f"{called(best)} predicts new rows better than the mean ({score})", "."
+    else:
+        lead = f"{called(best)} predicts new rows best ({score})"
+        ending = "." if validation.worse_within_error else ", and clearly so."
+        if others:
+            ending = f", but cannot be told apart from {others}."
+    return capitalized(lead + ending, best)
+
+
+def _dominance(validation: Validation) -> str:
+    if not (dominant := validation.dominant_rows):
+        return ""
+    rows = dominant.get(validation.leader) or next(iter(dominant.values()))
+    models = all_called(name for name, own in dominant.items() if set(own) & set(rows))
+    labels = listed([validation.design.sample.label(row) for row in rows])
+    subject, its = (
+        (f"Row {labels} makes", "its") if len(rows) == 1 else (f"Rows {labels} make", "their")
+    )
+    ending = ", which leaves the models unranked" if rests_on_few_rows(validation) else ""
+    return f"{subject} most of the held-out error of {models}{ending}: check {its} values."
+
+
+def _of_groups(validation: Validation, style: Style) -> str:
+    design = validation.design
+    if not (nested := design.factors_within_groups(design.spec.layout.compound)):
+        return ""
+    factors = style.names(design.spec.layout.names[t] for t in nested)
+    return (
+        f"That is for new groups, where {factors} is of no use. For more rows of the same groups, "
+        "cross-validate without groups."
+    )
