@@ -87,7 +87,8 @@ class Lineup:
         if self.test:
             models = {NULL: null.fit(self.design)} | {n: own.model for n, own in self.fits.items()}
             tested = assess(procedures, models, Fold(self.design, self.test))
-        return Validation(self.design, procedures, splits, tested)
+        unseen = self.test.sample.unseen if self.test else 0
+        return Validation(self.design, procedures, splits, tested, unseen)
 
     def name_of(self, kind: str) -> str | None:
         return next((name for name in self.procedures if self.kinds[name] == kind), None)

@@ -61,6 +61,7 @@ class Validation:
     procedures: Mapping[str, Procedure]  # the null model first
     splits: Sequence[Assessment]
     test: Assessment | None = None
+    unseen_in_test: int = 0  # its rows with a new level
 
     @property
     def measure(self) -> str:

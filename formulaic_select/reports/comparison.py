@@ -31,7 +31,7 @@ from .selection import SearchFit, SubsetFit
 from .shared_columns import column_of, sharers
 from .steps import steps_section
 from .summary import summary
-from .validation import CrossValidation, error_section, frequency_section
+from .validation import CrossValidation, error_sections, frequency_section
 from .words import all_called, describe_rules, describe_sample, heading
 
 
@@ -204,7 +204,7 @@ class Comparison(Result):
             "stepwise": partial(self._path_section, "stepwise"),
             "disagreement": lambda style: disagreement_section(self.disagreement, style),
             "bias": self._bias_section,
-            "errors": partial(error_section, lineup.validation),
+            "errors": partial(error_sections, lineup.validation),
             "frequency": partial(frequency_section, lineup.validation),
             "learnability": self._learnability_section,
         }

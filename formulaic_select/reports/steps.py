@@ -14,7 +14,7 @@ from .paths import moves
 from .regression import RegressionFit
 
 # A long path shows so many of its first and last steps, and one from between them.
-FIRST_STEPS, LAST_STEPS = 3, 2
+FIRST_STEPS, LAST_STEPS = 4, 1
 NOTE = "No intervals or stars: each step's model was chosen by the data."
 
 

@@ -19,7 +19,12 @@ from .result import Result, Sections, derived
 from .words import describe_sample, heading
 
 MOST_TERMS_SHOWN = 20
-CALIBRATION = ("Brier", "brier"), ("Calibration slope", "calibration_slope")
+OF_CLASSES = (
+    ("Accuracy", "accuracy"),
+    ("AUC", "auc"),
+    ("Brier", "brier"),
+    ("Slope", "calibration_slope"),
+)
 
 
 class CrossValidation(Result):
@@ -115,7 +120,7 @@ class CrossValidation(Result):
     def _sections(self) -> Sections:
         validation = self._validation
         return {
-            "errors": partial(error_section, validation),
+            "errors": partial(error_sections, validation),
             "frequency": partial(frequency_section, validation),
             "summary": lambda style: Section(
                 "What this shows", text=[prediction_verdict(validation, style)]
@@ -123,39 +128,31 @@ class CrossValidation(Result):
         }
 
 
-def error_section(validation: Validation, style: Style) -> Section:
+def error_sections(validation: Validation, style: Style) -> list[Section]:
+    sections = [_resampled_section(validation, style)]
+    return [*sections, _test_section(validation, style)] if validation.test else sections
+
+
+def _resampled_section(validation: Validation, style: Style) -> Section:
     design, wording = validation.design, validation.design.family.wording
     table = validation.summary.rename_axis("model").astype({"difference": object})
-    table.loc[[validation.best, *validation.identical], ["difference", "difference_se"]] = (
-        "best",
-        np.nan,
-    )
-    scores = [
-        (name, key) for name, key in [("Accuracy", "accuracy"), ("AUC", "auc")] if key in table
-    ]
+    leaders = [validation.best, *validation.identical]
+    table.loc[leaders, ["difference", "difference_se"]] = "best", np.nan
     columns: list[Column] = [
         ("Model", "model", heading),
         (wording.error_heading, wording.error, style.number),
         ("(SE)", "se", style.bracketed),
-        (wording.share_heading, "r2", style.share),
-        *((name, key, style.share) for name, key in scores),
-        *((name, key, style.share) for name, key in CALIBRATION if key in table),
         ("Above best", "difference", lambda gap: gap if gap == "best" else style.number(gap)),
         ("(SE)", "difference_se", style.bracketed),
+        (wording.share_heading, "r2", style.share),
+        *((name, key, style.share) for name, key in OF_CLASSES if key in table),
     ]
     notes = [
         f"Resampling: {design.folds.scheme.describe()}. Searches and tuning are redone in every "
         "training set."
     ]
-    if validation.test:
-        columns.append((f"Test {wording.error_heading}", f"test_{wording.error}", style.number))
-        columns.append((f"Test {wording.share_heading}", "test_r2", style.share))
-        columns += [(f"Test {name}", f"test_{key}", style.share) for name, key in scores]
-        notes.append(
-            f"The test set has {counted(validation.test.rows, 'complete row')}. Its "
-            f"{wording.share_heading} compares with the mean of the training rows, not with its "
-            "own."
-        )
+    if "calibration_slope" in table:
+        notes[0] += " A calibration slope below 1 means predictions that are too extreme."
     if worse := listed([heading(name) for name in validation.worse_within_error]):
         notes.append(f"Worse despite the SE, by losing nearly every split or by far: {worse}.")
     if design.sample.weights is not None:
@@ -163,6 +160,25 @@ def error_section(validation: Validation, style: Style) -> Section:
     if missing := listed([name for name in validation.procedures if name not in table.index]):
         notes.append(f"Not shown, because some training sets have too few rows: {missing}.")
     return Section("Cross-validated error", tabulated(table, columns), notes=notes)
+
+
+def _test_section(validation: Validation, style: Style) -> Section:
+    assert validation.test
+    table, wording = validation.summary.rename_axis("model"), validation.design.family.wording
+    shares = [(wording.share_heading, "r2"), *OF_CLASSES]
+    columns: list[Column] = [
+        ("Model", "model", heading),
+        (f"Test {wording.error_heading}", f"test_{wording.error}", style.number),
+        *((f"Test {n}", f"test_{key}", style.share) for n, key in shares if f"test_{key}" in table),
+    ]
+    note = (
+        f"The test set has {counted(validation.test.rows, 'complete row')}. Its "
+        f"{wording.share_heading} compares with the mean of the training rows, not with its own."
+    )
+    if validation.unseen_in_test:
+        rows = counted(validation.unseen_in_test, "row")
+        note += f" A new level, in {rows}, is predicted at the training rows' average."
+    return Section("Error on the test set", tabulated(table, columns), notes=[note])
 
 
 def frequency_section(validation: Validation, style: Style) -> Section | None:
