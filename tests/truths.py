@@ -15,16 +15,18 @@ def broken_truths(report):
         **_of_the_text(report),
         **_of_the_fits(report),
         **_of_the_verdict(report.cv, summary),
+        **_of_the_advice(report, summary),
         **(_of_the_ceiling(report, summary) if report.learnability else {}),
     }
     return [name for name, holds in rules.items() if not holds]
 
 
 def _of_the_text(report):
-    text = str(report)
+    text, table = report.to_text(sections="all"), report.to_text(sections=["coefficients"])
     return {
         "no nan or infinity": not re.search(r"(?<![\w.])(nan|NaN|inf)(?![\w.])|∞", text),
         "100 columns": max(map(len, text.splitlines())) <= 100,
+        "one panel": len(re.findall(r"^n  ", table, re.MULTILINE)) == 1,
         "checks are shown": ("\nChecks\n" in text) == (not report.checks.empty),
     }
 
@@ -50,18 +52,36 @@ def _of_the_verdict(cv, summary):
     r2, quoted = table["r2"], re.search(rf"(?:R²|explained) {SHARE}\)", summary)
     has_winner = any(words in summary for words in ("best (", "alike (", "than the mean ("))
     beats_mean = cv.best != "null" and "null" not in cv.tied
+    is_ranked = "unranked" not in summary
     rivals = table.drop([cv.best, *cv.tied])
     is_clear = not cv.tied and (rivals["difference"] > 1.96 * rivals["difference_se"]).all()
     return {
-        "finite errors": np.isfinite(table.drop(columns="auc", errors="ignore")).all(axis=None),
+        "finite errors": np.isfinite(table.filter(regex="^(?!auc|calibration)")).all(axis=None),
         "cross-validated R² at most 1": r2.max() <= 1,
         "the best has the least error": r2[cv.best] >= r2.max() - 1e-5,
         "the summary quotes the table": not quoted or abs(float(quoted[1]) - r2.max()) < ROUNDING,
-        "a winner beats the mean": has_winner == beats_mean,
-        "no winner is said first": beats_mean or summary.startswith("No model"),
-        "a clear winner is clear in the table": "clearly" not in summary or is_clear,
+        "a winner beats the mean": has_winner == (beats_mean and is_ranked),
+        "no winner is said first": beats_mean or not re.match("The searches|Forward", summary),
+        "a clear winner is clear in the table": "clearly so" not in summary or is_clear,
         "a tie is not hopeless": not beats_mean or all(r2[name] > 0 for name in cv.tied),
         "a loser has more error": (rivals["difference"] > 0).all(),
+        "a loser is behind every tie": all(
+            r2[name] < r2[list(cv.tied)].min() for name in rivals.index if cv.tied
+        ),
+    }
+
+
+def _of_the_advice(report, summary):
+    is_ranked, has_signal = "unranked" not in summary, report.signal < 0.05
+    has_stars = any(fit.tidy().p_value.min() < 0.05 for fit in report.models.values())
+    wanders = "diff" in report.checks.get("order", "")
+    return {
+        "only the test of signal says chance": "chance" not in summary or report.signal >= 0.05,
+        "it ends with advice": ("To predict, use" in summary) == is_ranked,
+        "no gain rests on a row or two": is_ranked or "rows would" not in summary,
+        "no term is relied on without signal": "Rely on" not in summary or has_signal,
+        "no term is relied on without a star": "Rely on" not in summary or has_stars,
+        "a random walk has no verdict": not (wanders and (has_stars or has_signal)),
     }
 
 

@@ -10,7 +10,8 @@ import formulaic_select as fs
 from formulaic_select.evaluation.validation import Assessment, Validation
 from formulaic_select.loading import build_design
 from formulaic_select.render.style import Style
-from formulaic_select.reports.validation import error_section, verdict
+from formulaic_select.reports.prediction_verdict import prediction_verdict as verdict
+from formulaic_select.reports.validation import error_sections
 from tests.helpers import simulated
 from tests.truths import broken_truths
 
@@ -36,8 +37,8 @@ VERDICTS = [
     ({"ridge": 11 + WOBBLE}, "No model predicts new rows better than the mean does."),
     (
         {"ridge": 9 + 4 * WOBBLE},
-        "No model can be told from the mean at predicting new rows: the highest cross-validated "
-        "R², 0.100, could be chance.",
+        "No model clearly beats the mean on new rows; ridge comes nearest (cross-validated R² "
+        "0.100).",
     ),
     ({"ridge": STEADY}, "Ridge predicts new rows better than the mean (cross-validated R² 0.800)."),
     (
@@ -71,12 +72,42 @@ def test_a_wide_error_earns_no_tie_and_the_table_says_why(excess):
     assert (
         verdict(validation, Style()) == "Ridge predicts new rows best (cross-validated R² 0.800)."
     )
-    assert "nearly every split or by far: Full." in error_section(validation, Style()).notes[1]
+    assert "nearly every split or by far: Full." in error_sections(validation, Style())[0].notes[1]
 
 
 def test_that_nothing_beats_the_mean_is_said_first():
     text = summary(fs.compare("y ~ .", simulated(1, 60, [0, 0]), criterion="bic", cv=5))
-    assert text.startswith("No model") and "neither keeps any term" in text
+    assert text.startswith("Nothing shows that the terms are related to y") and "chance" in text
+    assert text.endswith("To predict, use the mean. No single term can be relied on.")
+
+
+def test_signal_that_cross_validation_cannot_confirm_is_not_called_chance():
+    report = fs.compare("y ~ .", simulated(2, 40, [0.7, 0, 0]), cv=5)
+    assert report.signal < 0.01 and "null" in report.cv.tied
+    assert summary(report).startswith("Together, the terms are related to y (p")
+    assert "No model clearly beats the mean" in summary(report) and "chance" not in summary(report)
+
+
+def test_a_model_with_less_error_than_a_tied_one_is_tied():
+    errors = {"full": STEADY + 0.05 + 0.1 * WOBBLE, "forward": STEADY + 0.01, "ridge": STEADY}
+    assert validated(null=np.full(10, 10.0), **errors).tied == ("full", "forward")
+
+
+def test_the_advice_names_the_true_terms_and_the_simplest_tied_model():
+    data = simulated(0, 300, [1, 0, 0, -1, 0, 0])
+    assert "Rely on x0 and x3: significant" in summary(fs.compare("y ~ .", data, cv=5))
+    report = fs.compare("mpg ~ .", fs.load_dataset("mtcars"))
+    assert "To predict, use ridge or, to need only 3 terms, forward." in summary(report)
+
+
+def test_noise_is_seldom_relied_on():
+    reports = (fs.compare("y ~ .", simulated(seed, 80, np.zeros(8)), cv=3) for seed in range(30))
+    assert sum("Rely on" in summary(report) for report in reports) <= 3
+
+
+def test_a_search_that_misses_the_best_subset_is_named(mtcars):
+    text = summary(fs.compare("mpg ~ .", mtcars, models=["stepwise", "lasso"], cv=3))
+    assert "Stepwise missed the best subset, which has wt, qsec and am" in text
 
 
 def test_the_gain_is_the_ceiling_less_the_best_score(mtcars):
