@@ -13,6 +13,7 @@ from ..data.rows import Rows
 from ..data.source import Fold
 from ..data.subsets import Subset
 from ..families import Family
+from ..procedures.held_out import row_deviances
 from ..procedures.procedure import Model, likelihood_of, linear_predictor
 
 # Among few rows, chance gives two of them half of the error. It seldom makes one's loss so many
@@ -37,8 +38,9 @@ class HeldOut(NamedTuple):
             linear = linear_predictor(model, rows)
             eta = linear + rows.offset_or_zero
             means[name] = family.mean(eta)
-            # Least squares has taken the offset off the response.
-            losses[name] = family.deviances(rows.y, linear if family.is_least_squares else eta)
+            if family.is_least_squares:  # which has taken the offset off the response
+                eta = linear
+            losses[name] = row_deviances(family, rows.y, eta, fold.train.count)
         return cls(fold.test.positions, means, losses)
 
 

@@ -187,17 +187,19 @@ class Lineup:
 
     @cached_property
     def ceiling(self) -> Ceiling | None:
-        family = self.design.family.name
-        if family == POISSON.name:
+        family = self.design.family
+        if not (family.is_least_squares or family.has_classes):
             return None
-        metric = "accuracy" if family == BINOMIAL.name else "r2"
+        metric = "accuracy" if family.has_classes else "r2"
         ceiling = default_ceiling(self.design, metric, self.design.seed)
         return ceiling and ceiling.raised_to(self.reached)
 
     def ask(self) -> None:
         """Ask for all that a printed report reads from the rows, so that it takes one pass."""
         for shift in self.shifts.values():
-            _ = shift.asked_errors, shift.short.asked_errors
+            _ = shift.short.asked_errors
+            if not self.design.is_in_memory:  # `bias` should not cost a pass of its own
+                _ = shift.asked_errors
         _ = self._asked_signal
         for fitted in self.fits.values():
             fitted.ask()

@@ -5,7 +5,8 @@ import numpy as np
 from ..arrays import Floats
 from ..data.source import Fold
 from ..families import BINOMIAL
-from ..procedures.procedure import Model, Procedure, linear_predictor, mean_deviances
+from ..procedures.held_out import mean_deviances
+from ..procedures.procedure import Model, Procedure, linear_predictor
 from ..procedures.unseen_levels import Averaging
 
 
@@ -18,12 +19,14 @@ def for_validation(procedure: Procedure, model: Model, fold: Fold) -> Model:
 def held_out_scores(procedure: Procedure, model: Model, fold: Fold) -> dict[str, float]:
     """The mean deviance, as `error`, and for two classes the `accuracy` and the `auc`."""
     model, family = for_validation(procedure, model, fold), procedure.family
-    errors = mean_deviances(family, np.array([model.intercept]), model.slopes[:, None], fold.test)
+    intercepts, slopes = np.array([model.intercept]), model.slopes[:, None]
+    errors = mean_deviances(family, intercepts, slopes, fold.test, fold.train.count)
     scores = {"error": float(errors[0])}
     if family.name == BINOMIAL.name:
         rows = fold.test.rows
         eta = linear_predictor(model, rows) + rows.offset_or_zero
-        scores["accuracy"] = float(np.average((eta > 0) == (rows.y == 1), weights=rows.weights))
+        hits = np.where(eta > 0, rows.y, 1 - rows.y)
+        scores["accuracy"] = float(np.average(hits, weights=rows.weights))
         scores["auc"] = _auc(eta, rows.y, rows.weights_or_ones)
     return scores
 

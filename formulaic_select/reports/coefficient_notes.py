@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import chain
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from .words import ERRORS
 
 Frames = Mapping[str, pd.DataFrame]
 
-MOST_NAMED, MOST_LEVELS_NAMED = 4, 2
+MOST_NAMED, MOST_LEVELS_NAMED, MOST_SETS = 4, 2, 3
 ALIASED = "Aliased with earlier columns, and left out: {}."
 SEPARATED = "No finite estimate for {}, because of separation: the number shown is arbitrary."
 ONE_GROUP = "No error for {}: an estimate that rests on one group has none."
@@ -69,12 +70,35 @@ def gap_notes(
         found[SEPARATED] += list(frame.index[is_infinite])
         if fit.glance.converged and not fit.glance.withheld:
             cause = ONE_GROUP if fit.glance.sample.design.is_grouped else NO_RESIDUAL
-            found[cause] += list(frame.index[frame["p_value"].isna() & ~is_aliased & ~is_infinite])
+            entangled = {"Intercept", *chain(*fit.glance.aliased)} if fit.glance.aliased else ()
+            is_explained = is_aliased | is_infinite | frame["term"].isin(entangled)
+            found[cause] += list(frame.index[frame["p_value"].isna() & ~is_explained])
     printed = words[~words["term"].isin(folded)]
     shown = {note: printed[printed.index.isin(names)] for note, names in found.items()}
     # Aliasing in a folded term changes what the printed coefficients mean.
     shown[ALIASED] = words[words.index.isin(found[ALIASED])]
     return [note.format(_named(own, style)) for note, own in shown.items() if len(own)]
+
+
+def aliasing_note(fits: Fits, style: Style) -> str:
+    sets = list(dict.fromkeys(terms for fit in fits.values() for terms in fit.glance.aliased))
+    if not sets:
+        return ""
+    named = _first_of([style.names(terms, MOST_NAMED) for terms in sets])
+    return f"The data cannot tell apart {named}. So the estimates that they share have no stars."
+
+
+def twins_note(fits: Fits, style: Style) -> str:
+    twins = {name: own for fit in fits.values() for name, own in fit.glance.twins.items()}
+    if not twins:
+        return ""
+    named = _first_of([f"{style.name(name)} to {style.names(own)}" for name, own in twins.items()])
+    return f"Some selected columns are identical to others, which would do as well: {named}."
+
+
+def _first_of(sets: list[str]) -> str:
+    rest = [f"and {len(sets) - MOST_SETS:,} more"] if len(sets) > MOST_SETS + 1 else sets[MOST_SETS:]
+    return "; ".join([*sets[:MOST_SETS], *rest])
 
 
 def _named(words: pd.DataFrame, style: Style) -> str:

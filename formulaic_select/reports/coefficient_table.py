@@ -12,7 +12,7 @@ from ..data.design import Design
 from ..errors import listed
 from ..render.document import Cell, Indented, Number, Row, Section, Table
 from ..render.style import Style
-from .coefficient_notes import gap_notes, legend, reference_note, uncertainty_notes
+from .coefficient_notes import aliasing_note, twins_note, gap_notes, legend, reference_note, uncertainty_notes
 from .coefficient_rows import MOST_ROWS, Aligned, Fits
 from .fit_statistics import statistics_rows
 from .words import coefficient_label, is_flag
@@ -56,6 +56,8 @@ def coefficient_section(fits: Fits, style: Style, most_rows: int = MOST_ROWS) ->
         reference_note(frames, style),
         left_off,
         *gap_notes(fits, frames, words, folded, style),
+        aliasing_note(fits, style),
+        twins_note(fits, style),
     ]
     groups = [body, statistics_rows(fits, style)]
     return Section("Coefficients", Table(["", *fits], groups), notes=notes)

@@ -20,7 +20,7 @@ from .comparison_figure import draw_comparison
 from .effect import Effect, effect_section
 from .findings import bias_section, disagreement_section, stand_in_note
 from .fit import Fit
-from .fit_statistics import read_extra_rows
+from .fit_statistics import read_extra_rows, without_aic
 from .fits import result_of
 from .learnability import Learnability, learnability_section, no_learnability_section
 from .paths import path_section, paths_section
@@ -219,6 +219,8 @@ class Comparison(Result):
             by_model = dict(zip(self._fits, texts, strict=True))
             shared = (dict.fromkeys(map(by_model.get, own)) for own in self._sharers.values())
             extra_rows[row] = ["; ".join(filter(None, own)) for own in shared]
+        if self._searches and self._lineup.rules.criterion.at_dispersion:
+            style = without_aic(style)
         most = MOST_IN_A_REPORT if style.is_brief else MOST_ROWS
         return coefficient_section(self._columns, replace(style, extra_rows=extra_rows), most)
 
@@ -246,7 +248,8 @@ class Comparison(Result):
     def _check_sentences(self, style: Style) -> pd.Series:
         shown = [own.regression for own in self._lineup.fits.values() if not own.is_penalized]
         largest = self._lineup.full or max(shown, key=lambda own: len(own.terms), default=None)
-        return check_sentences(self._design, shown, largest, style)
+        criterion = self._lineup.rules.criterion if self._searches else None
+        return check_sentences(self._design, shown, largest, style, criterion)
 
     def _effect_section(self, style: Style) -> Section | None:
         title, exposure = "The effect of the kept terms", self._lineup.exposure

@@ -75,9 +75,11 @@ def bias_section(shifts: Mapping[str, Shift], style: Style) -> Section | None:
 def _sized(shift: Shift, style: Style) -> pd.DataFrame:
     """Each slope, with the `size` of its shift in its own standard errors."""
     short = shift.short
-    table = shift.table().assign(own_se=short.errors.se).drop("Intercept", errors="ignore")
+    columns = {"estimate": short.coefficients, "own_se": short.errors.se, "cause": shift.causes}
+    table = shift.total.to_frame("shift").assign(**columns).drop("Intercept", errors="ignore")
     words = coefficient_words(short.design.spec.layout, short.coding)
     return table.assign(
+        full=table["estimate"] - table["shift"],
         size=table["shift"].abs() / table["own_se"].where(table["own_se"] > 0),
         label=[coefficient_label(name, words, style) for name in table.index],
     )
@@ -85,8 +87,8 @@ def _sized(shift: Shift, style: Style) -> pd.DataFrame:
 
 def _shift_sentence(row: pd.Series, style: Style) -> str:
     nearest_zero = min(abs(row["estimate"]), abs(row["full"]))
-    flips = row["sign_flip"] and nearest_zero > CLEAR_OF_ZERO * row["own_se"]
-    cause = row["main_cause"]
+    flips = row["estimate"] * row["full"] < 0 and nearest_zero > CLEAR_OF_ZERO * row["own_se"]
+    cause = row["cause"]
     return (
         f"In {row['model']}, {row['label']} {'flips its sign' if flips else 'moves'} from the full "
         f"model's {style.number(row['full'])} to {style.number(row['estimate'])}"

@@ -1,6 +1,7 @@
 """The rows under the coefficients: measures of fit, and the user's own."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ def statistics_rows(fits: Fits, style: Style) -> list[Row]:
         "Adjusted uncentred R²": ("uncentred_adj_r2", style.share),
         "Deviance": ("deviance", style.score),
         "Deviance explained": ("explained", style.share),
+        "Dispersion": ("dispersion", style.number),
         "AIC": ("aic", style.score),
         "BIC": ("bic", style.score),
         "Penalty": ("penalty", style.number),
@@ -43,6 +45,12 @@ def statistics_rows(fits: Fits, style: Style) -> list[Row]:
         check_choice("Each of statistics", name, lines)
     extra = read_extra_rows(style.extra_rows, len(fits))
     return [rows[name] for name in asked if name in rows] + [[n, *own] for n, own in extra.items()]
+
+
+def without_aic(style: Style) -> Style:
+    """For a search that allows for dispersion. AIC and BIC do not, and would contradict it."""
+    shown = "n", "Groups", "Terms", "Deviance", "Deviance explained", "Dispersion", "Penalty"
+    return replace(style, statistics=[*shown, "Effective df"]) if style.statistics is None else style
 
 
 def read_extra_rows(given: Mapping[str, object] | None, models: int) -> dict[str, list[str]]:

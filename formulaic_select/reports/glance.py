@@ -24,6 +24,10 @@ class Glance:
     converged : bool
     uncentred : bool
         Whether R² is measured about zero, as it is without a constant.
+    aliased : list of tuple of str
+        Each set of terms that the data cannot tell apart.
+    twins : dict
+        From a selected column to those left out that are identical to it.
     """
 
     family: str
@@ -33,6 +37,8 @@ class Glance:
     converged: bool
     uncentred: bool
     sample: SampleDescription = field(repr=False)
+    aliased: list[tuple[str, ...]] = field(default_factory=list)
+    twins: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Shown(Protocol):

@@ -58,7 +58,8 @@ def moves(path: pd.DataFrame, style: Style) -> pd.DataFrame:
     """The path with each `move` in words. Of a run of aliased drops, the last stands for all."""
     table = path.reset_index().replace({"criterion": -np.inf}, np.nan)  # as for a perfect fit
     steps = table[1:].itertuples()
-    table["move"] = ["start", *(f"{step.action} {style.name(step.term)}" for step in steps)]
+    start = "what a ridge leaves" if table["action"][0] == "ridge" else "start"
+    table["move"] = [start, *(f"{step.action} {style.name(step.term)}" for step in steps)]
     is_aliased = (table["action"] == "drop") & (table["df"].diff() == 0)
     runs = (~(is_aliased & is_aliased.shift(fill_value=False))).cumsum()
     lengths = runs.map(runs.value_counts())

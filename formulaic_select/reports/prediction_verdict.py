@@ -6,16 +6,27 @@ from ..render.style import Style
 from .words import all_called, called, capitalized
 
 
+WANDERING = (
+    "The rows wander like a random walk, where unrelated series seem to predict each other, which "
+    "leaves the models unranked: model the differences between rows."
+)
+
+
 def prediction_verdict(validation: Validation, style: Style) -> str:
-    sentences = [_dominance(validation), _ranking(validation, style), _of_groups(validation, style)]
-    if rests_on_few_rows(validation):
-        del sentences[1]
-    return " ".join(filter(None, sentences))
+    if _wanders(validation):
+        return WANDERING
+    ranking = _ranking(validation, style) if is_ranked(validation) else ""
+    return " ".join(filter(None, [_dominance(validation), ranking, _of_groups(validation, style)]))
 
 
-def rests_on_few_rows(validation: Validation) -> bool:
-    """Whether a row or two make most of the error of the model that would be advised."""
-    return validation.leader in validation.dominant_rows
+def is_ranked(validation: Validation) -> bool:
+    """Not if a row or two make most of the error of the model that would be advised."""
+    return not _wanders(validation) and validation.leader not in validation.dominant_rows
+
+
+def _wanders(validation: Validation) -> bool:
+    """The user's own splits stand."""
+    return validation.design.is_near_random_walk and validation.design.scheme is None
 
 
 def _ranking(validation: Validation, style: Style) -> str:
@@ -55,7 +66,7 @@ def _dominance(validation: Validation) -> str:
     subject, its = (
         (f"Row {labels} makes", "its") if len(rows) == 1 else (f"Rows {labels} make", "their")
     )
-    ending = ", which leaves the models unranked" if rests_on_few_rows(validation) else ""
+    ending = "" if is_ranked(validation) else ", which leaves the models unranked"
     return f"{subject} most of the held-out error of {models}{ending}: check {its} values."
 
 

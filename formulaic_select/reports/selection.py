@@ -21,6 +21,7 @@ from ..render import plots
 from ..render.document import Section
 from ..render.style import Style
 from .fit import standard_units
+from .fit_statistics import without_aic
 from .paths import path_section
 from .regression import RegressionFit
 from .result import Sections, derived
@@ -30,8 +31,7 @@ from .words import coefficient_words, describe_rules, with_plain_names
 
 HEADINGS = {
     "set": "given the set",
-    "order": "given the order",
-    "simultaneous": "for any selection",
+    "bonferroni": "Bonferroni",
     "split": "split sample",
     "naive": "naive",
 }
@@ -76,7 +76,7 @@ class SelectedFit(RegressionFit):
         -------
         DataFrame
             `estimate`, `p_value`, `lower` and `upper` of each coefficient. ``attrs["method"]`` is
-            "set", "order", "simultaneous", "split" or "naive", and the table is headed likewise.
+            "set", "bonferroni", "split" or "naive", and the table is headed likewise.
 
         Examples
         --------
@@ -91,10 +91,13 @@ class SelectedFit(RegressionFit):
             inference = SplitSample.of(self._regression, self._fitted.procedure, seed)
         if method == "exact":
             inference = self._fitted.inference
-            if reason := self._fitted.withheld:
-                way_out = 'vcov="robust"' if "ordinary" in reason else 'inference(method="split")'
+            if reason := inference.obstacle():
                 raise FormulaicSelectError(
-                    f"There are no exact p-values, because {reason}. Use {way_out}."
+                    f'There are no exact p-values, because {reason}. Use inference(method="split").'
+                )
+            if self._design.is_grouped and self._fitted.vcov == "ordinary":
+                raise FormulaicSelectError(
+                    f'There are no exact p-values, because {self._fitted.withheld}. Use vcov="robust".'
                 )
         table = inference.table(level)
         table.attrs["method"], table.columns.name = inference.method, HEADINGS[inference.method]
@@ -127,6 +130,7 @@ class SelectedFit(RegressionFit):
         return [*super()._header(style), describe_rules(self._design, self._rules, style)]
 
     def _coefficient_section(self, style: Style) -> Section:
+        style = without_aic(style) if self._rules.criterion.at_dispersion else style
         section = super()._coefficient_section(style)
         if not self._rules.kept_terms:
             return section
@@ -138,7 +142,7 @@ class SelectedFit(RegressionFit):
 
 
 class SubsetFit(SelectedFit):
-    """The best model of all, and of each size. Its intervals hold for any selection.
+    """The best model of all, and of each size. Its intervals allow for the selection.
 
     Examples
     --------

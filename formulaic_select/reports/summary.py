@@ -7,8 +7,9 @@ from ..evaluation.lineup import Lineup
 from ..evaluation.reliable_terms import LEVEL, reliable_terms
 from ..evaluation.validation import NULL
 from ..inference.exposure import Exposure
+from ..inference.leaks import find_leak
 from ..render.style import Style
-from .prediction_verdict import prediction_verdict, rests_on_few_rows
+from .prediction_verdict import is_ranked, prediction_verdict
 from .verdicts import effect_verdict, headroom, selection_verdict, subset_verdict
 from .words import all_called, called
 
@@ -17,6 +18,8 @@ NAMED_TERMS = 8
 
 def summary(lineup: Lineup, final_scores: dict[str, float], style: Style) -> list[str]:
     """A paragraph of findings, and one of advice."""
+    if (leak := find_leak(lineup.design)) is not None:
+        return [leak_verdict(lineup, leak, style)]
     validation = lineup.validation
     findings = [
         selection_verdict(lineup, final_scores, style),
@@ -24,15 +27,24 @@ def summary(lineup: Lineup, final_scores: dict[str, float], style: Style) -> lis
         effect_verdict(lineup.exposure, style) if isinstance(lineup.exposure, Exposure) else "",
     ]
     prediction = prediction_verdict(validation, style)
-    if validation.beats_the_mean and not rests_on_few_rows(validation):
+    if validation.beats_the_mean and is_ranked(validation):
         findings += [prediction]
     else:  # that bears on all the rest
         findings = [signal_verdict(lineup, style), prediction, *findings]
-    if lineup.ceiling and not rests_on_few_rows(validation):
+    if lineup.ceiling and is_ranked(validation):
         findings.append(headroom(lineup, lineup.ceiling, style))
     advice = [prediction_advice(lineup), term_advice(lineup, style)]
     paragraphs = [" ".join(filter(None, sentences)) for sentences in (findings, advice)]
     return list(filter(None, paragraphs))
+
+
+def leak_verdict(lineup: Lineup, term: int, style: Style) -> str:
+    spec = lineup.design.spec
+    name, response = style.name(spec.layout.names[term]), style.name(spec.response.variable.name)
+    return (
+        f"The term {name} all but repeats {response}, which leaves the models unranked, and the "
+        "other terms nothing to explain. Take it out of the formula, unless that is the finding."
+    )
 
 
 def signal_verdict(lineup: Lineup, style: Style) -> str:
@@ -48,7 +60,7 @@ def signal_verdict(lineup: Lineup, style: Style) -> str:
 
 def prediction_advice(lineup: Lineup) -> str:
     validation = lineup.validation
-    if rests_on_few_rows(validation):
+    if not is_ranked(validation):
         return ""
     if validation.best == NULL or not (validation.beats_the_mean or lineup.signal < LEVEL):
         return "To predict, use the mean."
@@ -61,7 +73,7 @@ def prediction_advice(lineup: Lineup) -> str:
 
 
 def term_advice(lineup: Lineup, style: Style) -> str:
-    if (terms := reliable_terms(lineup)) is None:
+    if lineup.design.is_near_random_walk or (terms := reliable_terms(lineup)) is None:
         return ""
     if lineup.signal >= LEVEL:
         terms = [t for t in terms if t in lineup.rules.kept_terms]

@@ -63,7 +63,11 @@ class CrossValidation(Result):
 
         For two classes it is a probability. It is NaN for a row that no split held out.
         """
-        return self._validation.predictions
+        predictions, sample = self._validation.predictions, self._validation.design.sample
+        if sample.counts is None:
+            return predictions
+        callers_rows = np.repeat(np.arange(len(sample.counts)), sample.counts)
+        return predictions.groupby(callers_rows).mean().set_axis(sample.by_row(predictions).index)
 
     @derived
     def selection_frequency(self) -> pd.DataFrame:
@@ -102,7 +106,7 @@ class CrossValidation(Result):
     @entry_point
     def plot_calibration(self) -> plots.Figure:
         """For two classes, calibration and ROC curves. Otherwise, observed against predicted."""
-        design, predictions = self._validation.design, self.predictions
+        design, predictions = self._validation.design, self._validation.predictions
         if len(predictions.columns) > 1:
             predictions = predictions.drop(columns=NULL)
         return (draw_classes if "auc" in self.summary else draw_numbers)(design, predictions)

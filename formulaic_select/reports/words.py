@@ -15,15 +15,12 @@ from ..inference.exposure import DOUBLE_SELECTION
 from ..procedures.catalogue import CATALOGUE
 from ..procedures.rules import Rules
 from ..render.style import Style
+from .units import units_in_header
 
 OWN_NAMES = {*CATALOGUE, DOUBLE_SELECTION, "unadjusted", "true", "short"}
-FAMILY_LINES = {
-    "binomial": "Logistic regression, for the log-odds of {}.",
-    "poisson": "Poisson regression, for the log of the mean.",
-}
 WORDS = ["term", "level", "reference"]
 ERRORS = {"ordinary": "ordinary", "robust": "robust (HC2)", "clustered": "cluster-robust (CR2)"}
-UNCHECKED = "The checks for copied and dominant rows are left out: for those, pass data.compute()."
+UNCHECKED = "The rows' order was not examined, nor their influence: for those, pass data.compute()."
 
 
 def heading(name: str) -> str:
@@ -55,26 +52,51 @@ class SampleDescription:
 
     def lines(self, style: Style) -> list[str]:
         design, spec, sample = self.design, self.design.spec, self.design.sample
-        causes = {"missing values": sample.missing, "zero weight": sample.weightless}
-        dropped = [f"{count:,} dropped for {cause}" for cause, count in causes.items() if count]
-        line = f"Response: {style.name(spec.response.variable.name)}. "
-        line += f"Rows: {design.count:,} used, {', '.join(dropped) or 'none dropped'}"
-        line += f", in {counted(design.source.unit_count, 'group')}." if design.is_grouped else "."
+        line = f"Response: {style.name(spec.response.variable.name)}. {self._rows(style)}"
         if sample.weights is not None:
             line += f" Weights: {style.name(sample.weights_column or 'as given')}."
         if spec.offsets:
             line += f" With {style.names(offset.variable.name for offset in spec.offsets)}."
         left_out = [f"Left out as {why}: {style.names(own)}." for why, own in spec.left_out.items()]
-        return [line, *left_out] if design.is_in_memory else [line, *left_out, UNCHECKED]
+        unchecked = "" if design.is_in_memory else UNCHECKED
+        return list(filter(None, [line, self._gaps(style), *left_out, unchecked]))
 
     def with_family(self, style: Style) -> list[str]:
-        family, response = self.design.family.name, self.design.spec.response
-        lines = self.lines(style)
-        if family in FAMILY_LINES:
-            modelled = response.classes[1] if response.classes and family == BINOMIAL.name else "1"
-            event = f"{style.name(response.variable.name)} = {modelled}"
-            lines.insert(1, FAMILY_LINES[family].format(event))
-        return lines
+        first, *others = self.lines(style)
+        if self.design.family.is_least_squares:
+            return [first, *others]
+        family = self.design.family
+        dispersion = ", with an estimated dispersion" if family.estimates_dispersion else ""
+        return [first, f"{family.title}, for {self._modelled(style)}{dispersion}.", *others]
+
+    def _rows(self, style: Style) -> str:
+        design, sample = self.design, self.design.sample
+        causes = {"missing values": sample.missing, "zero weight": sample.weightless}
+        dropped = [f"{count:,} dropped for {cause}" for cause, count in causes.items() if count]
+        used = f"{design.count:,} used, {', '.join(dropped) or 'none dropped'}"
+        used += units_in_header(design)
+        if sample.counts is None:
+            return f"Rows: {used}."
+        column = style.name(sample.counts_column or "as given")
+        return f"Cases: {used}. Counts: {column}, in {counted(len(sample.counts), 'row')}."
+
+    def _gaps(self, style: Style) -> str:
+        imputed, levels, sentences = self.design.sample.imputed, self.design.spec.gap_levels, []
+        if imputed:
+            cells, columns = counted(sum(imputed.values()), "cell"), counted(len(imputed), "column")
+            sentences.append(f"Imputed: {cells} of {columns}.")
+        if levels:
+            sentences.append(f"Gaps are a level of {style.names(levels)}.")
+        return " ".join(sentences)
+
+    def _modelled(self, style: Style) -> str:
+        response = self.design.spec.response
+        if self.design.family.name != BINOMIAL.name:
+            return "the log of the mean"
+        if response.is_trials:
+            return "the log-odds of a success"
+        event = response.classes[1] if response.classes else "1"
+        return f"the log-odds of {style.name(response.variable.name)} = {event}"
 
 
 def describe_sample(design: Design, style: Style) -> list[str]:
