@@ -9,9 +9,9 @@ from scipy import special
 
 from ..arrays import Floats, Ints
 from ..data.design import Design
+from ..data.folds import Subset
 from ..data.rows import Rows
 from ..data.source import Fold
-from ..data.subsets import Subset
 from ..families import Family
 from ..procedures.held_out import row_deviances
 from ..procedures.procedure import Model, likelihood_of, linear_predictor

@@ -10,7 +10,6 @@ import pandas as pd
 from ..data.design import Design
 from ..data.source import Fold
 from ..errors import FormulaicSelectError, listed
-from ..families import BINOMIAL, POISSON
 from ..inference.bias import Shift, stand_ins
 from ..inference.exposure import Exposure
 from ..inference.fitted import Fitted
@@ -21,8 +20,9 @@ from ..procedures.best_subset import BestSubset
 from ..procedures.catalogue import ModelNames, make_procedure, read_models
 from ..procedures.criteria import Criterion
 from ..procedures.fixed import Fixed
+from ..procedures.full_model import no_full_model
 from ..procedures.path import criterion_value
-from ..procedures.procedure import Procedure, no_full_model
+from ..procedures.procedure import Procedure
 from ..procedures.rules import Rules, TermNames, make_rules
 from ..procedures.stepwise import Stepwise
 from .ceiling.ceiling import Ceiling, default_ceiling
@@ -102,7 +102,7 @@ class Lineup:
         """Whether or not it is among the models."""
         if name := self.name_of("full"):
             return self.fits[name].regression
-        if no_full_model(self.design.spec, self.design):
+        if no_full_model(self.design):
             return None
         return Regression.of(self.design, self.design.spec.all_terms, self.vcov)
 

@@ -97,7 +97,9 @@ def twins_note(fits: Fits, style: Style) -> str:
 
 
 def _first_of(sets: list[str]) -> str:
-    rest = [f"and {len(sets) - MOST_SETS:,} more"] if len(sets) > MOST_SETS + 1 else sets[MOST_SETS:]
+    rest = (
+        [f"and {len(sets) - MOST_SETS:,} more"] if len(sets) > MOST_SETS + 1 else sets[MOST_SETS:]
+    )
     return "; ".join([*sets[:MOST_SETS], *rest])
 
 

@@ -12,7 +12,14 @@ from ..data.design import Design
 from ..errors import listed
 from ..render.document import Cell, Indented, Number, Row, Section, Table
 from ..render.style import Style
-from .coefficient_notes import aliasing_note, twins_note, gap_notes, legend, reference_note, uncertainty_notes
+from .coefficient_notes import (
+    aliasing_note,
+    gap_notes,
+    legend,
+    reference_note,
+    twins_note,
+    uncertainty_notes,
+)
 from .coefficient_rows import MOST_ROWS, Aligned, Fits
 from .fit_statistics import statistics_rows
 from .words import coefficient_label, is_flag

@@ -9,7 +9,7 @@ import pandas as pd
 from ..entry import entry_point
 from ..evaluation.lineup import Lineup
 from ..inference.exposure import Exposure
-from ..procedures.procedure import no_full_model
+from ..procedures.full_model import no_full_model
 from ..render import plots
 from ..render.document import Section
 from ..render.style import Style
@@ -183,8 +183,7 @@ class Comparison(Result):
         if self._searches or self.best_subset:
             lines.append(describe_rules(self._design, lineup.rules, style))
         if len(lineup.procedures) < len(lineup.kinds):
-            reason = no_full_model(self._design.spec, self._design)
-            lines.append(f"There is no full model and no backward selection: {reason}.")
+            lines.append(f"There is no full model: {no_full_model(self._design)}.")
         return lines
 
     def _ask_rows(self) -> None:

@@ -50,7 +50,9 @@ def statistics_rows(fits: Fits, style: Style) -> list[Row]:
 def without_aic(style: Style) -> Style:
     """For a search that allows for dispersion. AIC and BIC do not, and would contradict it."""
     shown = "n", "Groups", "Terms", "Deviance", "Deviance explained", "Dispersion", "Penalty"
-    return replace(style, statistics=[*shown, "Effective df"]) if style.statistics is None else style
+    return (
+        replace(style, statistics=[*shown, "Effective df"]) if style.statistics is None else style
+    )
 
 
 def read_extra_rows(given: Mapping[str, object] | None, models: int) -> dict[str, list[str]]:

@@ -5,7 +5,6 @@ from ..evaluation.validation import NULL, Validation
 from ..render.style import Style
 from .words import all_called, called, capitalized
 
-
 WANDERING = (
     "The rows wander like a random walk, where unrelated series seem to predict each other, which "
     "leaves the models unranked: model the differences between rows."

@@ -14,8 +14,8 @@ from ..inference.coefficient_path import coefficient_path, shift_path
 from ..inference.fitted import Fitted
 from ..inference.intervals import Inference, SplitSample, Wald
 from ..procedures.best_subset import BestSubset
+from ..procedures.full_model import no_full_model
 from ..procedures.path import path_frame
-from ..procedures.procedure import no_full_model
 from ..procedures.stepwise import Searched, Stepwise
 from ..render import plots
 from ..render.document import Section
@@ -97,7 +97,8 @@ class SelectedFit(RegressionFit):
                 )
             if self._design.is_grouped and self._fitted.vcov == "ordinary":
                 raise FormulaicSelectError(
-                    f'There are no exact p-values, because {self._fitted.withheld}. Use vcov="robust".'
+                    f"There are no exact p-values, because {self._fitted.withheld}. Use "
+                    'vcov="robust".'
                 )
         table = inference.table(level)
         table.attrs["method"], table.columns.name = inference.method, HEADINGS[inference.method]
@@ -185,7 +186,7 @@ class SearchFit(SelectedFit):
     @derived
     def shift_path(self) -> pd.DataFrame:
         """How far each coefficient in `coefficient_path` is from its value in the full model."""
-        if reason := no_full_model(self._design.spec, self._design):
+        if reason := no_full_model(self._design):
             raise FormulaicSelectError(f"Shifts are measured from the full model, but {reason}.")
         return shift_path(self._design, self._model).reindex_like(self.coefficient_path)
 
