@@ -26,6 +26,7 @@ from ..procedures.procedure import Procedure
 from ..procedures.rules import Rules, TermNames, make_rules
 from ..procedures.stepwise import Stepwise
 from .ceiling.ceiling import Ceiling, default_ceiling
+from .ceiling.forecast import Forecast
 from .validation import NULL, Validation, assess, assess_folds
 
 # Double selection makes a search for each column of the kept terms.
@@ -194,10 +195,14 @@ class Lineup:
         ceiling = default_ceiling(self.design, metric, self.design.seed)
         return ceiling and ceiling.raised_to(self.reached)
 
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        return self.ceiling and Forecast(self.design, self.ceiling, self.reached)
+
     def ask(self) -> None:
         """Ask for all that a printed report reads from the rows, so that it takes one pass."""
         for shift in self.shifts.values():
-            _ = shift.short.asked_errors
+            _ = shift.short.asked_errors, shift.full.asked_errors
             if not self.design.is_in_memory:  # `bias` should not cost a pass of its own
                 _ = shift.asked_errors
         _ = self._asked_signal

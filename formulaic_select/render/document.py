@@ -21,7 +21,7 @@ class Number:
     def head(self) -> str:
         """What comes before the decimal point or, in an interval, through the comma."""
         low, comma, _ = self.text.partition(", ")
-        return f"{low}," if comma else re.split("[.e)%]", self.text)[0]
+        return f"{low}," if comma else re.split(r"[.e)%\]]|,$", self.text)[0]
 
     @property
     def tail(self) -> str:

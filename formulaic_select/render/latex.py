@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from ..errors import FormulaicSelectError
 from .document import Document, Section, Table
-from .page import Page
+from .page import Page, with_stacked_intervals
 from .tex_table import TexTable
 from .tex_text import escape, maths_width, width
 
@@ -67,9 +68,9 @@ class _Block:
     def of(cls, table: Table, notes: Sequence[str], fonts: dict[str, float]) -> "_Block":
         """In the largest font that keeps the table whole or, if none does, the largest of all."""
         blocks = []
-        for font, ems in fonts.items():
+        for form, (font, ems) in product([table, with_stacked_intervals(table)], fonts.items()):
             page = Page(ems, TIGHT_GAP, width, maths_width)
-            blocks.append(cls(font, [TexTable(panel, page) for panel in page.panels(table)], notes))
+            blocks.append(cls(font, [TexTable(panel, page) for panel in page.panels(form)], notes))
         return next((block for block in blocks if len(block.tables) == 1), blocks[0])
 
     @property

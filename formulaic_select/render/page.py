@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from .document import Cell, Indented, Number, Row, Table
@@ -133,6 +133,19 @@ class Page:
 
     def _lines(self, cell: Cell, width: float) -> Sequence[Cell]:
         return [cell] if isinstance(cell, Number) else self.wrap(cell, width)
+
+
+def with_stacked_intervals(table: Table) -> Table:
+    """With each interval's ends on two lines, for a table that is too wide for one panel."""
+
+    def lines(row: Row) -> list[Row]:
+        if {isinstance(cell, Number) and ", " in cell.text for cell in row if cell} != {True}:
+            return [row]
+        return [[cell and Number(str(cell).split(" ")[end]) for cell in row] for end in (0, 1)]
+
+    return replace(
+        table, groups=[[line for row in own for line in lines(row)] for own in table.groups]
+    )
 
 
 def _entries(rows: Sequence[Row]) -> list[list[Row]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tabulate import DataRow, TableFormat, tabulate
 
 from .document import MINUS, Cell, Document, Indented, Number, Table
-from .page import INDENT, Page
+from .page import INDENT, Page, Panel, with_stacked_intervals
 
 WIDTH = 100
 ROWS = TableFormat(None, None, None, None, None, DataRow("", "   ", ""), 0, None)
@@ -26,10 +26,17 @@ def render(document: Document) -> str:
     blocks = [[*title, "=" * max(map(len, title)), *_paragraphs(document.header)]]
     for section in document.sections:
         lines = [*_paragraphs([section.title] if section.title else []), *_paragraphs(section.text)]
-        for panel in PAGE.panels(section.table) if section.table else []:
+        for panel in _panels(section.table) if section.table else []:
             lines += _table(panel)
         blocks.append(lines + _paragraphs(section.notes))
     return "\n\n".join("\n".join(lines) for lines in blocks).replace(MINUS, "-")
+
+
+def _panels(table: Table) -> list[Panel]:
+    if len(panels := PAGE.panels(table)) == 1:
+        return panels
+    stacked = PAGE.panels(with_stacked_intervals(table))
+    return stacked if len(stacked) == 1 else panels
 
 
 def _paragraphs(paragraphs: Sequence[str]) -> list[str]:

@@ -22,7 +22,7 @@ from .findings import bias_section, disagreement_section, stand_in_note
 from .fit import Fit
 from .fit_statistics import read_extra_rows, without_aic
 from .fits import result_of
-from .learnability import Learnability, learnability_section, no_learnability_section
+from .learnability import Learnability, ceiling_section
 from .paths import path_section, paths_section
 from .penalized import PenalizedFit
 from .regression import RegressionFit
@@ -53,7 +53,8 @@ class Comparison(Result):
         self._lineup, self._design = lineup, lineup.design
         self._cv = CrossValidation(lineup.validation, lineup.rules.criterion)
         self._fits = {name: result_of(fitted) for name, fitted in lineup.fits.items()}
-        self._learnability = Learnability(lineup.design, lineup.ceiling) if lineup.ceiling else None
+        ceiling = lineup.ceiling
+        self._learnability = ceiling and Learnability(lineup.design, ceiling, lineup.forecast)
 
     @property
     def models(self) -> dict[str, Fit]:
@@ -205,7 +206,7 @@ class Comparison(Result):
             "bias": self._bias_section,
             "errors": partial(error_sections, lineup.validation),
             "frequency": partial(frequency_section, lineup.validation),
-            "learnability": self._learnability_section,
+            "learnability": partial(ceiling_section, lineup),
         }
 
     def _summary_section(self, style: Style) -> Section:
@@ -261,13 +262,3 @@ class Comparison(Result):
             return None
         title = f"{kind.capitalize()} path"
         return path_section(title, fit.path, self._lineup.rules.criterion, style)
-
-    def _learnability_section(self, style: Style) -> Section:
-        lineup = self._lineup
-        if lineup.ceiling is None:
-            return no_learnability_section(self._design)
-        section = learnability_section(lineup.ceiling, style, lineup.reached)
-        if lineup.validation.weighs_rows_alike:
-            return section
-        caveat = "With such uneven weights, the two scores above cannot be compared."
-        return replace(section, notes=[*section.notes, caveat])

@@ -74,20 +74,21 @@ def bias_section(shifts: Mapping[str, Shift], style: Style) -> Section | None:
 
 def _sized(shift: Shift, style: Style) -> pd.DataFrame:
     """Each slope, with the `size` of its shift in its own standard errors."""
-    short = shift.short
+    short, full = shift.short, shift.full
     columns = {"estimate": short.coefficients, "own_se": short.errors.se, "cause": shift.causes}
     table = shift.total.to_frame("shift").assign(**columns).drop("Intercept", errors="ignore")
     words = coefficient_words(short.design.spec.layout, short.coding)
     return table.assign(
         full=table["estimate"] - table["shift"],
+        full_se=pd.Series(full.errors.se, full.coding.names),
         size=table["shift"].abs() / table["own_se"].where(table["own_se"] > 0),
         label=[coefficient_label(name, words, style) for name in table.index],
     )
 
 
 def _shift_sentence(row: pd.Series, style: Style) -> str:
-    nearest_zero = min(abs(row["estimate"]), abs(row["full"]))
-    flips = row["estimate"] * row["full"] < 0 and nearest_zero > CLEAR_OF_ZERO * row["own_se"]
+    scores = row["estimate"] / row["own_se"], row["full"] / row["full_se"]
+    flips = min(scores) < -CLEAR_OF_ZERO and max(scores) > CLEAR_OF_ZERO
     cause = row["cause"]
     return (
         f"In {row['model']}, {row['label']} {'flips its sign' if flips else 'moves'} from the full "

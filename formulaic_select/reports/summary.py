@@ -9,8 +9,9 @@ from ..evaluation.validation import NULL
 from ..inference.exposure import Exposure
 from ..inference.leaks import find_leak
 from ..render.style import Style
+from .forecast import forecast_verdict
 from .prediction_verdict import is_ranked, prediction_verdict
-from .verdicts import effect_verdict, headroom, selection_verdict, subset_verdict
+from .verdicts import effect_verdict, selection_verdict, subset_verdict
 from .words import all_called, called
 
 NAMED_TERMS = 8
@@ -31,8 +32,8 @@ def summary(lineup: Lineup, final_scores: dict[str, float], style: Style) -> lis
         findings += [prediction]
     else:  # that bears on all the rest
         findings = [signal_verdict(lineup, style), prediction, *findings]
-    if lineup.ceiling and is_ranked(validation):
-        findings.append(headroom(lineup, lineup.ceiling, style))
+    if is_ranked(validation):
+        findings.append(forecast_verdict(lineup, style))
     advice = [prediction_advice(lineup), term_advice(lineup, style)]
     paragraphs = [" ".join(filter(None, sentences)) for sentences in (findings, advice)]
     return list(filter(None, paragraphs))

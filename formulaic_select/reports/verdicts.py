@@ -5,20 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import counted
-from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.lineup import Lineup
 from ..inference.exposure import DOUBLE_SELECTION, Exposure
 from ..render.style import Style
 from .coefficient_table import on_own_scale
 from .effect import ratio_name
-from .learnability import MEASURES, MODELS
 from .words import all_called, called, capitalized, coefficient_label, coefficient_words
 
 SEARCHES = ("forward", "backward", "stepwise")
 NAMED_TERMS = 6
 SLIGHT_LEAD = 2  # in AIC and its kin
-# Gains in R² or accuracy: one not worth more rows, and one too great to dismiss.
-LITTLE_GAIN, GREAT_GAIN = 0.02, 0.2
 
 
 def selection_verdict(lineup: Lineup, final_scores: dict[str, float], style: Style) -> str:
@@ -89,45 +85,6 @@ def effect_verdict(exposure: Exposure, style: Style) -> str:
     return (
         f"{method}, the {measure} of {name} is {style.number(estimate)} "
         f"{style.interval(lower, upper)}."
-    )
-
-
-def headroom(lineup: Lineup, ceiling: Ceiling, style: Style) -> str:
-    """What more rows could still buy."""
-    if not lineup.design.has_constant:
-        return (
-            "These models have no intercept, so more rows may not take them to the ceiling, "
-            "which allows for one."
-        )
-    if not lineup.validation.weighs_rows_alike:
-        return "The weights are too uneven between splits to say what more rows would buy."
-    measure, model = MEASURES[ceiling.metric], MODELS[ceiling.metric]
-    now = max(lineup.reached, ceiling.baseline)
-    least, most = (style.share(max(end - now, 0.0)) for end in ceiling.interval)
-    if most == style.share(0.0):
-        return f"More rows would leave a {model}'s {measure} at {style.share(now)}."
-    if not ceiling.conclusive:
-        return (
-            f"We cannot tell yet what more rows would buy: {measure} could rise by anything from "
-            f"{least} to {most}."
-        )
-    opening = f"With unlimited rows a {model} would reach an {measure} of"
-    top = style.share(ceiling.interval[1])
-    if ceiling.metric == "accuracy" and not ceiling.beats_baseline:
-        return f"{opening} at most {top}, and might do no better than naming the majority class."
-    # A model of the user's own may lack terms, which no number of rows would make up for.
-    more = "more rows" if lineup.can_use_every_term else "more rows and terms"
-    if ceiling.was_raised:  # the estimate was too low, so only its upper end says anything
-        return (
-            f"{more.capitalize()} would add at most {most} to a {model}'s {measure}, which is now "
-            f"{style.share(now)}."
-        )
-    likely = ceiling.estimate - now
-    if likely < LITTLE_GAIN and ceiling.interval[1] - now > GREAT_GAIN:
-        return f"{more.capitalize()} might add nothing to {measure}, or as much as {most}."
-    gain = "probably add little" if likely < LITTLE_GAIN else f"add about {style.share(likely)}"
-    return (
-        f"{opening} about {style.share(ceiling.estimate)}, so {more} would {gain} (at most {most})."
     )
 
 

@@ -31,16 +31,12 @@ def test_its_parts_are_what_the_separate_calls_give(shop):
 
 
 def test_wide_data_has_no_full_model_and_counts_what_it_leaves_off():
-    report = fs.compare("y ~ .", simulated(0, 40, np.r_[4, np.zeros(299)]), cv=3)
-    assert report.full is report.backward is report.bias is None
-    assert report.coefficients.count().to_dict() == {
-        "full": 0,
-        "forward": 2,
-        "backward": 0,
-        "ridge": 301,
-    }
-    assert "no residual degree of freedom in 40 rows" in prose(report)
-    assert "299 more coefficients" in prose(report) and "*" not in str(report)
+    data = simulated(0, 40, np.r_[4, np.zeros(299)]).assign(twin=lambda own: -own.x0)
+    report = fs.compare("y ~ .", data, cv=3)
+    assert report.full is report.bias is None and "There is no full model" in prose(report)
+    assert report.coefficients.count().tolist() == [0, 2, 2, 302]
+    assert "what a ridge leaves" in prose(report) and "300 more coefficients" in prose(report)
+    assert "identical to others, which would do as well: x0 to twin" in prose(report)
 
 
 def test_what_more_rows_buy_is_not_confused_by_weights_or_a_missing_intercept():

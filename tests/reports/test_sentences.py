@@ -110,49 +110,6 @@ def test_a_search_that_misses_the_best_subset_is_named(mtcars):
     assert "Stepwise missed the best subset, which has wt, qsec and am" in text
 
 
-def test_the_gain_is_the_ceiling_less_the_best_score(mtcars):
-    report = fs.compare("mpg ~ .", mtcars, models=["full"], cv=5)
-    ceiling, reached = report.learnability, report.cv.summary.r2["full"]
-    assert summary(report).endswith(
-        f"an R² of about {ceiling.estimate:.3f}, so more rows would add about "
-        f"{ceiling.estimate - reached:.3f} (at most {ceiling.interval[1] - reached:.3f})."
-    )
-    assert "more rows and terms" in summary(fs.compare("mpg ~ .", mtcars, models={"A": "mpg ~ hp"}))
-
-
-def test_a_ceiling_that_was_raised_promises_only_its_upper_end():
-    data = fs.load_dataset("tecator")[:60]
-    report = fs.compare("fat ~ . - water - protein", data, models=["ridge"], cv=5)
-    reached, top = report.cv.summary.r2["ridge"], report.learnability.interval[1]
-    assert report.learnability.estimate == reached
-    assert f"More rows would add at most {top - reached:.3f} to" in summary(report)
-
-
-def test_a_gain_that_may_be_great_is_not_called_little():
-    report = fs.compare("y ~ .", simulated(1, 25, [0, 0]), models=["full"], cv=5)
-    assert summary(report).endswith(
-        f"might add nothing to R², or as much as {report.learnability.interval[1]:.3f}."
-    )
-
-
-def test_a_perfect_fit_is_offered_no_gain():
-    text = summary(fs.compare("y ~ .", simulated(0, 30, [1, 0], noise=0), cv=3))
-    assert text.endswith("More rows would leave a linear model's R² at 1.000.")
-
-
-def test_an_accuracy_that_may_be_the_majoritys_is_not_promised():
-    data = simulated(0, 400, [0, 0]).assign(y=lambda own: np.where(own.y > 0, "yes", "no"))
-    text = summary(fs.compare("y ~ .", data, models=["full"], cv=5))
-    assert text.endswith("might do no better than naming the majority class.")
-
-
-def test_a_gain_in_accuracy_starts_from_the_majoritys_share_at_least():
-    data = simulated(0, 20, [0, 0]).assign(y=["yes", "no"] * 10)
-    report = fs.compare("y ~ .", data, models=["full"], cv=fs.LeaveOneOut())
-    assert report.cv.summary.accuracy.max() < 0.5
-    assert summary(report).endswith(f"to {report.learnability.interval[1] - 0.5:.3f}.")
-
-
 def test_the_users_names_stand_for_the_searches(mtcars):
     models = {"Up": "forward", "Down": "backward", "Best": "best_subset"}
     text = summary(fs.compare("mpg ~ .", mtcars, models=models, cv=3))

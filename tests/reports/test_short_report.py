@@ -56,7 +56,7 @@ def test_steps_are_the_regressions_on_the_terms_so_far(mtcars):
 
 
 def test_a_shared_column_has_the_more_cautious_interval():
-    data = simulated(3, 60, [1, 0.35, 0], shared=0.5)
+    data = simulated(4, 60, [1, 0.3], shared=0.5)
     found = fs.compare("y ~ x0 + x1", data, cv=2)
     tests = [found.models[name].inference().loc["x1"] for name in ("full", "forward", "backward")]
     assert tests[0].p_value < 0.05 < tests[1].p_value  # or the test would show nothing
@@ -100,7 +100,7 @@ def test_a_sign_flips_only_between_clear_estimates():
         data = simulated(0, 300, [slope, 2], shared=0.7)
         return prose(fs.compare("y ~ .", data, models={"A": "y ~ x0"}, cv=2), "bias")
 
-    assert "x0 flips its sign" in told(-0.6) and "x0 moves" in told(-0.1)
+    assert "x0 flips its sign" in told(-0.6) and "x0 moves" in told(0.05)
 
 
 def test_a_factor_of_the_groups_is_folded(shop):

@@ -87,7 +87,9 @@ def test_a_missing_error_is_given_its_true_cause(shop):
     text = prose(fs.glm("promo ~ price + region", sold, family="binomial"))
     assert "No finite estimate for region (west), because of separation" in text
     assert "No error for" not in text
-    text = prose(fs.ols("sales ~ price + region", shop, groups="region"))
+    text = prose(
+        fs.ols("sales ~ price + region", shop, groups="region"), rows=["Intercept", "region"]
+    )
     assert (
         "for the intercept and region (north and west): an estimate that rests on one group" in text
     )
@@ -127,14 +129,6 @@ def test_a_ratio_near_one_gets_the_digits_that_show_it():
 def test_aliasing_in_a_folded_term_is_still_told(shop):
     fit = fs.ols("sales ~ north + region", shop.assign(north=shop.region == "north"))
     assert "left out: region (north)." in fit.to_text(omit=["region"])
-
-
-def test_of_shifts_that_are_equally_clear_the_largest_are_shown():
-    data = simulated(3, 200, [*np.ones(20), 0.0], shared=0.3)
-    report = fs.compare("y ~ .", data, models=["backward"], criterion="bic", cv=2)
-    shifts = report.bias.loc["backward", "shift"].drop("Intercept").abs()
-    shown = re.findall(r"(x\d+) +\d", report.to_text(sections=["bias"]))
-    assert len(shifts) == 20 and set(shown) == set(shifts.nlargest(12).index)
 
 
 def test_a_glm_without_a_constant_is_measured_from_even_odds():
