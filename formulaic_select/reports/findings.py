@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from ..errors import counted, listed
@@ -75,15 +76,15 @@ def bias_section(shifts: Mapping[str, Shift], style: Style) -> Section | None:
 def _sized(shift: Shift, style: Style) -> pd.DataFrame:
     """Each slope, with the `size` of its shift in its own standard errors."""
     short, full = shift.short, shift.full
-    columns = {"estimate": short.coefficients, "own_se": short.errors.se, "cause": shift.causes}
-    table = shift.total.to_frame("shift").assign(**columns).drop("Intercept", errors="ignore")
-    words = coefficient_words(short.design.spec.layout, short.coding)
+    words, errors = coefficient_words(short.design.spec.layout, short.coding), short.errors.se
+    table = pd.DataFrame({"estimate": short.coefficients, "own_se": errors}, short.coding.names)
     return table.assign(
-        full=table["estimate"] - table["shift"],
+        full=table["estimate"] - shift.total,
         full_se=pd.Series(full.errors.se, full.coding.names),
-        size=table["shift"].abs() / table["own_se"].where(table["own_se"] > 0),
+        size=shift.total.abs() / np.where(errors > 0, errors, np.nan),
+        cause=shift.causes,
         label=[coefficient_label(name, words, style) for name in table.index],
-    )
+    ).drop("Intercept", errors="ignore")
 
 
 def _shift_sentence(row: pd.Series, style: Style) -> str:

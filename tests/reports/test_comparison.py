@@ -43,7 +43,7 @@ def test_what_more_rows_buy_is_not_confused_by_weights_or_a_missing_intercept():
     data = simulated(0, 100, [1], noise=np.tile([1, 0.1], 50))
     weighted = fs.compare("y ~ .", data, weights=np.tile([1, 100], 50), cv=fs.LeaveOneOut())
     assert "too uneven" in prose(weighted) and "would add" not in prose(weighted)
-    assert "add little" in prose(fs.compare("y ~ .", data, weights=np.tile([1, 2], 50)))
+    assert "would add" in prose(fs.compare("y ~ .", data, weights=np.tile([1, 2], 50)))
     assert "more rows would" not in prose(fs.compare("y ~ 0 + .", data.assign(y=data.y + 9)))
 
 
