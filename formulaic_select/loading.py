@@ -84,7 +84,8 @@ def held_out_design(design: Design, frame: Any) -> Design:
     spec, sample, family = design.spec, design.sample, design.family
     if is_dask_frame(frame):
         _check_options_for_dask(family.name, sample.counts_column, None)
-        return replace(design, source=held_out_source(spec, frame, sample.weights_column))
+        source = held_out_source(spec, frame, sample.weights_column)
+        return replace(design, source=source, sample=replace(sample, unseen=source.unseen))
     if sample.counts_column:
         frame = Cases.of(as_frame(frame, "test"), sample.counts_column).frame
     new = encode_labelled(spec, frame, sample.weights_column)
@@ -105,7 +106,7 @@ def _for_family(rows: Rows, offset: Floats | None, family: Family) -> Rows:
         y, weights = y[:, 0] / y.sum(axis=1), y.sum(axis=1) * rows.weights_or_ones
     if family.is_least_squares and offset is not None:
         y = y - offset
-    return replace(rows, y=y, weights=weights, offset=offset, has_classes=family.has_classes)
+    return replace(rows, y=y, weights=weights, offset=offset, family=family)
 
 
 def _with_relative_weights(sample: Sample, family: Family, relative: bool) -> Sample:

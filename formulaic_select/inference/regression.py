@@ -170,7 +170,7 @@ class MaximumLikelihood(Regression):
         loss = Loss.of(rows.y, rows.weights, rows.offset, self.design.family)
         response, weights = loss.working(self.maximum.eta)
         source = replace(
-            rows, y=response, weights=weights, has_classes=False, known_dependence=rows.dependence
+            rows, y=response, weights=weights, family=GAUSSIAN, known_dependence=rows.dependence
         )
         return replace(self.design, family=GAUSSIAN, source=source, original=self.design)
 
