@@ -44,6 +44,18 @@ def test_forecast_is_what_ridge_then_reaches(rows, slopes, shared):
     assert found.lower < then - now < found.upper
 
 
+def test_spectra_are_learnt_from_few_rows():
+    """Their columns vary in a dozen directions, and hardly at all in the other ninety."""
+    meat, formula = fs.load_dataset("tecator").drop_duplicates(), "fat ~ . - water - protein"
+    pilot = meat.sample(60, random_state=0)
+    rest = meat.drop(pilot.index)
+    reached = (
+        1 - np.mean((fs.ridge(formula, pilot, cv=5).predict(rest) - rest.fat) ** 2) / rest.fat.var()
+    )
+    table = fs.learnability(formula, pilot).forecast([60, 300])
+    assert table.score[60] == pytest.approx(reached, abs=0.06) and table.gain[300] < 0.05
+
+
 def test_with_plenty_of_rows_the_gain_is_that_of_least_squares():
     found = fs.learnability("y ~ .", simulated(0, 4000, SLOPES))
     expected = (1 - found.estimate) * 41 * (1 / 4000 - 1 / 8000)

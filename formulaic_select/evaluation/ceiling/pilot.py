@@ -43,11 +43,19 @@ class Pilot(NamedTuple):
 
     @property
     def population_values(self) -> Floats:
-        """The eigenvalues of the columns' correlations, less the variance d/m that chance adds."""
-        chance = self.directions / self.m
-        observed = np.pad(self.values * chance, (0, self.directions - len(self.values)))
-        real = 1 - chance / max(observed.var(), chance)
-        return 1 + (observed - 1) * np.sqrt(real)
+        """The eigenvalues of the columns' correlations, without the spread that chance adds.
+
+        Ledoit and Wolf's shrinkage divides each λ by |λ·s(λ)|², where s is the Stieltjes transform
+        of the sample's spectrum. Unlike a pull toward 1, it keeps a spectrometer's tiny values tiny.
+        """
+        if not len(self.values):
+            return np.ones(1)
+        points = self.values * (1 + 1j * self.m ** (-1 / 3))  # off the axis, which smooths s
+        transform = [(np.sum(1 / (self.values - z)) - self.free / z) / self.m for z in points]
+        values = 1 / (self.values * np.abs(transform) ** 2)
+        if unseen := self.directions - len(values):
+            values = np.append(values, np.full(unseen, self.m / unseen / np.mean(1 / self.values)))
+        return values / values.mean()
 
 
 def _lone_share(data: Components) -> float:
