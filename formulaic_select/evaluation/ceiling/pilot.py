@@ -46,7 +46,7 @@ class Pilot(NamedTuple):
         """The eigenvalues of the columns' correlations, without the spread that chance adds.
 
         Ledoit and Wolf's shrinkage divides each λ by |λ·s(λ)|², where s is the Stieltjes transform
-        of the sample's spectrum. Unlike a pull toward 1, it keeps a spectrometer's tiny values tiny.
+        of the sample's spectrum. Unlike a pull toward 1, it leaves tiny values tiny.
         """
         if not len(self.values):
             return np.ones(1)

@@ -39,10 +39,11 @@ class RidgeRisk:
         kept = values[:, None] / (values[:, None] + KAPPAS)
         likelihoods, errors = [], []
         for tilt in TILTS:
-            signal = values ** (1 + tilt) / np.sum(values ** (1 + tilt))
-            likelihood, noise = _fit(pilot, signal / values)
+            shape = values ** (1 + tilt) / np.sum(values ** (1 + tilt))
+            likelihood, scales = _fit(pilot, shape / values)
             likelihoods.append(likelihood)
-            errors.append(noise[:, None] + np.outer(1 - noise, signal @ (1 - kept) ** 2))
+            missed = np.outer(SIGNAL_SHARES, shape @ (1 - kept) ** 2)
+            errors.append(scales[:, None] * (1 - SIGNAL_SHARES[:, None] + missed))
         spacing = SIGNAL_SHARES[1:] * (1 - SIGNAL_SHARES[1:])
         prior = np.append(NO_SIGNAL, (1 - NO_SIGNAL) * spacing / spacing.sum())
         chances = special.softmax(likelihoods + np.log(prior)).ravel()
@@ -57,10 +58,10 @@ class RidgeRisk:
 
 
 def _fit(pilot: Pilot, slope_variances: Floats) -> tuple[Floats, Floats]:
-    """For each share of signal, the log-likelihood and the noise, at the scale that fits best."""
+    """For each share of signal, the log-likelihood, and the total variance that fits best."""
     signal = pilot.values * pilot.directions * slope_variances[: len(pilot.values)]
     noise = 1 - SIGNAL_SHARES
     along = noise[:, None] + np.outer(SIGNAL_SHARES, signal)
     scale = (np.sum(pilot.effects**2 / along, axis=1) + pilot.rss / noise) / pilot.m
     deviance = np.log(along).sum(axis=1) + pilot.free * np.log(noise) + pilot.m * np.log(scale)
-    return -deviance / 2, np.minimum(scale * noise, 1.0)
+    return -deviance / 2, scale
