@@ -1,7 +1,7 @@
 """The result of learnability(): sentences, table and plot."""
 
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -10,11 +10,10 @@ import pandas as pd
 from ..data.design import Design
 from ..entry import entry_point
 from ..errors import FormulaicSelectError, check_count, counted, listed
-from ..evaluation.ceiling.ceiling import FEWEST_ROWS, Ceiling
+from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.ceiling.curve import learning_curve
 from ..evaluation.ceiling.forecast import Forecast, Outlook
 from ..evaluation.lineup import Lineup
-from ..families import POISSON
 from ..inference.signal import PValue, ask_signal
 from ..render import plots
 from ..render.document import Cell, Number, Section, Table
@@ -165,7 +164,7 @@ class Learnability(Result):
 
     def _sections(self) -> Sections:
         return {
-            "learnability": partial(learnability_section, self._ceiling),
+            "learnability": self._ceiling_section,
             "forecast": self._forecast_section,
         }
 
@@ -176,6 +175,11 @@ class Learnability(Result):
     def _signal(self) -> PValue | None:
         """Kong and Valiant's method is chosen to spare a decomposition, so none is made for it."""
         return None if self.method == "kong_valiant" else ask_signal(self._design)
+
+    def _ceiling_section(self, style: Style) -> Section:
+        ceiling = self._ceiling
+        lead, note = _lead(ceiling, style), _note(ceiling, style)
+        return Section("The ceiling", _table(ceiling, style), [lead], [note])
 
     def _forecast_section(self, style: Style) -> Section | None:
         title, measure = "What more rows would buy", MEASURES[self.metric]
@@ -219,24 +223,6 @@ def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
     if not is_comparable:
         notes.append("With such uneven weights, the two scores cannot be compared.")
     return Section("Learnability", _one_row(ceiling, cells), notes=[" ".join(notes)])
-
-
-def learnability_section(ceiling: Ceiling, style: Style, reached: float | None = None) -> Section:
-    """`reached` is the best cross-validated score of the models in a comparison."""
-    table = _table(ceiling, style, reached)
-    return Section("The ceiling", table, [_lead(ceiling, style)], [_note(ceiling, style)])
-
-
-def no_learnability_section(design: Design) -> Section:
-    sentence = f"Cannot tell yet: it takes {FEWEST_ROWS} independent rows."
-    if design.family.name == POISSON.name:
-        sentence = "It is not defined for counts. For the ceiling on R², use learnability()."
-    elif not design.is_in_memory and design.source.unit_count >= FEWEST_ROWS:
-        sentence = (
-            "It is left out, since with groups it needs the rows in memory: use learnability() on "
-            "data.compute(), or on a sample of the groups."
-        )
-    return Section("Learnability", text=[sentence])
 
 
 def draw_ceiling(
@@ -283,7 +269,7 @@ def _lead(ceiling: Ceiling, style: Style) -> str:
     )
 
 
-def _table(ceiling: Ceiling, style: Style, reached: float | None) -> Table:
+def _table(ceiling: Ceiling, style: Style) -> Table:
     estimate, interval = style.share(ceiling.estimate), _range(*ceiling.interval, style)
     cells: dict[str, Cell]
     if ceiling.conclusive:
@@ -292,8 +278,6 @@ def _table(ceiling: Ceiling, style: Style, reached: float | None) -> Table:
         cells = {"95% interval": interval, "Rough estimate": estimate}
     if ceiling.metric == "accuracy":
         cells["Majority class"] = style.share(ceiling.baseline)
-    if reached is not None:
-        cells["Best cross-validated"] = style.share(reached)
     return _one_row(ceiling, cells)
 
 

@@ -254,6 +254,23 @@ def test_long_groups_give_a_narrow_interval_that_covers():
     assert np.mean((low <= 0.5) & (high >= 0.5)) >= 0.9 and np.mean(high - low) < 0.15
 
 
+@pytest.mark.parametrize("method", ["auto", "reml"])
+def test_a_long_panel_without_groups_still_has_a_ceiling(method):
+    person = np.repeat(np.arange(150), 8)
+    lasting, passing = half_signal(0, 150, 1).iloc[person], half_signal(0, 1200, 1)[::-1]
+    result = fs.learnability("y ~ .", lasting + 0.5 * passing.to_numpy(), method=method)
+    low, high = result.interval
+    assert "Neighbouring rows" in str(result) and 0.25 < low < 0.5 < high < 0.7
+
+
+def test_a_random_walk_has_no_ceiling():
+    walks = simulated(0, 200, np.zeros(4)).cumsum()
+    with pytest.raises(fs.FormulaicSelectError, match="random walk"):
+        fs.learnability("y ~ .", walks)
+    assert fs.compare("y ~ .", walks, models=["full"]).learnability is None
+    assert fs.learnability("y.diff() ~ x0.diff()", walks).interval[1] < 0.1
+
+
 def test_learning_curve_rises_toward_the_ceiling():
     result = fs.learnability("y ~ .", half_signal(0, 300, 40))
     curve = result.learning_curve["r2"]

@@ -18,7 +18,7 @@ from ...arrays import Floats
 from .pilot import Pilot
 
 # The tilts and the prior were chosen on real data: see docs/methods/learnability.md.
-TILTS = np.array([-0.5, 0.0, 0.5, 1.0, 1.5])
+TILTS = (0.0, 0.5, 1.0)
 NO_SIGNAL = 0.2  # the rest of the prior is even over R²
 SIGNAL_SHARES = np.append(0.0, special.expit(np.linspace(-4, 9, 40)))
 KAPPAS = np.geomspace(1e-12, 1e8, 201)
