@@ -27,7 +27,7 @@ TIGHT_GAP, EASY_GAP, NARROWEST_NOTES = 0.8, 1.6, 24
 MOST_UNBROKEN_LINES = 44
 LINE_CHARACTERS, CHARACTERS_PER_EM = 80, 2.2
 # Start a new page, rather than leave a title at the foot of this one without its long table.
-NEEDS_ROOM = r"\vskip 0pt plus 12\baselineskip\penalty-100\vskip 0pt plus -12\baselineskip"
+NEEDS_ROOM = r"\par\penalty0\ifdim\dimexpr\pagegoal-\pagetotal<12\baselineskip\newpage\fi"
 
 
 def render(document: Document, standalone: bool, caption: str | None, label: str | None) -> str:

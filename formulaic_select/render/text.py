@@ -64,15 +64,15 @@ def _table(table: Table) -> list[str]:
 
 def _aligned(heading: Sequence[Cell], cells: Sequence[Cell], numeric: bool) -> list[str]:
     """A column's lines, all of one width. Numbers are centred as a block under their heading."""
-    head = max((len(cell.head) for cell in cells if isinstance(cell, Number)), default=0)
-    body = _padded([_indented(cell, head) for cell in cells], centred=False)
+    numbers = [cell for cell in cells if isinstance(cell, Number)]
+    head = max((len(number.head) for number in numbers), default=0)
+    block = iter(_padded([" " * (head - len(own.head)) + str(own) for own in numbers], False))
+    body = [next(block) if isinstance(cell, Number) else _indented(cell) for cell in cells]
     return _padded([*map(str, heading), *body], centred=numeric)
 
 
-def _indented(cell: Cell, head: int) -> str:
-    if isinstance(cell, Number):
-        return " " * (head - len(cell.head)) + str(cell)
-    return " " * INDENT + cell if isinstance(cell, Indented) else cell
+def _indented(text: str) -> str:
+    return " " * INDENT + text if isinstance(text, Indented) else text
 
 
 def _padded(texts: list[str], centred: bool) -> list[str]:

@@ -61,10 +61,11 @@ def bias_section(shifts: Mapping[str, Shift], style: Style) -> Section | None:
         models = listed(list(shifts))
         sentence = f"In {models}, no slope is as much as one standard error from the full model's."
         return Section(title, text=[sentence])
-    shown = large.sort_values("size", ascending=False, kind="stable")[:MOST_SHIFTS]
+    largest_first = large.sort_values("size", ascending=False, kind="stable")
+    shown = largest_first.drop_duplicates(["model", "term"])[:MOST_SHIFTS]
     notes = [BIAS_NOTE]
     if hidden := len(large) - len(shown):
-        notes.insert(0, f"And {counted(hidden, 'smaller shift')} of one standard error or more.")
+        notes.insert(0, f"And {counted(hidden, 'more shift')} of a standard error or more.")
     if next(iter(shifts.values())).short.design.family.name == "binomial":
         notes.append("These are log-odds, which also shrink when a term that matters is left out.")
     elif style.exponentiate:
@@ -82,6 +83,7 @@ def _sized(shift: Shift, style: Style) -> pd.DataFrame:
         full=table["estimate"] - shift.total,
         full_se=pd.Series(full.errors.se, full.coding.names),
         size=shift.total.abs() / np.where(errors > 0, errors, np.nan),
+        term=words["term"],
         cause=shift.causes,
         label=[coefficient_label(name, words, style) for name in table.index],
     ).drop("Intercept", errors="ignore")

@@ -29,18 +29,15 @@ def _wanders(validation: Validation) -> bool:
 
 
 def _ranking(validation: Validation, style: Style) -> str:
-    best, leader = validation.best, validation.leader
-    words = validation.design.family.wording.share_words
-    score = f"{words} {style.share(validation.summary['r2'][leader])}"
+    best, words = validation.best, validation.design.family.wording.share_words
+    score = f"{words} {style.share(validation.summary['r2'][best])}"
     if best == NULL:
         return "No model predicts new rows better than the mean does."
-    if len(validation.splits) == 1:
-        sentence = f"has the least error ({score}), but one split cannot say how surely."
-        return capitalized(f"{called(best)} {sentence}", best)
-    if not validation.beats_the_mean:
-        return (
-            f"No model clearly beats the mean on new rows; {called(best)} comes nearest ({score})."
-        )
+    if len(validation.splits) == 1 or not validation.beats_the_mean:
+        doubt = "does not clearly beat the mean"
+        if len(validation.splits) == 1:
+            doubt = "one split cannot say how surely"
+        return capitalized(f"{called(best)} has the least error ({score}), but {doubt}.", best)
     leaders = [best, *validation.identical]
     others = all_called(name for name in validation.tied if name not in leaders)
     if len(leaders) > 1:

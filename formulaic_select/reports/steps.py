@@ -14,13 +14,15 @@ from .paths import moves
 from .regression import RegressionFit
 
 # A long path shows so many of its first and last steps, and one from between them.
-FIRST_STEPS, LAST_STEPS = 4, 1
+FIRST_STEPS, LAST_STEPS = 3, 1
 NOTE = "No intervals or stars: each step's model was chosen by the data."
 
 
 def steps_section(title: str, fitted: Fitted, path: pd.DataFrame, style: Style) -> Section:
     assert isinstance(fitted.model, Searched)
     table = moves(path, style)
+    if len(table) > 1 and not fitted.model.search.rules.start:  # it holds the intercept alone
+        table, path = table[1:], path[1:]
     shown = table.iloc[_thinned(len(table))]
     headings = dict(zip(shown["step"], shown["move"], strict=True))
     fits = {

@@ -145,7 +145,7 @@ def _resampled_section(validation: Validation, style: Style) -> Section:
     columns: list[Column] = [
         ("Model", "model", heading),
         (wording.error_heading, wording.error, style.number),
-        ("(SE)", "se", style.bracketed),
+        *([] if "auc" in table else [("(SE)", "se", style.bracketed)]),  # for want of room
         ("Above best", "difference", lambda gap: gap if gap == "best" else style.number(gap)),
         ("(SE)", "difference_se", style.bracketed),
         (wording.share_heading, "r2", style.share),

@@ -37,8 +37,7 @@ VERDICTS = [
     ({"ridge": 11 + WOBBLE}, "No model predicts new rows better than the mean does."),
     (
         {"ridge": 9 + 4 * WOBBLE},
-        "No model clearly beats the mean on new rows; ridge comes nearest (cross-validated R² "
-        "0.100).",
+        "Ridge has the least error (cross-validated R² 0.100), but does not clearly beat the mean.",
     ),
     ({"ridge": STEADY}, "Ridge predicts new rows better than the mean (cross-validated R² 0.800)."),
     (
@@ -85,7 +84,7 @@ def test_signal_that_cross_validation_cannot_confirm_is_not_called_chance():
     report = fs.compare("y ~ .", simulated(2, 40, [0.7, 0, 0]), cv=5)
     assert report.signal < 0.01 and "null" in report.cv.tied
     assert summary(report).startswith("Together, the terms are related to y (p")
-    assert "No model clearly beats the mean" in summary(report) and "chance" not in summary(report)
+    assert "does not clearly beat the mean" in summary(report) and "chance" not in summary(report)
 
 
 def test_a_model_with_less_error_than_a_tied_one_is_tied():

@@ -151,3 +151,11 @@ def test_a_name_that_starts_with_an_underscore_is_in_every_legend(mtcars):
     figure = fs.compare("mpg ~ .", mtcars, models={"_up": "forward", "B": "ridge"}, cv=2).plot()
     for axes in figure.axes[:2]:
         assert axes.get_legend().get_texts()[0].get_text() == "_up"
+
+
+@needs_latex
+def test_a_long_table_starts_on_the_summarys_page(tmp_path):
+    found = fs.compare("y ~ .", simulated(0, 200, np.ones(22)), models=["full"], cv=2)
+    preamble = r"\documentclass{article}\usepackage{booktabs, longtable}\begin{document}"
+    first_page = pdf_text(preamble + found.to_latex() + r"\end{document}", tmp_path).split("\f")[0]
+    assert "What this shows" in first_page and "Intercept" in first_page
