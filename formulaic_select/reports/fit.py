@@ -238,7 +238,7 @@ class Fit(Result):
         calibration = self._calibration(weights is not None)
         own_weights = None if weights is None else weights[rows.complete]
         margins = calibration.margins(rows, means, own_weights, level)
-        ends = [means - margins, means + margins]
+        ends: list[Floats] = [means - margins, means + margins]
         if smearing:
             means, ends = smearing(means), list(map(smearing.inverse, ends))
         band = np.full((len(frame), 3), np.nan)

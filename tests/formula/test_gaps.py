@@ -112,6 +112,11 @@ def test_a_rare_value_beside_a_gap_does_not_wreck_cross_validation(rare):
     assert fs.cross_validate("y ~ .", data, missing="impute").summary.mse["full"] < 1.3
 
 
+def test_in_a_few_rows_a_gap_gets_each_levels_share():
+    data = pd.DataFrame({"g": [*"aaabbbbccc", None], "y": range(11)})
+    np.testing.assert_allclose(learn_spec("y ~ g", data, missing="impute").x[-1], [0.4, 0.3])
+
+
 def test_new_rows_are_filled_from_the_columns_that_are_given():
     data = with_gaps(correlated(0, 500).assign(g=["p", "q"] * 250), "ab", 0.2)
     fit = fs.forward("y ~ .", data, keep="a", max_terms=1, missing="impute")

@@ -9,7 +9,7 @@ from ..syntax.expanded import Formula
 from ..syntax.translate import Variable
 from .columns import Columns, is_mostly_empty
 from .encoders import GAP, Encoder, Factor
-from .imputer import FEWEST_ROWS
+from .imputer import is_common
 from .sample import complete_rows
 from .values import Reading
 
@@ -76,11 +76,13 @@ def typical_rows(
     """The rows to learn from: those without a rare level of a factor that has gaps.
 
     The imputer sees for itself which columns are rare, but a reference level has no column.
+    At least half of the rows always remain.
     """
     typical = np.ones(count, dtype=bool)
     for variable, factor in encoders.items():
         if isinstance(factor, Factor) and (is_gap := encoded[variable] == GAP).any():
-            is_common = np.array(factor.counts)[encoded[variable]] >= FEWEST_ROWS
-            if not is_mostly_empty(~(remaining := typical & (is_gap | is_common))):
+            counts = np.array(factor.counts)[encoded[variable]]
+            remaining = typical & (is_gap | is_common(counts, count))
+            if 2 * remaining.sum() >= count:
                 typical = remaining
     return typical

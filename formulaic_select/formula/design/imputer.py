@@ -9,7 +9,7 @@ and slopes stay consistent. The response is never read.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,15 @@ MOST_ROUNDS, TOLERANCE = 50, 0.003  # on the change of any correlation
 # as it has rows, within these limits.
 BLOCK_WIDTHS = 300, 1000
 BATCH_CELLS = 2**22
-# No gap may get a trace of what fewer rows than this have, such as a rare level. A training set
-# that lacked those rows would fit a huge slope to the traces.
-FEWEST_ROWS = 5
+
+
+def is_common(count: Any, rows: int) -> Any:
+    """Whether so many rows make a level or value fit to impute.
+
+    No gap may get a trace of a rare one: a training set that lacked its few rows would fit a huge
+    slope to the traces.
+    """
+    return count >= min(5, rows / 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +75,7 @@ class _Block:
     def learn(cls, x: Floats, columns: Ints) -> "_Block":
         observed = pd.DataFrame(x[:, columns])
         medians = observed.median().fillna(0.0)
-        varies = (observed.ne(medians) & observed.notna()).sum() >= FEWEST_ROWS
+        varies = is_common((observed.ne(medians) & observed.notna()).sum(), len(x))
         centres = observed.mean().where(varies, medians).to_numpy()
         scales = observed.std(ddof=0).where(varies, 0.0).to_numpy()
         mean, covariance = _estimate_moments(_scaled(observed.to_numpy(), centres, scales))
