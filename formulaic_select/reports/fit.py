@@ -28,6 +28,7 @@ from ..partitioned.partitions import mapped
 from ..procedures.best_subset import BestSubset
 from ..procedures.full_model import no_full_model
 from ..procedures.stepwise import Stepwise
+from ..procedures.twins import twins
 from ..render.document import Section
 from ..render.style import Style
 from .checks import check_sentences, checks_section
@@ -135,6 +136,8 @@ class Fit(Result):
             converged=self._converged(),
             uncentred=self._is_uncentred(),
             sample=SampleDescription(self._design),
+            aliased=[] if fitted.is_penalized else fitted.inference.aliasing.terms,
+            twins=twins(self._design, fitted.terms) if fitted.procedure.selects else {},
         )
 
     @entry_point

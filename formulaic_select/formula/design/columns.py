@@ -87,7 +87,7 @@ class Columns:
                 f"More than one column is called {listed(repeated)}. Rename or drop all but one."
             )
         codes, dtypes = pd.factorize(frame.dtypes.to_numpy()[sources])
-        native = np.array([_is_native(dtype) for dtype in dtypes], dtype=bool)[codes]
+        native = np.array([is_native(dtype) for dtype in dtypes], dtype=bool)[codes]
         coarse = np.array([_is_coarse(dtype) for dtype in dtypes], dtype=bool)[codes]
         converted = {names[j]: plain(frame.iloc[:, sources[j]]) for j in np.flatnonzero(~native)}
         others = {name: column for name, column in converted.items() if column.dtype != float}
@@ -167,7 +167,7 @@ def rows_of(column: pd.Series, rows: Mask) -> pd.Series:
     return plain(column) if column.dtype.kind == "b" else column
 
 
-def _is_native(dtype: Any) -> bool:
+def is_native(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
 
 

@@ -11,8 +11,7 @@ import patsy
 
 from ..functions.levels import undeclared
 from ..syntax.terms import Term
-from ..syntax.translate import Variable
-from .columns import as_frame, read_new
+from .columns import as_frame, is_native, read_new
 from .encoders import UNSEEN, Encoder, Factor, Numeric
 from .layout import Layout
 from .patsy_terms import PatsyFactor, Subterm, describe
@@ -41,8 +40,11 @@ def design_info(
 
 def _values(encoder: Encoder, numeric_columns: Collection[str], data: Any) -> Any:
     """A gap stays one, for patsy to treat as it was told to."""
-    variable = encoder.variable
-    columns = read_new(_own_columns(data, variable), variable.columns, numeric_columns)
+    variable, frame = encoder.variable, _as_rows(data)
+    column = None if variable.code else frame.get(variable.name)
+    if isinstance(encoder, Numeric) and isinstance(column, pd.Series) and is_native(column.dtype):
+        return column.to_numpy(dtype=float)  # many times quicker, for thousands of columns
+    columns = read_new(frame, variable.columns, numeric_columns)
     reading = Reading.of(variable, encoder.expression, columns)
     values = encoder.encode(reading, columns)
     if not isinstance(encoder, Factor):
@@ -52,10 +54,7 @@ def _values(encoder: Encoder, numeric_columns: Collection[str], data: Any) -> An
     return pd.Categorical.from_codes(values, pd.Index(encoder.labels, dtype=object))
 
 
-def _own_columns(data: Any, variable: Variable) -> pd.DataFrame:
-    """Reading a frame takes time for each of its columns, and patsy asks once for each variable."""
+def _as_rows(data: Any) -> pd.DataFrame:
     if isinstance(data, dict):
-        data = pd.DataFrame({name: np.atleast_1d(values) for name, values in data.items()})
-    frame = as_frame(data, "The new data")
-    names = list(variable.columns)
-    return frame[names] if all(name in frame for name in names) else frame
+        return pd.DataFrame({name: np.atleast_1d(values) for name, values in data.items()})
+    return as_frame(data, "The new data")
