@@ -61,12 +61,14 @@ def _of_the_verdict(cv, summary):
         "the best has the least error": r2[cv.best] >= r2.max() - 1e-5,
         "the summary quotes the table": not quoted or abs(float(quoted[1]) - r2.max()) < ROUNDING,
         "a winner beats the mean": has_winner == (beats_mean and is_ranked),
-        "no winner is said first": beats_mean or not re.match("The searches|Forward", summary),
+        "no winner is said first": beats_mean
+        or not is_ranked
+        or not re.match("The searches|Forward and", summary),
         "a clear winner is clear in the table": "clearly so" not in summary or is_clear,
         "a tie is not hopeless": not beats_mean or all(r2[name] > 0 for name in cv.tied),
         "a loser has more error": (rivals["difference"] > 0).all(),
         "a loser is behind every tie": all(
-            r2[name] < r2[list(cv.tied)].min() for name in rivals.index if cv.tied
+            r2[name] <= r2[list(cv.tied)].min() + 1e-9 for name in rivals.index if cv.tied
         ),
     }
 

@@ -28,13 +28,15 @@ def summary(lineup: Lineup, final_scores: dict[str, float], style: Style) -> lis
         effect_verdict(lineup.exposure, style) if isinstance(lineup.exposure, Exposure) else "",
     ]
     prediction = prediction_verdict(validation, style)
-    if validation.beats_the_mean and is_ranked(validation):
-        findings += [prediction]
-    else:  # that bears on all the rest
-        findings = [signal_verdict(lineup, style), prediction, *findings]
-    if is_ranked(validation):
+    if not is_ranked(validation):  # the verdict then says what to do about that
+        findings, advice = [signal_verdict(lineup, style), *findings], [prediction]
+    else:
+        if validation.beats_the_mean:
+            findings.append(prediction)
+        else:  # that bears on all the rest
+            findings = [signal_verdict(lineup, style), prediction, *findings]
         findings.append(forecast_verdict(lineup, style))
-    advice = [prediction_advice(lineup), term_advice(lineup, style)]
+        advice = [prediction_advice(lineup), term_advice(lineup, style)]
     paragraphs = [" ".join(filter(None, sentences)) for sentences in (findings, advice)]
     return list(filter(None, paragraphs))
 
@@ -61,8 +63,6 @@ def signal_verdict(lineup: Lineup, style: Style) -> str:
 
 def prediction_advice(lineup: Lineup) -> str:
     validation = lineup.validation
-    if not is_ranked(validation):
-        return ""
     if validation.best == NULL or not (validation.beats_the_mean or lineup.signal < LEVEL):
         return "To predict, use the mean."
     sizes = {name: len(lineup.fits[name].terms) for name in validation.tied if name != NULL}

@@ -47,13 +47,12 @@ def selection_verdict(lineup: Lineup, final_scores: dict[str, float], style: Sty
 
 
 def subset_verdict(lineup: Lineup, style: Style) -> str:
-    if not lineup.searches or (best := lineup.best_subset) is None:
+    has_choice = lineup.searches and len(lineup.design.spec.all_terms) > 1
+    if not has_choice or (best := lineup.best_subset) is None:
         return ""
     criterion, optimum = lineup.rules.criterion, lineup.criterion_of(best)
     scores = {name: lineup.criterion_of(own.terms) for name, own in lineup.searches.items()}
     finders = [name for name, score in scores.items() if _are_equal(score, optimum)]
-    if len(finders) == len(scores):
-        return f"No subset of the terms has a better {criterion.name} than {all_called(finders)}."
     if finders:
         return capitalized(f"{all_called(finders)} found the best subset.", finders[0])
     gap = min(abs(score - optimum) for score in scores.values())
