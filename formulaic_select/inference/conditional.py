@@ -35,7 +35,7 @@ def can_condition(regression: Regression, model: Searched) -> bool:
     """Whether the responses that lead to the same selection can be found, and soon."""
     design, rules = regression.design, model.search.rules
     widest_term = int(np.diff(rules.layout.bounds).max(initial=1))
-    if no_full_model(design) or rules.criterion.obstacle_to_inference(widest_term):
+    if no_full_model(design) or not rules.criterion.is_quadratic(widest_term):
         return False
     rank = regression.solution.rank
     dropped = len(rules.start) - rank + 1  # by a stepwise search that starts from them all

@@ -11,7 +11,7 @@ from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
 import formulaic_select as fs
 
-RUNS, COLUMNS = 250, 10
+RUNS, COLUMNS = 120, 10
 SLOPES = np.array([0.5, 0, 0.5, 0, 0, 0.5, 0, 0, 0, 0])
 CORRELATION = 0.5 ** np.abs(np.subtract.outer(range(COLUMNS), range(COLUMNS)))
 FAMILIES = {

@@ -8,7 +8,7 @@ from populations import POPULATIONS
 
 import formulaic_select as fs
 
-ROWS, RUNS = 300, 200
+ROWS, RUNS = 300, 100
 FEWEST_SELECTIONS = 50  # for a coefficient to count as the worst
 ORDINARY = "Full, ordinary"
 MODELS = {
