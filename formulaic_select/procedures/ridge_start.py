@@ -6,6 +6,7 @@ penalty, their sum is the least by which the penalised loss would rise without i
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -20,40 +21,48 @@ from ..linalg.span import Span
 from ..linalg.subset_tree import by_worth
 from ..linalg.summarizing import summarize
 from ..linalg.summary import Summary
-from .full_model import can_estimate
+from .full_model import are_too_many, separate_rows
 
 # For each column in play, on columns of variance one. From 0.05 to 0.15 it makes little difference.
 PENALTY = 0.1
-# More than a tenth leave at once while the columns far outnumber the rows: half, from this ratio.
-FAR_TOO_MANY = 10
+# The share that leaves in a round, for each column a row: at least a tenth, and at most a half.
+LEAVING = 0.05
 
 
 def ridge_start(spec: Spec, family: Family, data: Data, keep: Mask) -> tuple[int, ...]:
     """The kept terms, and others with some n / log n columns in all."""
-    layout = spec.layout
-    problem = Problem.of(_working_summary(family, data), intercept=True)
-    kept = Span.of(problem, layout.columns(np.flatnonzero(keep).tolist()))
-    axes, owners = _own_axes(problem, layout, keep)
-    axes -= kept.from_axes(kept.on_axes(axes))  # so the kept terms are not penalised
-    rows, widths = data.distinct - len(kept.basis), np.bincount(owners, minlength=len(keep))
-    room = rows / math.log(rows + 1)
-    sizes = np.minimum(widths, room / 2)  # one large factor must not crowd out all else
-    free = np.flatnonzero(~keep)
-    while len(free):
-        if sizes[free].sum() <= room and can_estimate(spec, family, data, _with(free, keep)):
+    models = _small_models(spec.layout, _working_summary(family, data), keep, data.distinct)
+    start = tuple(np.flatnonzero(keep).tolist())
+    start = next((terms for terms in models if not are_too_many(spec, data, terms)), start)
+    # Among models that separate the classes the likelihood has no preference, and ridge has.
+    for smaller in models:
+        if not separate_rows(spec, family, data, smaller):
             break
-        slopes = _ridge(axes, kept.residuals[:, 0], PENALTY * len(axes) / rows)
+        start = smaller
+    return start
+
+
+def _small_models(
+    layout: Layout, summary: Summary, keep: Mask, rows: int
+) -> Iterator[tuple[int, ...]]:
+    """What each round leaves, once that is few columns for the rows."""
+    problem, kept, free = Problem.of(summary, True), np.flatnonzero(keep), np.flatnonzero(~keep)
+    axes, owners = _own_axes(problem, layout, keep)
+    span = Span.of(problem, layout.columns(kept.tolist()))
+    if len(kept):  # which are not penalised
+        axes -= span.from_axes(span.on_axes(axes))
+    rows, widths = rows - len(span.basis), np.bincount(owners, minlength=len(keep))
+    room = rows / math.log(rows + 1)
+    while len(free):
+        columns_per_row = len(axes) / rows
+        slopes = _ridge(axes, span.residuals[:, 0], PENALTY * columns_per_row)
         worth = np.bincount(owners, slopes**2, len(keep)) / np.maximum(widths, 1)
-        leaving = np.clip(len(axes) / rows / FAR_TOO_MANY / 2, 0.1, 0.5)
-        order = by_worth(free, worth[free], layout.margins)
-        free = free[order[: int((1 - leaving) * len(free))]]
+        staying = 1 - np.clip(LEAVING * columns_per_row, 0.1, 0.5)
+        free = free[by_worth(free, worth[free], layout.margins)[: int(staying * len(free))]]
         stays = np.isin(owners, free)
         axes, owners = axes[stays], owners[stays]
-    return _with(free, keep)
-
-
-def _with(free: Ints, keep: Mask) -> tuple[int, ...]:
-    return tuple(np.union1d(free, np.flatnonzero(keep)).tolist())
+        if np.minimum(widths[free], room / 2).sum() <= room:  # a large factor leaves others room
+            yield tuple(np.union1d(free, kept).tolist())
 
 
 def _working_summary(family: Family, data: Data) -> Summary:

@@ -16,7 +16,7 @@ from ..formula.design.spec import Spec
 from .criteria import Criterion
 from .deviance_scoring import DevianceScorer
 from .fixed import fit_terms
-from .full_model import can_estimate
+from .full_model import has_full_model
 from .procedure import Model, Procedure, passes_through_rows
 from .ridge_start import ridge_start
 from .rss_scoring import RssScorer
@@ -83,7 +83,7 @@ class Stepwise(Procedure):
     def _search(self, data: Data) -> Search:
         spec, rules, criterion = self.spec, self.rules, self.rules.criterion
         is_backward = rules.direction == "backward"
-        if from_ridge := is_backward and not can_estimate(spec, self.family, data, rules.start):
+        if from_ridge := is_backward and not has_full_model(spec, self.family, data):
             rules = replace(rules, start=ridge_start(spec, self.family, data, rules.keep))
         scorer: Scorer[Any]
         if self.family.is_least_squares:
@@ -102,7 +102,7 @@ class Stepwise(Procedure):
 
 
 def search_obstacle(spec: Spec, family: Family, rules: Rules, data: Data) -> str:
-    if rules.criterion.needs_full_model and not can_estimate(spec, family, data, spec.all_terms):
+    if rules.criterion.needs_full_model and not has_full_model(spec, family, data):
         return f"it needs the full model, which {data.distinct:,} rows cannot support"
     if rules.kept_terms and passes_through_rows(spec, data, rules.kept_terms):
         return "even its smallest model passes through every row"
