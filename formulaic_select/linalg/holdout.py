@@ -35,22 +35,15 @@ class HeldOutRows:
             errors[block] = self.error(span.add(np.arange(starts[block], stops[block])))
         return errors
 
-    def errors_after_dropping(self, span: Span, starts: Ints, stops: Ints) -> Floats:
-        plain, errors = (stops - starts == 1) & (len(span.aliased) == 0), np.empty(len(starts))
+    def errors_after_dropping(self, span: Span, starts: Ints, stops: Ints, plain: Mask) -> Floats:
+        """A block is `plain` if no other could stand in for it, nor does `settle` need it."""
+        errors = np.empty(len(starts))
         if plain.any():
-            errors[plain] = self._errors_without_each(span)[starts[plain]]
+            slopes = _slopes_without(span, starts[plain], stops[plain])
+            errors[plain] = column_squares(self.rows[:, -1:] - self._predicted(span, slopes))
         for block in np.flatnonzero(~plain):
             errors[block] = self.error(span.drop(np.arange(starts[block], stops[block])))
         return errors
-
-    def _errors_without_each(self, span: Span) -> Floats:
-        # Holding one slope at zero moves the others along its column of the inverse cross-products.
-        directions = span.own_directions(np.arange(len(span.basis)))
-        shifts = self.rows[:, span.basis] @ (directions @ directions.T)
-        shifts *= span.slopes / span.unit_variances
-        by_column = np.zeros(len(span.problem.tolerances))
-        by_column[span.basis] = column_squares(self._residuals(span) + shifts)
-        return by_column
 
     def _residuals(self, span: Span) -> Floats:
         return self.rows[:, -1:] - self._predicted(span, span.slopes[:, None])
@@ -58,3 +51,16 @@ class HeldOutRows:
     def _predicted(self, span: Span, slopes: Floats) -> Floats:
         columns, slopes = self.settle(span, slopes)
         return self.rows[:, columns] @ slopes
+
+
+def _slopes_without(span: Span, starts: Ints, stops: Ints) -> Floats:
+    """One column a block. The fit loses its part along the block's rows of W."""
+    inverse, effects = span.inverse, span.effects[:, 0]
+    are_own = (starts[:, None] <= span.basis) & (span.basis < stops[:, None])
+    lost, sizes = np.zeros((len(starts), len(effects))), are_own.sum(axis=1)
+    singles = are_own[sizes == 1].nonzero()[1]
+    lost[sizes == 1] = inverse[singles] * (span.slopes / span.unit_variances)[singles, None]
+    for block in np.flatnonzero(sizes > 1):
+        axes = np.linalg.qr(inverse[are_own[block]].T)[0]
+        lost[block] = axes @ (effects @ axes)
+    return np.where(are_own.T, 0.0, inverse @ (effects - lost).T)

@@ -52,7 +52,9 @@ def _small_models(
     if len(kept):  # which are not penalised
         axes -= span.from_axes(span.on_axes(axes))
     rows, widths = rows - len(span.basis), np.bincount(owners, minlength=len(keep))
-    room = rows / math.log(rows + 1)
+    # A saturated table, such as a * b * c, needs only to lose the term that contains all others.
+    is_table = np.bincount(layout.margins[1]).max(initial=0) == len(keep) - 1
+    room = rows if is_table else rows / math.log(rows + 1)
     while len(free):
         columns_per_row = len(axes) / rows
         slopes = _ridge(axes, span.residuals[:, 0], PENALTY * columns_per_row)

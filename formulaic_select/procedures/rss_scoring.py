@@ -74,7 +74,10 @@ class RssScorer(Scorer[Span]):
         train, test = fold.train.summary, fold.test.summary
         averaging = Averaging(self.layout, train, test)
         rows = HeldOutRows(test.held_out_from(train, self.layout.intercept), averaging.of_span)
-        errors = [np.array([rows.error(span)]), rows.errors_after_dropping(span, *drops)]
+        errors = [np.array([rows.error(span)])]
+        if len(drops[0]):
+            plain = averaging.leaves_alone(span, drops[0])
+            errors.append(rows.errors_after_dropping(span, *drops, plain))
         if len(adds[0]):
             plain = averaging.is_bystander(span, adds[0])
             errors.append(rows.errors_after_adding(span, *adds, plain))

@@ -56,6 +56,19 @@ class Averaging:
         interacts = np.isin(self.layout.owners[columns], self.layout.margins)
         return ~(self._is_of_factor[columns] | interacts)
 
+    def leaves_alone(self, span: Span, columns: Ints) -> Mask:
+        """Whether each of these columns' terms shares no aliasing with another term."""
+        owners, problem = self.layout.owners, span.problem
+        if not len(span.aliased):
+            return np.ones(len(columns), dtype=bool)
+        parts = np.abs(span.null_space()) * np.sqrt(problem.squares)[:, None]
+        partners, places = (parts > problem.tolerances[span.aliased]).nonzero()
+        aliased_terms, is_tied = owners[span.aliased], np.zeros(len(self.layout.terms), dtype=bool)
+        pairs = np.array([owners[partners], aliased_terms[places]])
+        is_tied[pairs[:, pairs[0] != pairs[1]]] = True
+        is_tied[np.intersect1d(aliased_terms, self.layout.margins[1])] = True  # with its margins
+        return ~is_tied[owners[columns]]
+
     @cached_property
     def _is_of_factor(self) -> Mask:
         layout = self.layout

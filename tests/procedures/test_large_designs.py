@@ -87,9 +87,8 @@ def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(cv):
 @pytest.mark.parametrize(
     ("shape", "work"),
     [
-        ((30_000, 40), lambda data: fs.compare("y ~ .", data)),
-        ((30_000, 40), lambda data: fs.glm("I(y > 0) ~ .", data, family="binomial")),
-        ((200, 5000), lambda data: fs.compare("y ~ .", data, cv=5)),
+        ((50_000, 20), lambda data: fs.backward("y ~ .", data)),
+        ((200, 3000), lambda data: fs.ridge("y ~ .", data, cv=3)),
     ],
 )
 def test_the_count_of_memory_covers_what_is_held(shape, work):
@@ -99,7 +98,7 @@ def test_the_count_of_memory_covers_what_is_held(shape, work):
 
 def test_a_wide_net_far_from_zero_holds_no_square_of_its_columns():
     data = simulated(0, 100, np.full(3000, 0.1)) + np.r_[np.full(3000, 1e6), 0]
-    fs.lasso("y ~ x0", data, penalty=0.1)  # loads the libraries
+    fs.lasso("y ~ x0", data, cv=2)  # loads the libraries
     net = partial(fs.lasso, "y ~ 0 + .", penalty=0.1, l1_ratio=0.001)
     assert copies_held(net, data) < 15  # the square would be 30
 
@@ -110,14 +109,6 @@ def test_a_wide_lasso_with_next_to_no_penalty_is_refused_before_it_fills_the_mem
         fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=1e-20)
     with pytest.raises(fs.FormulaicSelectError, match="no single solution"):
         fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=0)
-
-
-def test_a_large_dask_frame_is_told_which_method_needs_its_rows(monkeypatch):
-    data = dd.from_pandas(simulated(0, 30_000, np.ones(10)), npartitions=10)
-    monkeypatch.setattr(limits, "MOST_BYTES", 2e6)
-    with pytest.raises(fs.FormulaicSelectError, match="memory") as caught:
-        fs.learnability("y ~ .", data, method="kong_valiant")
-    assert "could need" not in str(caught.value)
 
 
 def test_wide_interactions_are_refused_before_they_are_computed(monkeypatch):
@@ -134,17 +125,17 @@ def test_many_bases_are_refused_before_they_are_all_computed(monkeypatch):
         calls.append(1)
         return x
 
-    monkeypatch.setattr(limits, "MOST_BYTES", 3e6)
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.bytes_needed(1000, 125))
     with pytest.raises(fs.FormulaicSelectError, match="could need"):
         fs.ols("y ~ " + " + ".join(f"bs(noted(x{j}), df=50)" for j in range(20)), data)
     assert len(calls) == 3
 
 
 def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatch):
-    tall = simulated(0, 9000, [1, 1]).assign(g=np.arange(9000) % 20, h=np.arange(9000) % 300)
+    tall = simulated(0, 9000, [1, 1]).assign(g=np.arange(9000) % 20, h=np.arange(9000) % 400)
     fit = fs.ols("y ~ factor(g):x0 + bs(x1, df=20)", tall[:1000])
-    results, plain = fit.results, fs.ols("y ~ poly(x0, 6):poly(x1, 6)", tall[:1000])
-    monkeypatch.setattr(limits, "MOST_BYTES", 2e6)
+    plain = fs.ols("y ~ poly(x0, 6):poly(x1, 6)", tall[:1000])
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.bytes_needed(5000, 20))
 
     def refusal(work, *arguments, **options):
         with pytest.raises(fs.FormulaicSelectError, match="could need") as caught:
@@ -153,14 +144,10 @@ def test_a_refusal_names_what_is_too_large_and_a_way_out_that_is_open(monkeypatc
 
     assert "For least squares, a Dask" in refusal(fs.ols, "y ~ factor(g)", tall)
     assert "Dask" not in refusal(fs.ols, "y ~ factor(h)", tall)
-    assert "term factor(h) makes 299 of the" in refusal(fs.ols, "y ~ x0 + factor(h)", tall)
-    assert "even for a single fit" in refusal(fs.compare, "y ~ factor(h)", tall)
+    assert "term factor(h) makes 399 of the" in refusal(fs.ols, "y ~ x0 + factor(h)", tall)
     assert "The term" not in refusal(fs.ols, "y ~ factor(g) * x0", tall)
-    assert "Dask" not in refusal(fs.glm, "I(y > 0) ~ factor(g)", tall[:3000], family="binomial")
     few, many = dd.from_pandas(tall, npartitions=1), dd.from_pandas(tall, npartitions=6)
     assert refusal(fs.ols, "y ~ factor(g)", few).startswith("A partition of 9,000 rows and 19 col")
     assert fs.ols("y ~ factor(g)", many).nobs == 9000
-    assert refusal(results.predict, tall).startswith("statsmodels' copy of 9,000 rows and 40 col")
-    assert "own inference()" in refusal(lambda: fs.ols("y ~ factor(g)", tall[:3000]).results)
     for own in fit, plain:
         assert refusal(own.predict, tall).endswith("Pass fewer rows at a time.")

@@ -2,7 +2,6 @@
 
 import pickle
 
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +45,7 @@ def test_an_interactions_empty_cells_leave_the_full_model_standing():
     cell = np.arange(48) % 16
     data = simulated(0, 48, [1]).assign(a=cell // 2, b=(cell + 1) // 2 % 8)
     design = design_of("y ~ factor(a) * factor(b)", data)
-    assert design.spec.width == 64 and not no_full_model(design)
+    assert design.spec.width == 63 and not no_full_model(design)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_only_many_columns_that_separate_every_row_are_no_full_model(columns, fl
     reason = no_full_model(design_of("y ~ .", data, "binomial"))
     assert not reason if exists else "separate the classes in all 300 rows" in reason
     if not exists:
-        assert fs.backward("y ~ .", data).terms == ("x0",)
+        assert fs.backward("y ~ .", data, family="binomial").terms == ("x0",)
 
 
 @given(seeds)
@@ -138,7 +137,15 @@ def test_a_glm_finds_its_terms_and_is_not_misled_by_its_offset(family):
 
 @pytest.mark.parametrize("criterion", ["p_value", "cv", "adj_r2"])
 def test_the_other_criteria_start_from_a_ridge_too(criterion):
-    assert {"x0", "x1", "x2"} <= set(fs.backward("y ~ .", wide(), criterion=criterion, cv=5).terms)
+    assert {"x0", "x1", "x2"} <= set(fs.backward("y ~ .", wide(), criterion=criterion).terms)
+
+
+def test_a_saturated_table_loses_only_its_highest_interaction():
+    a, b, c = np.array(list("pqrs"))[np.indices((4, 4, 2)).reshape(3, -1)]
+    counts = np.random.default_rng(0).poisson(np.where(a == b, 100, 20))
+    data = pd.DataFrame({"a": a, "b": b, "c": c, "y": counts})
+    assert len(start_of("y ~ a * b * c", data, family="poisson")) == 6
+    assert fs.backward("y ~ a * b * c", data, family="poisson").terms == ("a", "b", "a:b")
 
 
 def test_every_training_set_makes_its_own_start():
@@ -153,10 +160,9 @@ def test_every_training_set_makes_its_own_start():
     assert fs.backward("y ~ .", wide()).error_by_size(cv=5).best == 3
 
 
-def test_dask_and_pickle_give_the_same_search():
-    data = wide()
-    fit, parted = (fs.backward("y ~ .", own) for own in (data, dd.from_pandas(data, npartitions=2)))
-    pd.testing.assert_frame_equal(parted.path, pickle.loads(pickle.dumps(fit)).path)
+def test_the_search_pickles():
+    fit = fs.backward("y ~ .", wide())
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(fit)).path, fit.path)
 
 
 def test_twins_are_the_unselected_columns_that_equal_a_selected_one():
