@@ -15,7 +15,7 @@ from .api.studies import resampling_study, selection_study
 from .data.schemes import Bootstrap, KFold, LeaveOneOut, MonteCarlo
 from .errors import FormulaicSelectError
 from .examples import load_dataset
-from .procedures.criteria import PValue
+from .procedures.step_tests import PValue
 
 __all__ = [
     "Bootstrap",

@@ -186,7 +186,7 @@ def best_subset(
     ----------
     {formula}
     criterion : {"aic", "aicc", "bic", "ebic", "cp", "adj_r2"}, optional
-        The default is "aic" with at least twice as many rows as columns, and "ebic" below that.
+        The default is "aic" where there is a full model with two rows a column, or else "ebic".
     {keep}
     {max_terms}
     {weights}

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from ..data.design import Design
 from ..formula.design.layout import Layout
-from ..procedures.criteria import Criterion, default_criterion
+from ..procedures.criteria import Criterion
 from ..procedures.rss_scoring import RssScorer
-from ..procedures.rules import Rules, term_mask
+from ..procedures.rules import Rules, default_criterion, term_mask
 from ..procedures.search import Search
 from ..procedures.stepwise import Stepwise
 from ..progress import progress

@@ -11,23 +11,16 @@ the dispersion, each model's deviance stands in for it, as the RSS does for leas
 import copy
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Ints
-from ..data.design import Design
 from ..data.rows import Rows
-from ..errors import FormulaicSelectError, check_choice, check_share
 from ..families import Family
 from ..formula.design.spec import Spec
 from .dispersion import default_dispersion, full_dispersion
-from .full_model import no_full_model
-from .step_tests import likelihood_ratio_log_p, partial_f_log_p
-
-ROWS_PER_COLUMN_FOR_AIC = 2
 
 
 class FullModel(NamedTuple):
@@ -70,12 +63,12 @@ class Criterion(ABC):
 
     @property
     def ignores_dispersion(self) -> bool:
-        """Outside the quasi families."""
+        """As a named criterion does, but for the quasi families."""
         return not (self.is_default or self.needs_folds)
 
     def on(self, spec: Spec, family: Family, rows: Rows) -> "Criterion":
         """The criterion for a search of these rows, with their dispersion if it uses one."""
-        if family.has_dispersion and family.is_quasi and not self.needs_folds:
+        if family.is_quasi and not self.needs_folds:
             return self.changed(dispersion=full_dispersion(spec, family, rows).value)
         if family.has_dispersion and self.is_default:
             return self.changed(dispersion=default_dispersion(spec, family, rows))
@@ -91,16 +84,12 @@ class Criterion(ABC):
         """The words that follow its description."""
         if math.isnan(self.dispersion):
             return " at each model's own dispersion"
-        return (
-            "" if math.isclose(self.dispersion, 1) else f" at a dispersion of {self.dispersion:.3g}"
-        )
+        is_one = math.isclose(self.dispersion, 1)
+        return "" if is_one else f" at a dispersion of {self.dispersion:.3g}"
 
     def is_quadratic(self, widest_term: int) -> bool:
         """Whether `weights` gives its choices, so that inference can be conditional on them."""
         return not self.needs_folds
-
-    def obstacle_to_inference(self, widest_term: int) -> bool:
-        return not self.is_quadratic(widest_term)
 
     def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, Floats | float]:
         """The scale and shift of models of each rank, as seen from a model of rank `current`."""
@@ -122,15 +111,6 @@ class Criterion(ABC):
         if math.isnan(self.dispersion):
             return self.rss_costs(deviance, rank, current, full)
         return deviance + self.deviance_shift(rank, current[1], full)
-
-    def deviance_log_p(
-        self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
-    ) -> Floats:
-        """Of the step from the current model to each other one."""
-        if math.isnan(self.dispersion):
-            return partial_f_log_p(deviance, rank, current, full.rows)
-        scaled = current[0] / self.dispersion, current[1]
-        return likelihood_ratio_log_p(deviance / self.dispersion, rank, scaled)
 
 
 class Information(Criterion):
@@ -213,79 +193,6 @@ class AdjustedR2(Criterion):
         return 1 / (full.rows - rank), 0.0
 
 
-@dataclass(frozen=True)
-class PValue(Criterion):
-    """Select by the partial F test or, for a GLM, the likelihood-ratio test, as SAS and Stata do.
-
-    A stepwise search makes every removal before the next entry.
-
-    Parameters
-    ----------
-    enter : float
-        The term with the least p-value enters if that is below this.
-    leave : float
-        The term with the greatest p-value leaves if that is above this.
-
-    Examples
-    --------
-    >>> fs.stepwise("mpg ~ .", cars, criterion=fs.PValue(enter=0.15, leave=0.15)).terms
-    ('wt', 'cyl', 'hp')
-    """
-
-    enter: float = 0.05
-    leave: float = 0.10
-    name, kind, sign = "p-value", "p_value", 0
-    drops_first, orders_by_rss = True, False
-
-    def __post_init__(self) -> None:
-        check_share("enter", self.enter)
-        check_share("leave", self.leave)
-        if self.enter > self.leave:
-            raise FormulaicSelectError(
-                f"With enter={self.enter} above leave={self.leave}, a term could enter and leave "
-                "for ever. Set leave at least as high as enter."
-            )
-
-    def value(self, step: Step, full: FullModel) -> float:
-        return step.p_value
-
-    def describe(self, family: Family) -> str:
-        test = "partial F test" if family.is_least_squares else "likelihood-ratio test"
-        levels = f"p < {self.enter:g} to enter and p > {self.leave:g} to leave"
-        return f"{test}{self.at_dispersion}, {levels}"
-
-    def is_quadratic(self, widest_term: int) -> bool:
-        return widest_term == 1
-
-    def weights(self, rank: Ints, current: int, full: FullModel) -> tuple[Floats, float]:
-        """Right only while every move changes the rank by one."""
-        df = full.rows - np.maximum(rank, current)
-        ratio = 1 + special.stdtrit(df, self._levels(rank, current) / 2) ** 2 / df
-        return ratio ** np.sign(rank - current), 0.0
-
-    def deviance_shift(self, rank: Ints, current: int, full: FullModel) -> Floats:
-        """Right only while every move changes the rank by one."""
-        critical = special.chdtri(1, self._levels(rank, current))
-        return self.dispersion * critical * np.sign(rank - current)
-
-    def rss_costs(
-        self, rss: Floats, rank: Ints, current: tuple[float, int], full: FullModel
-    ) -> Floats:
-        return self._costs(partial_f_log_p(rss, rank, current, full.rows), rank, current[1])
-
-    def deviance_costs(
-        self, deviance: Floats, rank: Ints, current: tuple[float, int], full: FullModel
-    ) -> Floats:
-        return self._costs(self.deviance_log_p(deviance, rank, current, full), rank, current[1])
-
-    def _levels(self, rank: Ints, current: int) -> Floats:
-        return np.where(rank > current, self.enter, self.leave)
-
-    def _costs(self, log_p: Floats, rank: Ints, current: int) -> Floats:
-        costs = np.where(rank > current, log_p - np.log(self.enter), np.log(self.leave) - log_p)
-        return np.where(rank == current, 0.0, costs)
-
-
 class CrossValidated(Criterion):
     """A search's scorer computes these costs, since they need the folds."""
 
@@ -297,36 +204,3 @@ class CrossValidated(Criterion):
 
     def describe(self, family: Family) -> str:
         return f"cross-validated {'mean squared error' if family.is_least_squares else 'deviance'}"
-
-
-CRITERIA: dict[str, Criterion] = {
-    "aic": AIC(),
-    "aicc": AICc(),
-    "bic": BIC(),
-    "ebic": EBIC(),
-    "cp": MallowsCp(),
-    "adj_r2": AdjustedR2(),
-    "p_value": PValue(),
-    "cv": CrossValidated(),
-}
-
-
-def resolve_criterion(given: str | Criterion | None, design: Design) -> Criterion:
-    family = design.family
-    chosen = default_criterion(design) if given is None else _named(given, family)
-    return chosen if family.is_least_squares else chosen.on(design.spec, family, design.rows)
-
-
-def default_criterion(design: Design) -> Criterion:
-    has_room = design.count >= ROWS_PER_COLUMN_FOR_AIC * design.spec.width
-    return (AIC() if has_room and not no_full_model(design) else EBIC()).changed(is_default=True)
-
-
-def _named(given: str | Criterion, family: Family) -> Criterion:
-    if isinstance(given, Criterion):
-        return given
-    key = given.lower() if isinstance(given, str) else given
-    check_choice("criterion", key, CRITERIA)
-    if CRITERIA[key].needs_least_squares and not family.is_least_squares:
-        raise FormulaicSelectError(f"criterion={given!r} is for least squares only. Use 'aic'.")
-    return CRITERIA[key]

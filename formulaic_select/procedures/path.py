@@ -9,7 +9,7 @@ from ..data.design import Design
 from .criteria import Criterion, FullModel, Step
 from .scoring import STAY
 from .search import Search, Standing, State
-from .step_tests import partial_f_log_p
+from .step_tests import PValue, partial_f_log_p
 from .stepwise import Searched
 
 
@@ -60,12 +60,13 @@ def criterion_value(design: Design, criterion: Criterion, terms: tuple[int, ...]
 
 def _step(design: Design, search: Search, standing: Standing, before: Step | None) -> Step:
     step = _measured(design, standing.rank, standing.deviance)
-    if before and before.rank != step.rank:
+    criterion = search.rules.criterion
+    if isinstance(criterion, PValue) and before and before.rank != step.rank:
         move = np.array(step.deviance), np.array(step.rank), (before.deviance, before.rank)
         if design.family.is_least_squares:
             log_p = partial_f_log_p(*move, design.count)
         else:
-            log_p = search.rules.criterion.deviance_log_p(*move, search.scorer.full)
+            log_p = criterion.deviance_log_p(*move, search.scorer.full)
         step = step._replace(p_value=float(np.exp(log_p)))
     return step._replace(held_out_error=standing.held_out_error)
 

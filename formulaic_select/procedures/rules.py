@@ -8,13 +8,27 @@ import numpy as np
 
 from ..arrays import Mask
 from ..data.design import Design
-from ..errors import FormulaicSelectError, check_count
+from ..errors import FormulaicSelectError, check_choice, check_count
+from ..families import Family
 from ..formula.design.layout import Layout
-from .criteria import Criterion, resolve_criterion
+from .criteria import AIC, BIC, EBIC, AdjustedR2, AICc, Criterion, CrossValidated, MallowsCp
 from .full_model import no_full_model
 from .procedure import passes_through_rows
+from .step_tests import PValue
 
 TermNames = str | Sequence[str] | None
+
+ROWS_PER_COLUMN_FOR_AIC = 2
+CRITERIA: dict[str, Criterion] = {
+    "aic": AIC(),
+    "aicc": AICc(),
+    "bic": BIC(),
+    "ebic": EBIC(),
+    "cp": MallowsCp(),
+    "adj_r2": AdjustedR2(),
+    "p_value": PValue(),
+    "cv": CrossValidated(),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +68,7 @@ def make_rules(
         raise FormulaicSelectError(
             "The formula has no candidate term left to select from. Add some, or fit it with ols."
         )
-    chosen = resolve_criterion(criterion, design)
+    chosen = _resolve(criterion, design)
     kept = layout.with_margins(spec.find("keep", keep))
     if max_terms is not None:
         check_count("max_terms", max_terms, 0)
@@ -80,6 +94,27 @@ def make_rules(
     return Rules(
         direction, layout, chosen, first, term_mask(layout, kept), limit, term_mask(layout)
     )
+
+
+def _resolve(given: str | Criterion | None, design: Design) -> Criterion:
+    family = design.family
+    chosen = default_criterion(design) if given is None else _named(given, family)
+    return chosen if family.is_least_squares else chosen.on(design.spec, family, design.rows)
+
+
+def default_criterion(design: Design) -> Criterion:
+    has_room = design.count >= ROWS_PER_COLUMN_FOR_AIC * design.spec.width
+    return (AIC() if has_room and not no_full_model(design) else EBIC()).changed(is_default=True)
+
+
+def _named(given: str | Criterion, family: Family) -> Criterion:
+    if isinstance(given, Criterion):
+        return given
+    key = given.lower() if isinstance(given, str) else given
+    check_choice("criterion", key, CRITERIA)
+    if CRITERIA[key].needs_least_squares and not family.is_least_squares:
+        raise FormulaicSelectError(f"criterion={given!r} is for least squares only. Use 'aic'.")
+    return CRITERIA[key]
 
 
 def term_mask(layout: Layout, terms: Sequence[int] = ()) -> Mask:
