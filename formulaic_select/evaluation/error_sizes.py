@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
+from ..linalg.spectrum import Spectrum
 
 # Wild errors, predictions and columns count as these quantiles.
 TAMED = 0.02, 0.98
@@ -53,7 +54,9 @@ class ErrorSizes:
         sizes = errors / cases.textbook_sizes
         sizes = np.minimum(sizes, np.quantile(sizes, TAMED[1]))
         features, penalty = _Features.of(cases, float(errors.mean())), PENALTY * repeats
-        slopes = _ridge(features.scaled(cases), sizes - sizes.mean(), penalty)
+        spectrum = Spectrum.of(features.scaled(cases), penalty)
+        kept = spectrum.values / (spectrum.values + penalty)
+        slopes = spectrum.combine(kept * spectrum.left(sizes - sizes.mean()))
         return cls(features, float(sizes.mean()) or 1.0, slopes)
 
     def at(self, cases: Cases) -> Floats:
@@ -79,14 +82,6 @@ class _Features:
 
     def scaled(self, cases: Cases) -> Floats:
         return (_unscaled(cases, self.knots, self.limits) - self.centres) / self.scales
-
-
-def _ridge(x: Floats, y: Floats, penalty: float) -> Floats:
-    """Solved on the shorter side of x."""
-    rows, columns = x.shape
-    if rows < columns:
-        return x.T @ np.linalg.solve(x @ x.T + penalty * np.eye(rows), y)
-    return np.linalg.solve(x.T @ x + penalty * np.eye(columns), y @ x)
 
 
 def _unscaled(cases: Cases, knots: Floats, limits: Floats) -> Floats:

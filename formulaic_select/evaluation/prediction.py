@@ -74,8 +74,7 @@ class Calibration:
     ) -> Floats:
         """NaN for a row whose weight is not positive."""
         count = len(predictions)
-        if weights is None:
-            weights = _mean_weights(self.fitted, count)
+        weights = _mean_weights(self.fitted, count) if weights is None else weights[rows.complete]
         weights = np.where(weights > 0, weights, np.nan)
         leverages, gaps = self.leverages.at(rows.x), self.gaps.at(rows.filled, count)
         sizes = self.sizes.at(Cases(rows.x, predictions, leverages, weights, gaps))

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..data.design import Design
 from ..data.rows import Rows
 from ..families import Family
 from ..formula.design.coding import Coding
@@ -54,10 +53,3 @@ class Predictor:
 
     def of_rows(self, rows: Rows) -> Floats:
         return self.family.mean(self.intercept + rows.x @ self.slopes + rows.offset_or_zero)
-
-
-def response_residuals(design: Design, means: pd.Series) -> pd.Series:
-    rows = design.rows
-    if design.family.is_least_squares and rows.offset is not None:  # it was taken off the response
-        return rows.y + rows.offset - means
-    return rows.y - means

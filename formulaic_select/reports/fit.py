@@ -22,7 +22,7 @@ from ..formula.design.new_rows import UNSEEN_WAYS, encode
 from ..formula.design.sample import weights_if_present
 from ..inference.fitted import Fitted
 from ..inference.original_scale import Smearing
-from ..inference.predictor import Predictor, response_residuals
+from ..inference.predictor import Predictor
 from ..inference.regression import Regression
 from ..partitioned.partitions import mapped
 from ..procedures.best_subset import BestSubset
@@ -110,8 +110,10 @@ class Fit(Result):
     @derived
     def resid(self) -> pd.Series:
         """The response less its fitted mean, for each row used, on the data's index."""
-        self._design.source.in_memory("resid")
-        return self._design.sample.by_row(response_residuals(self._design, self._means))
+        rows = self._design.source.in_memory("resid")
+        # Least squares has taken any offset off the response.
+        y = rows.y + rows.offset_or_zero if self._design.family.is_least_squares else rows.y
+        return self._design.sample.by_row(y - self._means)
 
     @derived
     def statistics(self) -> pd.Series:
@@ -238,9 +240,7 @@ class Fit(Result):
         smearing = self._smearing if original_scale else None
         rows = encode(self._design.spec, frame, self._fitted.terms, unseen=unseen)
         means = self._predictor.of_new_rows(rows)
-        calibration = self._calibration(weights is not None)
-        own_weights = None if weights is None else weights[rows.complete]
-        margins = calibration.margins(rows, means, own_weights, level)
+        margins = self._calibration(weights is not None).margins(rows, means, weights, level)
         ends: list[Floats] = [means - margins, means + margins]
         if smearing:
             means, ends = smearing(means), list(map(smearing.inverse, ends))

@@ -29,8 +29,7 @@ class Coding:
         return slice(count) if np.array_equal(self.columns, np.arange(count)) else self.columns
 
     def summary(self, of: Summary) -> Summary:
-        is_whole = isinstance(self._chosen, slice) and len(self.columns) == len(of.mean) - 1
-        if is_whole and self.recoding is None:
+        if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
             return of
         mean = np.append(self.apply(of.mean), of.mean[-1])
         root = np.column_stack([self.apply(of.root), of.root[:, -1]])

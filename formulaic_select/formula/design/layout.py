@@ -9,10 +9,8 @@ Every other term is held as the full model codes it.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import chain, combinations, product
-from math import prod
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain, combinations
 
 import numpy as np
 import patsy
@@ -21,18 +19,13 @@ from scipy import sparse
 from ... import limits
 from ...arrays import Ints
 from ...errors import FormulaicSelectError
-from ..functions.contrasts import Contrast, identity
 from ..syntax.terms import TermList, term_name
 from ..syntax.tokens import backticked
 from ..syntax.translate import Variable
 from .coding import Coding
 from .encoders import Encoder, Factor
 from .patsy_terms import Subterm, choose_subterms
-
-
-class Words(NamedTuple):
-    level: str  # "Gentoo", or "Gentoo × male"; empty for a term that is one number
-    reference: str  # the level that it is measured from, if there is one
+from .term_columns import TermColumns, Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +42,8 @@ class Layout:
         """Each term's name. A column that is named like some other term keeps its backticks."""
         names = [term_name(term) for term in self.terms.stored]
         taken = {"Intercept", *(names[t] for t in self.compound)}
-        taken.update(name for t in self.compound for name in self._names(t, self.full_subterms[t]))
+        for t, subterms in self.full_subterms.items():
+            taken.update(self._coded(t, subterms).names())
         compound = set(self.compound)
         return [
             backticked(name) if name in taken and t not in compound else name
@@ -85,7 +79,7 @@ class Layout:
         """Term t has the design's columns from bounds[t] up to bounds[t + 1]."""
         widths = np.ones(len(self.terms), dtype=np.intp)
         for t, subterms in self.held_subterms.items():
-            width = sum(prod(self._width(v, sub) for v in self.terms[t]) for sub in subterms)
+            width = self._coded(t, subterms).width
             widths[t] = min(width, 2**31)  # refused in any case, and must not overflow first
         return np.concatenate([[0], np.cumsum(widths)])
 
@@ -136,17 +130,19 @@ class Layout:
         return self._chosen_subterms(terms)
 
     def patsy_contrast(self, factor: Variable, is_full: bool) -> patsy.ContrastMatrix:
-        contrast = self._contrast(factor, {factor: is_full})
+        encoder = self.encoders[factor]
+        assert isinstance(encoder, Factor)
+        contrast = encoder.contrasts.full if is_full else encoder.contrasts.reduced
         return patsy.ContrastMatrix(contrast.matrix.toarray(), contrast.suffixes)
 
     def coding(self, terms: Sequence[int]) -> Coding:
         """The columns of a formula with these terms, in this order."""
-        subterms = self.subterms(terms)
-        names = [self._names(t, subterms[t]) if t in subterms else [self.names[t]] for t in terms]
-        recoding = None
-        if recoded := {t for t in subterms if subterms[t] != self.held_subterms[t]}:
+        coded = {t: self._coded(t, subterms) for t, subterms in self.subterms(terms).items()}
+        names = [coded[t].names() if t in coded else [self.names[t]] for t in terms]
+        held, recoding = self.held_subterms, None
+        if recoded := {t for t in coded if coded[t].subterms != held[t]}:
             blocks = [
-                self._recoding(t, subterms[t]) if t in recoded else sparse.identity(len(own))
+                coded[t].recoding(*held[t]) if t in recoded else sparse.identity(len(own))
                 for t, own in zip(terms, names, strict=True)
             ]
             recoding = sparse.block_diag(blocks, format="csr")
@@ -162,25 +158,11 @@ class Layout:
 
     def words(self, terms: Sequence[int]) -> list[Words]:
         """How a reader would name each column of `coding(terms)`."""
-        subterms, found = self.subterms(terms), []
-        for t in terms:
-            if t not in subterms:
-                found.append(Words("", ""))
-            for subterm in subterms.get(t, []):
-                found += self._words(t, subterm)
-        return found
+        coded = {t: self._coded(t, own).words() for t, own in self.subterms(terms).items()}
+        return [words for t in terms for words in coded.get(t, [Words("", "")])]
 
-    def _words(self, t: int, subterm: Subterm) -> list[Words]:
-        levels, references = [], []
-        for variable in self.terms[t]:
-            encoder, contrast = self.encoders.get(variable), self._contrast(variable, subterm)
-            if suffixes := [suffix for suffix in contrast.suffixes if suffix]:
-                levels.append(list(map(_level_words, suffixes)))
-            if isinstance(encoder, Factor) and suffixes:
-                unmarked = np.flatnonzero(contrast.matrix.getnnz(axis=1) == 0)
-                references += [str(encoder.labels[level]) for level in unmarked]
-        combined = product(*reversed(levels))
-        return [Words(" × ".join(reversed(own)), " × ".join(references)) for own in combined]
+    def _coded(self, t: int, subterms: list[Subterm]) -> TermColumns:
+        return TermColumns(self.terms[t], self.encoders, subterms)
 
     @cached_property
     def _indices(self) -> dict[frozenset[tuple[str, str]], int]:
@@ -237,48 +219,6 @@ class Layout:
         for t in range(len(self.terms)):
             found[self._numbers(t)].append(t)
         return found
-
-    def _width(self, variable: Variable, subterm: Subterm) -> int:
-        encoder = self.encoders.get(variable)
-        if not isinstance(encoder, Factor):
-            return encoder.width if encoder else 1
-        return self._contrast(variable, subterm).matrix.shape[1]
-
-    def _contrast(self, variable: Variable, subterm: Subterm) -> Contrast:
-        """What a subterm makes of a variable's levels or, if it is numeric, of its columns."""
-        encoder = self.encoders.get(variable)
-        if not isinstance(encoder, Factor):
-            suffixes = encoder.suffixes if encoder else [""]
-            return Contrast(identity(len(suffixes)), suffixes)
-        if variable not in subterm:
-            return Contrast(sparse.csr_matrix(np.ones((len(encoder.labels), 1))), [])
-        return encoder.contrasts.full if subterm[variable] else encoder.contrasts.reduced
-
-    def _names(self, t: int, subterms: list[Subterm]) -> list[str]:
-        names = []
-        for subterm in subterms:
-            parts = [
-                [v.name + s for s in self._contrast(v, subterm).suffixes] for v in self.terms[t]
-            ]
-            combined = product(*reversed([part for part in parts if part]))
-            names += [":".join(reversed(combination)) for combination in combined]
-        return names
-
-    def _recoding(self, t: int, subterms: list[Subterm]) -> sparse.csr_matrix:
-        """The subterms' columns, from those of the cells that the design holds."""
-        (cells,) = self.held_subterms[t]
-
-        def part(variable: Variable, subterm: Subterm) -> sparse.csr_matrix:
-            held, wanted = self._contrast(variable, cells), self._contrast(variable, subterm)
-            return wanted.in_terms_of(held)
-
-        term = self.terms[t][::-1]
-        return sparse.hstack([reduce(sparse.kron, (part(v, s) for v in term)) for s in subterms])
-
-
-def _level_words(suffix: str) -> str:
-    """Gentoo for [T.Gentoo], and Linear for .Linear."""
-    return suffix[1:-1].removeprefix("T.") if suffix.startswith("[") else suffix.lstrip(".")
 
 
 def _spelling(variable: Variable) -> tuple[str, str]:
