@@ -27,7 +27,7 @@ def outcome(formula, data, **options):
     try:
         fit = fs.ols(formula, data, vcov="ordinary", missing="drop", **options)
     except fs.FormulaicSelectError as refusal:
-        return str(refusal), pd.Series()
+        return str(refusal).removesuffix(' Or pass missing="impute".'), pd.Series()  # Dask cannot
     spec, sample = fit._design.spec, fit._design.sample
     counts = {v: getattr(own, "counts", None) for v, own in spec.layout.encoders.items()}
     facts = fit.nobs, sample.missing, sample.weightless, sample.gaps, spec.left_out, counts
