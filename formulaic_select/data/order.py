@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 
 FEWEST_ROWS = 20
 # A lag-1 correlation is clear past this value, and past this many of its standard errors.
@@ -35,35 +35,38 @@ class Order(NamedTuple):
 
 def examine_order(x: Floats, y: Floats, rows: Ints, fit: Callable[[], Floats]) -> Order | None:
     """Of these rows, or None if they pass for independent. `fit` gives the residuals of all."""
-    if len(rows) < FEWEST_ROWS:
+    count, width = len(rows), x.shape[1]
+    if count < FEWEST_ROWS or not width:
         return None
-    by_chance = BEYOND_CHANCE / np.sqrt(len(rows))
+    by_chance = BEYOND_CHANCE / np.sqrt(count)
     alike = max(ALIKE, by_chance)
-    pairs = np.arange(len(rows) - 1)
-    pairs = pairs[:: max(len(pairs) // max(SAMPLED_CELLS // max(x.shape[1], 1), FEWEST_PAIRS), 1)]
-    sample, following = x[rows[pairs]], x[rows[pairs + 1]]
-    columns = _correlation(sample, following)
+    pairs = np.arange(0, count - 1, 1 + count // max(SAMPLED_CELLS // width, FEWEST_PAIRS))
+    sample = x[rows[pairs]]
+    columns = _correlation(sample, x[rows[pairs + 1]])
     if not (columns > alike).any():
         return None
-    y, residuals = y[rows], fit()[rows]
-    correlation = float(_correlation(residuals[:-1], residuals[1:]))
-    effective_rows = float(_effective_rows(correlation, len(rows)))
-    walks = sample[:, _effective_rows(columns, len(rows)) < WALK_ROWS]
-    is_number = ((walks > walks.min(axis=0)) & (walks < walks.max(axis=0))).any(axis=0)
-    is_walk = effective_rows < WALK_ROWS + ROWS_PER_WALK * int(is_number.sum())
 
+    y, is_wide = y[rows], count < 2 * width
+    # Many slow columns would fit whatever is slow, so there the response stands in.
+    residuals, walks = (y, 0) if is_wide else (fit()[rows], _count_walks(sample, columns, count))
+    correlation = _lag_one(residuals)
+    effective_rows = float(_effective_rows(correlation, count))
+    is_walk = effective_rows < WALK_ROWS + ROWS_PER_WALK * walks
     least = by_chance if is_walk else alike
     if correlation <= least:
         return None
+
     if _is_sorted(y):
-        if len(np.unique(y)) < len(y) / 2:
+        if is_wide or len(np.unique(y)) < count / 2:
             return None
         residuals, least = _without_trend(residuals, y), max(least, ALIKE_THOUGH_SORTED)
     elif len(sorted_by := _sorted_columns(sample, columns > alike)):
         residuals = _without_trend(residuals, x[rows, sorted_by[0]])
-    if _correlation(residuals[:-1], residuals[1:]) <= least:
-        return None
-    return Order(correlation, effective_rows, is_walk)
+    return Order(correlation, effective_rows, is_walk) if _lag_one(residuals) > least else None
+
+
+def _lag_one(values: Floats) -> float:
+    return float(_correlation(values[:-1], values[1:]))
 
 
 def _correlation(values: Floats, following: Floats) -> Floats:
@@ -80,6 +83,12 @@ def _effective_rows(correlation: Floats | float, rows: int) -> Floats | float:
     return rows * (1 - correlation) / (1 + correlation)
 
 
+def _count_walks(sample: Floats, correlations: Floats, rows: int) -> int:
+    """The columns that are near random walks. A sorted factor's dummies are none."""
+    slow = sample[:, _effective_rows(correlations, rows) < WALK_ROWS]
+    return int(((slow > slow.min(axis=0)) & (slow < slow.max(axis=0))).any(axis=0).sum())
+
+
 def _is_sorted(y: Floats) -> bool:
     """Within groups too. Then its few steps back are long, where those of a trend are short."""
     steps = np.diff(y)
@@ -89,7 +98,7 @@ def _is_sorted(y: Floats) -> bool:
     return len(forward) >= ONE_WAY * (len(back) + len(forward)) and back.mean() > forward.mean()
 
 
-def _sorted_columns(sample: Floats, is_slow: np.ndarray) -> Ints:
+def _sorted_columns(sample: Floats, is_slow: Mask) -> Ints:
     """The one with the most values first."""
     steps = np.sign(np.diff(sample[:, is_slow], axis=0))
     changes = np.count_nonzero(steps, axis=0)

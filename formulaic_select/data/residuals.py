@@ -23,12 +23,3 @@ def deviance_residuals(likelihood: Likelihood, y: Floats, family: Family) -> Flo
     eta = likelihood.fit(np.arange(likelihood.x.shape[1])).eta
     deviances = family.deviances(y, eta)
     return np.sign(y - family.mean(eta)) * np.sqrt(np.where(deviances > FITTED, deviances, 0.0))
-
-
-def wide_residuals(x: Floats, y: Floats) -> Floats:
-    """The full model would leave too little, so these are of one partial least squares step."""
-    spreads, deviations = x.std(axis=0), (y - y.mean()) / (np.ptp(y) or 1.0)
-    spreads[spreads == 0] = np.inf
-    component = x @ (deviations @ x / spreads / spreads)
-    component -= component.mean()
-    return deviations - component * (component @ deviations) / (component @ component or 1.0)

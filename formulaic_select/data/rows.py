@@ -18,7 +18,7 @@ from ..linalg.summary import ROUNDING, Summary, rounding_of
 from .copies import is_wide
 from .labels import row_hashes
 from .passes import Passes, Sums, added
-from .residuals import deviance_residuals, least_squares_residuals, wide_residuals
+from .residuals import deviance_residuals, least_squares_residuals
 from .units import Dependence, UnitKind
 
 Measure = Callable[["Rows"], Sums]
@@ -177,9 +177,7 @@ class Rows:
 
     def _residuals(self) -> Floats:
         x, y, family = self.x, self.y, self.family
-        if 2 * x.shape[1] > self.count:
-            residuals = wide_residuals(x, y)
-        elif family.is_least_squares:
+        if family.is_least_squares:
             residuals = least_squares_residuals(x, y, self.summary)
         else:
             likelihood = Likelihood(x, y, self.weights, self.offset, True, family, self.rounding)

@@ -31,6 +31,7 @@ def verdict(data, formula="y ~ .", **options):
         (60, 200, 0, "rows"),
         (15, 1, 1, "rows"),
         (200, 3, 0.7, "blocks"),
+        (150, 200, 0.65, "blocks"),
         (2000, 3, 0.9, "blocks"),
         (200, 1, 1, "walk"),
         (200, 20, 1, "walk"),
@@ -54,6 +55,7 @@ def test_blocks_give_the_errors_and_folds_of_the_same_groups():
         pd.testing.assert_frame_equal(found.errors, expected.errors)
 
 
+@pytest.mark.filterwarnings("ignore:The groups parameter")
 @pytest.mark.parametrize("cv", [fs.KFold(5), fs.MonteCarlo(repeats=3), KFold(3), 25])
 def test_the_users_cv_stands(cv):
     found, expected = (
@@ -124,6 +126,11 @@ def test_independent_rows_that_are_sorted_are_left_alone(sorting, seed, rows, sl
     data = series(seed, rows, correlation=0)
     data.insert(0, "g", np.arange(rows) % 3)
     assert verdict(SORTINGS[sorting](data.assign(y=data.y + slope * data.x0))) == "rows"
+
+
+def test_wide_data_that_is_sorted_by_its_response_is_left_alone():
+    data = series(0, 60, 200, correlation=0)
+    assert verdict(data.assign(x0=data.y + data.x0 / 5).sort_values("y")) == "rows"
 
 
 def test_few_groups_are_pointed_out_where_errors_rest_on_them():
