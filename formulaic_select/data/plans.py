@@ -1,6 +1,6 @@
 """Whatever a user passes as ``cv=``, as a scheme that is checked against the rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
@@ -144,7 +144,7 @@ def _checked(pairs: list[Any], sample: Sample | None, rows: Rows) -> tuple[Split
     return tuple(_without_leak(train, test, rows) for train, test in splits)
 
 
-def _gathered(cases: list[Ints], rows: Ints) -> Ints:
+def _gathered(cases: Sequence[Ints], rows: Ints) -> Ints:
     return np.concatenate([cases[row] for row in rows])
 
 

@@ -39,9 +39,8 @@ class Rows:
     groups: NDArray[Any] | None = None  # the user's labels
     rounding: Floats | float = ROUNDING
     offset: Floats | None = None
-    has_classes: bool = False
     known_dependence: Dependence | None = None  # spares the search for it
-    family: Family = GAUSSIAN  # whose residuals show whether the rows are in order
+    family: Family = GAUSSIAN
 
     @property
     def count(self) -> int:
@@ -94,7 +93,7 @@ class Rows:
     @cached_property
     def rare_units(self) -> Mask | None:
         """The units that hold the rarer class, where splits must take care to share them out."""
-        if not (self.has_classes or self.family.has_classes):
+        if not self.family.has_classes:
             return None
         holders = (np.bincount(self.units, self.y == label) > 0 for label in (0, 1))
         rarer = min(holders, key=np.count_nonzero)
@@ -127,9 +126,8 @@ class Rows:
             None if self.groups is None else self.groups[rows],
             self.rounding,
             None if self.offset is None else self.offset[rows],
-            self.has_classes,
             self.dependence.take(rows),
-            family=self.family,
+            self.family,
         )
 
     def total(self, measure: Measure) -> Callable[[], Sums]:

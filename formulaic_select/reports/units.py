@@ -33,9 +33,9 @@ def _order(design: Design, vcov: str | None) -> str:
     if order.is_near_random_walk:
         stars = "the stars cannot be trusted" if vcov == "ordinary" else "there are no stars"
         return (
-            f"{seen}, as in a random walk, where unrelated series seem to predict each other, so "
-            f"{stars} and folds are too kind: model differences, as in data.diff(), and use "
-            "cv=TimeSeriesSplit(). For a panel name groups=, and shuffle rows that are only sorted."
+            f"{seen}, as in a random walk, so {stars} and folds are too kind: fit data.diff(), "
+            "with cv=TimeSeriesSplit(). For a panel name groups=, and shuffle rows that are only "
+            "sorted."
         )
     unheeded = []
     if vcov == "ordinary":

@@ -176,7 +176,7 @@ def test_the_report_says_what_it_leaves_out(lazy):
     report = fs.compare("y ~ z + u", lazy, groups="site", cv=3)
     text = " ".join(str(report).split())
     assert report.checks.empty and report.learnability is None
-    assert "The checks for copied and dominant rows are left out" in text
+    assert "order was not examined" in text
     assert "with groups it needs the rows in memory" in text
 
 
