@@ -25,24 +25,24 @@ NEAR, MANY_COLUMNS = 0.05, 10
 DIRECTIONS, NEIGHBOURS = 12, 8  # of the search for close rows
 
 
-def find_copies(x: Floats, y: Floats, rows: Ints) -> Ints:
-    """A label for each row, which only its copies share. `rows` labels the identical ones."""
-    firsts, counts = first_rows(rows), np.bincount(rows)
+def find_copies(x: Floats, y: Floats, identical: Ints) -> Ints:
+    """A label for each row, which only its copies share, from those of `identical_rows`."""
+    firsts, counts = first_rows(identical), np.bincount(identical)
     if (times := common_divisor(counts)) > 1:
-        entries = _entries(rows, times)
+        entries = _entries(identical, times)
         once = first_rows(entries)
-        return find_copies(x[once], y[once], rows[once])[entries]
+        return find_copies(x[once], y[once], identical[once])[entries]
     labels: Ints = np.arange(len(y))
     are_many = len(counts) <= (1 - LEAST_SHARE) * len(y)
     if not (are_many or is_wide(x)):
         return labels
     table = np.column_stack([x[firsts], y[firsts]])
     if are_many and repeat_beyond_chance(table, counts):
-        labels = rows
+        labels = identical
     if is_wide(x):
         kin, is_copied = _near_copies(table, counts)
         if is_copied.any() and len(set(kin[is_copied])) > BEYOND_CHANCE * _by_chance(table, -1):
-            labels = numbered(np.where(is_copied[rows], -1 - kin[rows], labels))
+            labels = numbered(np.where(is_copied[identical], -1 - kin[identical], labels))
     return labels
 
 
@@ -64,9 +64,9 @@ def is_wide(x: Floats) -> bool:
     return x.shape[1] >= MANY_COLUMNS and len(x) <= FEW_ROWS_PER_COLUMN * x.shape[1]
 
 
-def _entries(rows: Ints, times: int) -> Ints:
+def _entries(identical: Ints, times: int) -> Ints:
     """Where the whole table was entered several times, each row's place in the one table."""
-    return numbered(np.argsort(np.argsort(rows, kind="stable")) // times)
+    return numbered(np.argsort(np.argsort(identical, kind="stable")) // times)
 
 
 def _by_chance(table: Floats, column: int) -> float:

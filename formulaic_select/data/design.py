@@ -53,8 +53,9 @@ class Design(Data):
     @cached_property
     def folds(self) -> Folds:
         scheme = self.scheme or default_scheme(self.source, self.spec.width)
-        design = self if isinstance(scheme, BlockFolds) else self.ignoring_order()
-        return split(design.source, scheme, self.seed)
+        if self.source.unit_kind == "blocks" and not isinstance(scheme, BlockFolds):
+            return split(self.rows.ignoring_order(), scheme, self.seed)  # the user's scheme stands
+        return split(self.source, scheme, self.seed)
 
     @property
     def is_in_memory(self) -> bool:
@@ -69,11 +70,6 @@ class Design(Data):
         """If so, no blocks are independent, and no test holds."""
         order = self.rows.dependence.order if self.is_in_memory else None
         return bool(order and order.is_near_random_walk)
-
-    def ignoring_order(self) -> "Design":
-        if self.source.unit_kind != "blocks":
-            return self
-        return replace(self, source=self.rows.ignoring_order())
 
     def factors_within_groups(self, terms: Sequence[int]) -> list[int]:
         """Those of the terms that have each level in one group: a new group brings new levels."""

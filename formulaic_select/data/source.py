@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from ..arrays import Ints
 from ..linalg.summary import Summary
 from .passes import Sums
 from .rows import Measure, Rows
@@ -43,10 +42,6 @@ class Data(ABC):
 
     def has_more_rows_than(self, count: int) -> bool:
         return self.distinct > count
-
-    def summary_of_few(self, columns: Ints) -> Summary:
-        """Of the response and a small share of the columns."""
-        return self.summary.of_columns(columns)
 
 
 class Source(Protocol):

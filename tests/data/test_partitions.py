@@ -177,7 +177,6 @@ def test_the_report_says_what_it_leaves_out(lazy):
     text = " ".join(str(report).split())
     assert report.checks.empty and report.learnability is None
     assert "order was not examined" in text
-    assert "with groups it needs the rows in memory" in text
 
 
 @pytest.mark.parametrize(

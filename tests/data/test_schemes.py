@@ -113,3 +113,16 @@ def test_tuning_inside_predefined_folds_validates_on_the_other_folds():
 def test_a_billion_repeats_are_refused(scheme):
     with pytest.raises(fs.FormulaicSelectError, match="limit of 100,000"):
         scheme(repeats=10**9)
+
+
+def test_a_splitter_gets_the_users_own_labels(mtcars):
+    cv, labels = (
+        model_selection.GroupShuffleSplit(3, test_size=2, random_state=0),
+        mtcars.carb.map("c{}".format),
+    )
+    pairs = list(cv.split(mtcars, groups=labels))
+    found, expected = (
+        fs.cross_validate("mpg ~ wt", mtcars, models="full", groups=labels, cv=own).errors
+        for own in (cv, pairs)
+    )
+    assert found.equals(expected)
