@@ -4,15 +4,16 @@ In the quadratic approximation, a move is a least-squares projection. What it pr
 statistic of an addition, or the Wald statistic of a drop.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from .bounds import FELT, strains
+from ..arrays import Floats, Ints, Mask
+from .bounds import FELT, Strain, greatest_fall, least_rise
 from .loss import max_norm
 from .optimum import Optimum
-from .quadratic import DAMPING, Quadratic, dot
+from .quadratic import DAMPING, Quadratic, dot, mixed
 
 
 class Steps(NamedTuple):
@@ -37,35 +38,58 @@ class FirstSteps:
         # The axes are orthonormal, so damping amounts to no more than this curvature in each row.
         damping = DAMPING * quadratic.hessian.diagonal().max(initial=0) * loss.weights
         self.false_curvatures = floors + damping
+        self.felt = FELT * loss.tolerance(optimum.deviance)
 
     def adding(self, directions: Floats) -> Steps:
         """`directions` is a stack, with the new axes of each move."""
         new = directions.reshape(-1, len(self.scores))
         inside = (new * self.curvatures) @ self.axes.T @ self.whitening.T @ self.whitening
         outside = (new - inside @ self.axes).reshape(directions.shape)
-        shift = Quadratic(outside, self.curvatures).shift(self.scores)
-        return Steps(shift, shift @ self.scores)
+        quadratic = Quadratic(outside, self.curvatures)
+        step = quadratic.step(self.scores)
+        shift = mixed(outside, step)
+        # Damping can hide what a block's all but collinear columns would add.
+        is_hidden = quadratic.damping(step) > self.felt
+        return Steps(shift, np.where(is_hidden, np.inf, shift @ self.scores))
 
-    def dropping_each(self, positions: Ints, coordinates: Floats) -> Steps:
-        """From any coordinates on the optimum's axes. `positions` are places in the basis."""
-        normals = self.optimum.coefficient_map[1 + positions]
-        normals = normals / max_norm(normals)[:, None]  # the columns' units could overflow
+    def dropping(self, blocks: Sequence[Ints]) -> Steps:
+        """Each block holds places in the basis."""
+        lost = self._lost(blocks, self.optimum.coordinates)
+        return Steps(-lost @ self.whitening @ self.axes, dot(lost, lost))
+
+    def without(self, block: Ints, eta: Floats) -> Floats:
+        """The η that is nearest to this one in the approximation, and has no slope on the block."""
+        optimum = self.optimum
+        coordinates = optimum.likelihood.products(self.axes, eta)
+        coordinates -= self._lost([block], coordinates)[0] @ self.whitening
+        normals = np.linalg.qr(optimum.coefficient_map[1 + block].T)[0]
+        coordinates -= normals @ (coordinates @ normals)  # what rounding error left
+        return optimum.loss.offset + coordinates @ self.axes
+
+    def greatest_falls(self, steps: Steps) -> Floats:
+        strain, is_felt = self._strain(steps.shift)
+        return np.where(is_felt, np.inf, greatest_fall(steps.promise, strain))
+
+    def least_rises(self, steps: Steps) -> Floats:
+        strain, is_felt = self._strain(steps.shift)
+        return np.where(is_felt, 0.0, least_rise(steps.promise, strain))
+
+    def _lost(self, blocks: Sequence[Ints], coordinates: Floats) -> Floats:
+        """What each drop takes off these coordinates, on axes whose Hessian is the identity."""
+        normals = self.optimum.coefficient_map[[1 + block[0] for block in blocks]]
+        normals /= max_norm(normals)[:, None]  # the columns' units could overflow
         directions = normals @ self.whitening.T
-        lengths = np.sqrt(dot(directions, directions))
-        effects = normals @ coordinates / lengths
-        return self._retreat(directions * (effects / lengths)[:, None], effects**2)
+        lost = directions * (normals @ coordinates / dot(directions, directions))[:, None]
+        for place, block in enumerate(blocks):
+            if len(block) > 1:
+                normals, _ = np.linalg.qr(self.optimum.coefficient_map[1 + block].T)
+                directions, triangle = np.linalg.qr(self.whitening @ normals)
+                lost[place] = directions @ np.linalg.solve(triangle.T, coordinates @ normals)
+        return lost
 
-    def dropping_all(self, positions: Ints, coordinates: Floats) -> Steps:
-        normals, _ = np.linalg.qr(self.optimum.coefficient_map[1 + positions].T)
-        directions, triangle = np.linalg.qr(self.whitening @ normals)
-        effects = np.linalg.solve(triangle.T, coordinates @ normals)
-        return self._retreat(effects[None] @ directions.T, effects[None] @ effects)
-
-    def strains(self, steps: Steps) -> Floats:
-        """Infinite for a step that bounds nothing."""
-        optimum, loss = self.optimum, self.optimum.loss
-        felt = steps.shift**2 @ self.false_curvatures > FELT * loss.tolerance(optimum.deviance)
-        return np.where(felt, np.inf, strains(loss.family, optimum.eta, steps.shift, self.counted))
-
-    def _retreat(self, lost: Floats, promise: Floats) -> Steps:
-        return Steps(-lost @ self.whitening @ self.axes, promise)
+    def _strain(self, shift: Floats) -> tuple[Strain, Mask]:
+        """And whether each step was shaped by the false curvatures."""
+        optimum, parts = self.optimum, shift**2
+        is_felt = parts @ self.false_curvatures > self.felt
+        parts *= self.curvatures
+        return Strain.of(optimum.loss.family, optimum.eta, shift, parts, self.counted), is_felt

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .bounds import FELT, greatest_fall, strains
+from .bounds import FELT, Strain, greatest_fall
 from .loss import Loss, max_norm, modest_share
 from .quadratic import Quadratic, dot, mixed
 
@@ -96,10 +96,10 @@ def minimize(
         if referee and going.any():
             counted = loss.counted(scores, curvatures, deviance)
             felt = damping + squares.sum(axis=1, where=~loss.counted(0.0, curvatures, deviance))
-            strain = np.where(
-                felt > FELT * tolerance, np.inf, strains(loss.family, eta, shift, counted)
+            most = greatest_fall(fall, Strain.of(loss.family, eta, shift, squares, counted))
+            going &= referee(
+                active, deviance, np.where(felt > FELT * tolerance, 0, deviance - most)
             )
-            going &= referee(active, deviance, deviance - greatest_fall(fall, strain))
         if not going.all():
             taken = is_safe[:, None]
             _record(
@@ -127,11 +127,18 @@ def minimize(
 
 
 def maximize_likelihood(
-    loss: Loss, axes: Floats, guesses: Floats, fallback: Floats, referee: Referee | None = None
+    loss: Loss,
+    axes: Floats,
+    guesses: Floats,
+    fallback: tuple[Floats, float],
+    referee: Referee | None = None,
 ) -> tuple[Point, Mask]:
-    """Each model starts from its guess, or from `fallback`, an η of them all, if that is better."""
-    deviance, ceiling = loss.deviance(guesses), loss.deviance(fallback)
-    eta = np.where((deviance < ceiling)[:, None], guesses, fallback)
+    """Each model starts from its guess, unless that is worse than an η of them all.
+
+    The `fallback` is that η and its deviance.
+    """
+    deviance, (common, ceiling) = loss.deviance(guesses), fallback
+    eta = np.where((deviance < ceiling)[:, None], guesses, common)
     start = Point(np.zeros(axes.shape[:-1]), eta, np.minimum(deviance, ceiling))
     return minimize(loss, axes, start, referee=referee)
 

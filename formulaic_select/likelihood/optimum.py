@@ -42,21 +42,25 @@ class Likelihood:
         self._known: dict[tuple[int, ...], tuple[Span, Floats, float, bool]] = {}
 
     @cached_property
-    def level(self) -> Floats:
-        return self.loss.level(self.intercept)
+    def level(self) -> tuple[Floats, float]:
+        """An η of every model, and its deviance."""
+        eta = self.loss.level(self.intercept)
+        return eta, float(self.loss.deviance(eta))
 
     def fit(self, columns: Ints) -> "Optimum":
         """The empty and the full model are fitted only once, as several procedures need them."""
         if (known := self._known.get(key := tuple(columns.tolist()))) is not None:
             return Optimum(self, *known)
         span = Span.of(self.problem, columns, growing=True)
-        found = self.fit_from(span, self.loss.nearly_saturated() if key else self.level, self.level)
+        found = self.fit_from(
+            span, self.loss.nearly_saturated() if key else self.level[0], self.level
+        )
         if len(columns) in (0, len(self.centre)):
             self._known[key] = span, found.eta, found.deviance, found.converged
         return found
 
     @np.errstate(under="ignore")
-    def fit_from(self, span: Span, eta: Floats, fallback: Floats) -> "Optimum":
+    def fit_from(self, span: Span, eta: Floats, fallback: tuple[Floats, float]) -> "Optimum":
         """Start one step from any η, or at the model's own `fallback` if that is better."""
         axes = self.axes(span)
         response, weights = self.loss.working(eta)
@@ -168,7 +172,7 @@ class Optimum:
         return self.coefficient_map[1:] @ self.coordinates
 
     def add(self, columns: Ints) -> "Optimum":
-        return self.likelihood.fit_from(self.span.add(columns), self.eta, self.eta)
+        return self.likelihood.fit_from(self.span.add(columns), self.eta, (self.eta, self.deviance))
 
     def drop(self, columns: Ints) -> "Optimum":
         return self.likelihood.fit_from(self.span.drop(columns), self.eta, self.likelihood.level)

@@ -14,8 +14,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..linalg.moves import Blocks, gains, losses
 from ..linalg.span import NO_COLUMNS, Span
-from .bounds import greatest_fall, least_rise
-from .first_steps import FirstSteps, Steps
+from .first_steps import FirstSteps
 from .loss import max_norm, modest_share
 from .newton import Referee, maximize_likelihood
 from .optimum import Optimum
@@ -23,7 +22,7 @@ from .optimum import Optimum
 Costs = Callable[[Floats, Ints], Floats]  # of each deviance and rank; it rises with the deviance
 NO_BLOCKS = NO_COLUMNS, NO_COLUMNS
 # Columns are handled together up to this many cells, which is tuned to stay in the cache.
-BATCH_CELLS = 2**17
+BATCH_CELLS = 2**19
 FEWEST_FORECAST = 64  # columns that share each pass over the rows; tuned for speed
 # Bounds are lowered by this many tolerances, so that moves which tie are all fitted.
 TIE_MARGIN = 1e4
@@ -39,7 +38,6 @@ class Refits:
         lost = losses(optimum.span, *drops).rank if len(drops[0]) else NO_COLUMNS
         gained = gains(optimum.span, *adds).rank if len(adds[0]) else NO_COLUMNS
         self._change = np.concatenate([-lost, gained])
-        self._single = self.stops - self.starts == 1
         self.rank = optimum.rank + self._change
         self._fits: dict[int, tuple[Floats, float, bool]] = {}
         self._spans: dict[int, Span] = {}
@@ -69,17 +67,18 @@ class Refits:
             return found
         estimates, self._least = self._forecast()
         waiting = waiting[np.argsort(costs(estimates[waiting], self.rank[waiting]), kind="stable")]
-        size = 1  # the favourite goes alone, to set the bar
         while len(waiting) and len(waiting := waiting[could_win(waiting)]):
-            moves, waiting = self._next_batch(waiting, size)
-            reached = self._fit(moves, partial(referee, moves))
+            is_favourite = not self._shifts  # it goes alone and to the end, to set the bar
+            moves, waiting = self._next_batch(waiting, 1 if is_favourite else self._batch_size)
+            reached = self._fit(moves, None if is_favourite else partial(referee, moves))
+            for move in moves.tolist():
+                self._shifts[int(self.starts[move])] = self._fits[move][0] - optimum.eta
             best = min(best, costs(reached, self.rank[moves]).min())
             for move, deviance, wins in zip(moves.tolist(), reached, could_win(moves), strict=True):
                 if wins:
                     found[move] = deviance
                 else:
                     del self._fits[move]  # it may have been given up
-            size = self._batch_size
         return found
 
     @np.errstate(under="ignore")
@@ -118,21 +117,14 @@ class Refits:
     def _first(self) -> FirstSteps:
         return FirstSteps(self.optimum)
 
-    @cached_property
-    def _positions(self) -> Ints:
-        """Each column's place in the basis, or −1."""
-        positions = np.full(len(self.likelihood.centre), -1)
-        positions[self.optimum.basis] = np.arange(len(self.optimum.basis))
-        return positions
-
     @property
     def _batch_size(self) -> int:
         return max(1, BATCH_CELLS // (len(self.optimum.eta) * (self.optimum.rank + 1)))
 
     def _next_batch(self, waiting: Ints, size: int) -> tuple[Ints, Ints]:
-        """The first move, with others if they all add one column, and the moves that are left."""
-        alike = self._single[waiting] & (self._change[waiting] > 0)
-        chosen = np.flatnonzero(alike)[:size] if alike[0] else np.array([0])
+        """The first move, with others if they add as much rank, and the moves that are left."""
+        change = self._change[waiting]
+        chosen = np.flatnonzero(change == change[0])[: size if change[0] > 0 else 1]
         return waiting[chosen], np.delete(waiting, chosen)
 
     def _span(self, move: int) -> Span:
@@ -142,66 +134,59 @@ class Refits:
         return self._spans[move]
 
     def _new_axes(self, moves: Ints) -> Floats:
-        """A stack, of single columns or of one block."""
-        likelihood = self.likelihood
-        if self._single[moves[0]]:
-            return likelihood.directions[self.starts[moves], None]
-        span = self._span(moves[0])
-        return (likelihood.loadings(span)[self.optimum.rank :] @ likelihood.columns(span.basis))[
-            None
-        ]
+        """A stack, for additions of one rank."""
+        rank = self._change[moves[0]]
+        columns = self.starts[moves, None] + np.arange(rank)
+        for place in np.flatnonzero(self.stops[moves] - self.starts[moves] > rank):
+            columns[place] = self._span(moves[place]).basis[-rank:]  # the others are aliased
+        return self.likelihood.directions[columns]
 
-    def _dropping(self, moves: Ints, coordinates: Floats) -> Steps:
-        """The first steps, of single columns or of one block."""
-        if self._single[moves[0]]:
-            return self._first.dropping_each(self._positions[self.starts[moves]], coordinates)
-        own = self._positions[self.starts[moves[0]] : self.stops[moves[0]]]
-        steps = self._first.dropping_all(own[own >= 0], coordinates)
-        if np.count_nonzero(own >= 0) > -self._change[moves[0]]:
-            # Aliased columns will stand in for part of the block, so the step overstates the loss.
-            return steps._replace(promise=np.zeros(1))
-        return steps
+    def _members(self, move: int) -> Ints:
+        """The places in the basis of the columns that a move drops."""
+        basis = self.optimum.basis
+        return ((self.starts[move] <= basis) & (basis < self.stops[move])).nonzero()[0]
 
-    def _groups(self, wanted: Mask) -> Iterator[Ints]:
-        """Single columns in batches, then each wider block alone."""
-        singles = np.flatnonzero(wanted & self._single)
-        size = max(FEWEST_FORECAST, BATCH_CELLS // len(self.optimum.eta))
-        yield from (singles[start : start + size] for start in range(0, len(singles), size))
-        yield from np.flatnonzero(wanted & ~self._single)[:, None]
+    def _additions(self) -> Iterator[Ints]:
+        """In batches of one rank."""
+        for rank in set(self._change[self._change > 0].tolist()):
+            moves = np.flatnonzero(self._change == rank)
+            size = max(FEWEST_FORECAST, BATCH_CELLS // len(self.optimum.eta)) // rank + 1
+            yield from (moves[start : start + size] for start in range(0, len(moves), size))
 
     def _forecast(self) -> tuple[Floats, Floats]:
         """Each move's deviance by the approximation, and the least that it can really be."""
-        optimum = self.optimum
+        optimum, first = self.optimum, self._first
         estimates, least = np.full((2, len(self.rank)), optimum.deviance)
-        for moves in self._groups(self._change < 0):
-            steps = self._dropping(moves, optimum.coordinates)
-            estimates[moves] += steps.promise
-            least[moves] += least_rise(steps.promise, self._first.strains(steps))
-        for moves in self._groups(self._change > 0):
-            shift = optimum.shifts.get(self.starts[moves[0]])
-            if shift is None or self._single[moves[0]]:
-                steps = self._first.adding(self._new_axes(moves))
-                estimates[moves] -= steps.promise
-                least[moves] -= greatest_fall(steps.promise, self._first.strains(steps))
-            else:  # a block's first step costs as much as one from where its last fit ended
-                estimates[moves], least[moves] = optimum.loss.deviance(optimum.eta + shift), 0.0
+        for moves in self._additions():
+            steps = first.adding(self._new_axes(moves))
+            estimates[moves] -= steps.promise
+            least[moves] -= first.greatest_falls(steps)
+        if len(drops := np.flatnonzero(self._change < 0)):
+            blocks = list(map(self._members, drops))
+            steps = first.dropping(blocks)
+            # Where aliased columns will stand in for part of a block, the step overstates the loss.
+            steps.promise[list(map(len, blocks)) != -self._change[drops]] = 0.0
+            estimates[drops] += steps.promise
+            least[drops] += first.least_rises(steps)
         least = np.maximum(least, 0) * optimum.converged
-        drops = np.flatnonzero(self._change < 0)
         known = [optimum.least_without.get(start, 0.0) for start in self.starts[drops].tolist()]
         least[drops] = np.maximum(least[drops], known)
+        for move in drops:  # the approximation knows nothing of a column that separates
+            if (shift := optimum.shifts.get(self.starts[move])) is not None:
+                estimates[move] = optimum.loss.deviance(optimum.eta + shift)
         return np.maximum(estimates, least), least
 
     def _raise_least(self, moves: Ints, least: Floats) -> None:
         self._least[moves] = np.maximum(self._least[moves], least)
 
     def _start_smaller(self, move: int) -> tuple[Floats, Floats]:
-        """The columns after a drop, and a first guess, which a projection puts in that model."""
-        optimum, likelihood, span = self.optimum, self.likelihood, self._span(move)
-        eta = optimum.eta + optimum.shifts.get(self.starts[move], 0.0)
-        steps = self._dropping(np.array([move]), likelihood.products(optimum.axes, eta))
-        columns, loadings = likelihood.columns(span.basis), likelihood.loadings(span)
-        nearest = likelihood.products(columns, _guesses(eta, steps)) @ loadings.T @ loadings
-        return columns[None], likelihood.loss.offset + nearest @ columns
+        """The columns after a drop, and a first guess."""
+        optimum, members = self.optimum, self._members(move)
+        guess = self._first.without(members, optimum.eta + optimum.shifts.get(self.starts[move], 0))
+        basis = (
+            self._span(move).basis if len(optimum.aliased) else np.delete(optimum.basis, members)
+        )
+        return self.likelihood.columns(basis)[None], guess[None]
 
     def _start_larger(self, moves: Ints) -> tuple[Floats, Floats]:
         """The axes after each addition, and its first guess."""
@@ -210,7 +195,8 @@ class Refits:
         is_fresh = np.array([shift is None for shift in shifts])
         guesses = np.array([optimum.eta if own is None else optimum.eta + own for own in shifts])
         if is_fresh.any():
-            guesses[is_fresh] = _guesses(optimum.eta, self._first.adding(new[is_fresh]))
+            shift = self._first.adding(new[is_fresh]).shift
+            guesses[is_fresh] += modest_share(optimum.eta, max_norm(shift))[:, None] * shift
         shared = np.broadcast_to(optimum.axes, (len(moves), *optimum.axes.shape))
         return np.concatenate([shared, new], axis=1), guesses
 
@@ -218,15 +204,9 @@ class Refits:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
         optimum, is_drop = self.optimum, moves[0] < self.drop_count
         axes, guesses = self._start_smaller(moves[0]) if is_drop else self._start_larger(moves)
-        fallback = self.likelihood.level if is_drop else optimum.eta
+        fallback = self.likelihood.level if is_drop else (optimum.eta, optimum.deviance)
         found, converged = maximize_likelihood(optimum.loss, axes, guesses, fallback, referee)
         self._raise_least(moves[converged], found.deviance[converged])
         for move, eta, deviance, settled in zip(moves.tolist(), *found[1:], converged, strict=True):
             self._fits[move] = eta.copy(), float(deviance), bool(settled)
-            if referee:
-                self._shifts[int(self.starts[move])] = eta - optimum.eta
         return found.deviance
-
-
-def _guesses(eta: Floats, steps: Steps) -> Floats:
-    return eta + modest_share(eta, max_norm(steps.shift))[:, None] * steps.shift

@@ -13,7 +13,7 @@ from ..errors import FormulaicSelectError, as_names, as_numbers, check_choice, l
 from ..formula.design.nested import nested_terms
 from .best_subset import BestSubset
 from .criteria import Criterion
-from .fixed import Fixed, Null
+from .fixed import Fixed, Full, Null
 from .lasso import Lasso
 from .procedure import Procedure, passes_through_rows
 from .ridge import Ridge
@@ -55,7 +55,7 @@ def kept_terms(design: Design, keep: TermNames) -> tuple[int, ...]:
 SEARCH, TUNING = ("criterion", "keep", "max_terms"), ("penalty", "standardize", "rule", "keep")
 CATALOGUE = {
     "null": Entry(lambda design: Null(design.spec, design.family)),
-    "full": Entry(lambda design: Fixed(design.spec, design.family, design.spec.all_terms)),
+    "full": Entry(Full.of),
     "forward": Entry(partial(Stepwise.of, "forward"), SEARCH),
     "backward": Entry(partial(Stepwise.of, "backward"), SEARCH),
     "stepwise": Entry(partial(Stepwise.of, "stepwise"), (*SEARCH, "start")),

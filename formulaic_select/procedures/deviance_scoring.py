@@ -16,7 +16,6 @@ from .criteria import Criterion, FullModel
 from .held_out import row_deviances
 from .procedure import likelihood_of
 from .scoring import STAY, Moves, Options, Scorer
-from .step_tests import likelihood_ratio_log_p
 from .unseen_levels import Averaging
 
 
@@ -83,10 +82,6 @@ class DevianceScorer(Scorer[Optimum]):
             return float(np.average(losses, weights=rows.weights))
 
         return np.append(error(fit), Refits(fit, drops, adds).measured(error))
-
-    def log_p(self, before: tuple[float, int], after: tuple[float, int]) -> float:
-        deviance, rank = map(np.array, after)
-        return float(likelihood_ratio_log_p(deviance, rank, before))
 
     def moved(self, fit: Optimum, term: int, enters: bool) -> Optimum:
         for refits, terms in self._latest:

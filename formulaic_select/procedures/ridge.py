@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..data.error_bars import share_of_spread, standard_error
 from ..data.folds import Subset, Union
-from ..data.plans import DefaultScheme
+from ..data.plans import BlockFolds, DefaultScheme
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
 from ..errors import FormulaicSelectError
@@ -71,7 +71,9 @@ class Ridge(Penalized):
 
     def _tunes_quickly(self, data: Data) -> bool:
         """Penalties or a scheme that the user gives are followed exactly."""
-        is_default = self.penalties is None and isinstance(data.folds.scheme, DefaultScheme)
+        is_default = self.penalties is None and isinstance(
+            data.folds.scheme, DefaultScheme | BlockFolds
+        )
         return is_default and not self.family.is_least_squares
 
     def _has_closed_form(self, data: Data) -> bool:
