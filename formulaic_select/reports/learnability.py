@@ -142,8 +142,9 @@ class Learnability(Result):
         figure, axes = plots.one_panel(ax)
         curve, ceiling = self.learning_curve["r2"], self._ceiling.as_r2()
         forecast = self._forecast if self.metric == "r2" else Forecast(self._design, ceiling)
-        (line,) = axes.plot(curve.index, curve.to_numpy(), **plots.look("ridge"))
-        ahead = _draw_forecast(axes, forecast, line.get_color())
+        look = plots.look("ridge")
+        (line,) = axes.plot(curve.index, curve.to_numpy(), **look)
+        ahead = _draw_forecast(axes, forecast, look["color"])
         handles, names = draw_ceiling(axes, ceiling.estimate, *ceiling.interval)
         plots.legend_below(
             axes, [line, ahead, *handles], ["Ridge, cross-validated", "Forecast", *names]
@@ -239,7 +240,8 @@ def _draw_forecast(axes: plots.Axes, forecast: Forecast, colour: str) -> tuple[o
     score, _, lower, upper = np.transpose([forecast.at(total) for total in rows])
     ends = forecast.today + lower, forecast.today + upper
     band = axes.fill_between(rows, *ends, color=colour, alpha=0.22, linewidth=0)
-    return band, *axes.plot(rows, score, color=colour, linestyle=":")
+    (line,) = axes.plot(rows, score, color=colour, linestyle=":")
+    return band, line
 
 
 def _range(low: float, high: float, style: Style) -> Number:
