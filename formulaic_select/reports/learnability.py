@@ -102,7 +102,7 @@ class Learnability(Result):
 
     @derived
     def learning_curve(self) -> pd.DataFrame:
-        """Tuned ridge's cross-validated `r2`, by the number of training rows."""
+        """Ridge's cross-validated `r2` at its best penalty, by the number of training rows."""
         return learning_curve(self._design)
 
     @entry_point

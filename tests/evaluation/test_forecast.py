@@ -59,6 +59,7 @@ def test_spectra_are_learnt_from_few_rows():
 def test_with_plenty_of_rows_the_gain_is_that_of_least_squares():
     found = fs.learnability("y ~ .", simulated(0, 4000, SLOPES))
     expected = (1 - found.estimate) * 41 * (1 / 4000 - 1 / 8000)
+    assert found.forecast(10**9).score.iloc[0] == pytest.approx(found.estimate, abs=0.002)
     assert found.forecast().gain[8000] == pytest.approx(expected, rel=0.05)
 
 
@@ -107,7 +108,7 @@ def test_noise_is_promised_nothing():
 
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(12, 90), st.integers(0, 60), st.sampled_from([0, 0.05, 1, 1e4]), st.booleans())
-def test_forecast_rises_from_today_to_the_ceiling(rows, columns, slope, has_classes):
+def test_forecast_rises_from_today_and_stays_under_the_ceiling(rows, columns, slope, has_classes):
     data = simulated(rows, rows, np.full(columns, slope), shared=0.3)
     result = fs.learnability(
         "y ~ .", data.assign(y=data.y > data.y.median()) if has_classes else data
@@ -115,7 +116,7 @@ def test_forecast_rises_from_today_to_the_ceiling(rows, columns, slope, has_clas
     table = result.forecast([rows, 2 * rows, 7 * rows, 10**14])
     assert (table.iloc[0, 1:] == 0).all() and (table.diff()[1:] >= -1e-12).all(axis=None)
     assert table.eval("0 <= lower <= gain <= upper").all()
-    assert table.score.iloc[-1] == pytest.approx(result.estimate, abs=1e-6)
+    assert result.baseline <= table.score.min() and table.score.max() <= result.estimate + 1e-12
     assert (table.score.iloc[0] + table.upper <= result.interval[1] + 1e-12).all()
     if (gain := table.gain[7 * rows]) > table.gain[2 * rows] + 1e-9:
         assert result.rows_for(gain) == 7 * rows

@@ -1,4 +1,4 @@
-"""What more rows would buy: a curve that rises from today's score to the ceiling."""
+"""What more rows would buy: a curve that rises from today's score, and stays under the ceiling."""
 
 import math
 from bisect import bisect_left
@@ -34,17 +34,20 @@ class Forecast:
     design: Design
     ceiling: Ceiling
     reached: float = 0.0  # the best cross-validated score, where there is one
+    has_ridge: bool = False  # whether ridge was among the models that were validated
 
     @cached_property
     def today(self) -> float:
-        """The ceiling less all that is left to gain, and no lower than what is already at hand."""
+        """As measured or else as expected, and no lower than what is already at hand."""
         at_hand = max(self.reached, self.ceiling.baseline)
-        return min(max(self.ceiling.estimate - self._total_gain, at_hand), self.ceiling.estimate)
+        expected = at_hand if self.has_ridge else self.ceiling.estimate - self._shortfall
+        return min(max(expected, at_hand), self.ceiling.estimate)
 
     @property
     def room(self) -> float:
         """The share of the theory's gain that fits between today's score and the ceiling."""
-        return (self.ceiling.estimate - self.today) / self._total_gain if self._total_gain else 0.0
+        gap = self.ceiling.estimate - self.today
+        return gap / self._total_gain if gap < self._total_gain else 1.0
 
     def at(self, rows: float) -> Outlook:
         """`rows` is the total, of which today's are a part. Groups keep their size."""
@@ -72,6 +75,14 @@ class Forecast:
     @cached_property
     def _total_gain(self) -> float:
         return float(self._risk.chances @ self._gains(math.inf))
+
+    @property
+    def _shortfall(self) -> float:
+        """Of today's ridge from the ceiling. It is at least all that is left to gain."""
+        best, now = map(
+            self.ceiling.on_metric, (np.array([self.ceiling.r2.value]), self._risk.r2(1))
+        )
+        return max(self._total_gain, float(best[0] - self._risk.chances @ now))
 
     def _gains(self, multiple: float) -> Floats:
         """In each scenario. More rows bring new rare levels, so a share stays unlearnt for long."""
