@@ -47,14 +47,15 @@ def learnability(
         eigenvalues of the columns' correlation matrix. By default the data choose both.
     {weights}
     groups : str or array, optional
-        Labels of rows that belong together. The figures are averaged over draws of one row of each.
+        Labels of rows that belong together. The error of the estimate is clustered by them.
     seed : int
-        Picks those rows, and the splits of the learning curve.
+        Picks the learning curve's splits, and one row a group where groups are few for the columns.
 
     Returns
     -------
     Learnability
-        With the `estimate`, its 95% `interval`, and whether that is `conclusive`.
+        With the `estimate`, its 95% `interval`, and whether that is `conclusive`. `forecast(rows)`
+        and `rows_for(gain)` say what more rows would buy.
 
     Examples
     --------

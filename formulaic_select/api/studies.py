@@ -33,7 +33,7 @@ def selection_study(
     short: TermNames = None,
     criterion: str | Criterion | None = None,
     keep: TermNames = None,
-    runs: int = 500,
+    runs: int = 200,
     weights: PerRow = None,
     counts: PerRow = None,
     missing: str | None = None,
