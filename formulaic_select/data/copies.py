@@ -36,7 +36,7 @@ def find_copies(x: Floats, y: Floats, identical: Ints) -> Ints:
     are_many = len(counts) <= (1 - LEAST_SHARE) * len(y)
     if not (are_many or is_wide(x)):
         return labels
-    table = np.column_stack([x[firsts], y[firsts]])
+    table = np.column_stack([x, y])[firsts if len(firsts) < len(y) else slice(None)]
     if are_many and repeat_beyond_chance(table, counts):
         labels = identical
     if is_wide(x):
@@ -84,17 +84,19 @@ def _pairs(values: np.ndarray) -> float:
 
 def _near_copies(table: Floats, counts: Ints) -> tuple[Ints, Mask]:
     """For different rows, each seen `counts` times: labels, and which rows have a copy."""
-    table = table - table.mean(axis=0)
-    spreads = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table))
-    table /= np.where(spreads > 0, spreads, 1.0)
-    # Random directions keep distances roughly, and are few enough for a tree to search.
+    spreads = table.std(axis=0)
+    spreads[np.ptp(table, axis=0) == 0] = np.inf
+    # Random directions keep distances roughly, and are few enough for a tree to search. One of
+    # them is the response, which sets apart the rows that share a large factor's zeros.
     directions = np.random.default_rng(0).normal(size=(table.shape[1], DIRECTIONS))
-    tree = spatial.KDTree(table @ directions / np.sqrt(directions.size))
+    directions /= np.sqrt(directions.size)
+    directions[-1, 0] = 0.5
+    tree = spatial.KDTree(table @ (directions / spreads[:, None]))
     has_close = tree.query(tree.data, [2], distance_upper_bound=NEAR)[0][:, 0] < NEAR
-    links = []
-    for row in np.flatnonzero(has_close | (counts > 1)):
-        around = tree.query(tree.data[row], range(1, min(NEIGHBOURS, len(table)) + 1))[1]
-        gaps = np.abs(table[around] - table[row])
+    suspects, links = np.flatnonzero(has_close | (counts > 1)), []
+    neighbours = tree.query(tree.data[suspects], range(1, min(NEIGHBOURS, len(table)) + 1))[1]
+    for row, around in zip(suspects, neighbours, strict=True):
+        gaps = np.abs(table[around] - table[row]) / spreads
         is_near = gaps.max(axis=1) <= NEAR
         far = max(gaps[is_near].max() / NEAR, NEAR)
         differences = np.count_nonzero(gaps[~is_near] > far, axis=1)

@@ -30,11 +30,12 @@ def identical_rows(x: Floats, y: Floats) -> Ints:
 def row_hashes(x: Floats, seed: int = 0) -> Hashes:
     """Equal for rows that are identical to twelve digits."""
     multipliers = np.random.default_rng(seed).integers(2**64, size=x.shape[1], dtype=np.uint64) | 1
-    hashes, step = np.empty(len(x), np.uint64), max(HASHED_CELLS // max(x.shape[1], 1), 16)
-    for start in range(0, len(x), step):
-        bits = (x[start : start + step] + 0.0).view(np.uint64)  # adding zero makes -0 into 0
+    hashes, step = np.zeros(len(x), np.uint64), 1 + HASHED_CELLS // (len(x) + 1)
+    for start in range(0, x.shape[1], step):
+        own = slice(start, start + step)
+        bits = (x[:, own] + 0.0).view(np.uint64)  # adding zero makes -0 into 0
         bits += 2 ** (DROPPED_BITS - 1)
         bits >>= DROPPED_BITS
         bits ^= bits >> 32  # whole numbers differ only in their high bits
-        hashes[start : start + step] = np.einsum("ij,j->i", bits, multipliers)
+        hashes += np.einsum("ij,j->i", bits, multipliers[own])
     return hashes
