@@ -48,10 +48,9 @@ def _dense(column: pd.Series) -> pd.Series:
 
 def _from_objects(column: pd.Series) -> pd.Series:
     values = column.to_numpy(dtype=object, na_value=None, copy=True)
-    kinds = set(map(type, values)) - {type(None)}
-    if any(issubclass(kind, str) for kind in kinds):
+    if any(map(_is_blank, {value for value in values if isinstance(value, str)})):
         values[[_is_blank(value) for value in values]] = None
-        kinds = set(map(type, values)) - {type(None)}
+    kinds = set(map(type, values)) - {type(None)}
     if kinds and kinds <= {bool, np.bool_}:
         return plain(pd.Series(values, dtype="boolean"))
     if kinds == {datetime.date}:
