@@ -112,7 +112,7 @@ def _for_family(rows: Rows, offset: Floats | None, family: Family) -> Rows:
 def _with_relative_weights(sample: Sample, family: Family, relative: bool) -> Sample:
     """A binomial deviance grows with the weights, and what a criterion charges does not."""
     weights = sample.weights
-    if weights is None or family.is_least_squares or not (relative or family.name == BINOMIAL.name):
+    if weights is None or not (relative or family.name == BINOMIAL.name):
         return sample
     could_count = np.ptp(weights) > 0 and (weights % 1 == 0).all() and sample.counts is None
     if could_count and not relative:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
@@ -138,10 +139,11 @@ def resampling_study(
 
 
 def _least_squares(design: Design) -> Design:
-    design.source.in_memory("A study")
+    """A study draws its rows or responses at random, so their order means nothing."""
+    rows = design.source.in_memory("A study")
     if not design.family.is_least_squares:
         raise FormulaicSelectError(
             "The studies are for least squares only. Give a numeric response, or compare "
             "classifiers with cross_validate."
         )
-    return design
+    return replace(design, source=rows.ignoring_order())
