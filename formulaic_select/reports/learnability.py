@@ -1,7 +1,7 @@
 """The result of learnability(): sentences, table and plot."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 
 import numpy as np
@@ -9,31 +9,22 @@ import pandas as pd
 
 from ..data.design import Design
 from ..entry import entry_point
-from ..errors import FormulaicSelectError, check_count, counted, listed
+from ..errors import FormulaicSelectError, check_count, listed
 from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.ceiling.curve import learning_curve
 from ..evaluation.ceiling.forecast import Forecast, Outlook
 from ..evaluation.lineup import Lineup
 from ..inference.signal import PValue, ask_signal
 from ..render import plots
-from ..render.document import Cell, Number, Section, Table
+from ..render.document import Number, Section, Table
 from ..render.style import Style, whole
+from .ceiling import full_section, one_row, share_range
 from .forecast import MEASURES, MODELS, QUOTED_MULTIPLE, SIGNAL_LEVEL, quotes_gain, unit_noun
 from .result import Result, Sections, derived
 from .words import SampleDescription
 
-METHOD_NAMES = {
-    "classical": "adjusted R²",
-    "reml": "REML",
-    "kong_valiant": "Kong and Valiant's moments",
-}
 MULTIPLES = (2, 5, 10)
 SAYS_NOTHING = 0.95  # an interval that spans this share of the possible scores
-UNIT_NOTES = {
-    "groups": "The rows of a group are not taken as independent.",
-    "blocks": "Neighbouring rows are alike, and are not taken as independent.",
-    "copies": "Copies count once.",
-}
 
 
 class Learnability(Result):
@@ -165,7 +156,7 @@ class Learnability(Result):
 
     def _sections(self) -> Sections:
         return {
-            "learnability": self._ceiling_section,
+            "learnability": partial(full_section, self._ceiling),
             "forecast": self._forecast_section,
         }
 
@@ -177,11 +168,6 @@ class Learnability(Result):
         """Kong and Valiant's method is chosen to spare a decomposition, so none is made for it."""
         return None if self.method == "kong_valiant" else ask_signal(self._design)
 
-    def _ceiling_section(self, style: Style) -> Section:
-        ceiling = self._ceiling
-        lead, note = _lead(ceiling, style), _note(ceiling, style)
-        return Section("The ceiling", _table(ceiling, style), [lead], [note])
-
     def _forecast_section(self, style: Style) -> Section | None:
         title, measure = "What more rows would buy", MEASURES[self.metric]
         if self._signal is None or self.interval[1] == self.baseline or self.interval[0] == 1:
@@ -189,7 +175,7 @@ class Learnability(Result):
         if not self._signal() < SIGNAL_LEVEL:
             return Section(title, text=["There is no evidence of signal, so no gain is forecast."])
         rows = [
-            [whole(total), style.share(score), style.share(gain), _range(low, high, style)]
+            [whole(total), style.share(score), style.share(gain), share_range(low, high, style)]
             for total, score, gain, low, high in self.forecast().itertuples()
         ]
         table = Table(["Rows", measure.capitalize(), "Gain", "Range"], [rows], stubs=0)
@@ -211,9 +197,9 @@ def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
     if quotes_gain(lineup, style):
         _, gain, lower, upper = forecast.at(QUOTED_MULTIPLE * lineup.design.count)
         heading = f"Gain at {QUOTED_MULTIPLE}× the {unit_noun(forecast)}"
-        cells[heading] = Number(f"{style.share(gain)} {_range(lower, upper, style)}")
+        cells[heading] = Number(f"{style.share(gain)} {share_range(lower, upper, style)}")
     cells["Ceiling" if ceiling.conclusive else "Rough ceiling"] = style.share(ceiling.estimate)
-    cells["95% interval"] = _range(low, high, style)
+    cells["95% interval"] = share_range(low, high, style)
     notes = [
         f"The ceiling is what the best {MODELS[ceiling.metric]} would reach on unlimited rows."
     ]
@@ -223,7 +209,7 @@ def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
         notes.append("It assumes that the signal is not hidden where the columns vary least.")
     if not is_comparable:
         notes.append("With such uneven weights, the two scores cannot be compared.")
-    return Section("Learnability", _one_row(ceiling, cells), notes=[" ".join(notes)])
+    return Section("Learnability", one_row(ceiling, cells), notes=[" ".join(notes)])
 
 
 def draw_ceiling(
@@ -242,72 +228,3 @@ def _draw_forecast(axes: plots.Axes, forecast: Forecast, colour: str) -> tuple[o
     band = axes.fill_between(rows, *ends, color=colour, alpha=0.22, linewidth=0)
     (line,) = axes.plot(rows, score, color=colour, linestyle=":")
     return band, line
-
-
-def _range(low: float, high: float, style: Style) -> Number:
-    return Number(f"[{style.share(low)}, {style.share(high)}]")
-
-
-def _one_row(ceiling: Ceiling, cells: dict[str, Cell]) -> Table:
-    return Table(["", *cells], [[[MEASURES[ceiling.metric].capitalize(), *cells.values()]]])
-
-
-def _lead(ceiling: Ceiling, style: Style) -> str:
-    measure, model = MEASURES[ceiling.metric], MODELS[ceiling.metric]
-    low, high = map(style.share, ceiling.interval)
-    if not ceiling.conclusive:
-        return (
-            f"Cannot tell yet. With unlimited rows, the {measure} of the best {model} could be "
-            f"anywhere from {low} to {high}."
-        )
-    if ceiling.metric == "accuracy" and not ceiling.beats_baseline:
-        return (
-            f"With unlimited rows, the best {model} would reach an accuracy of at most {high}, "
-            "and might do no better than naming the majority class."
-        )
-    return (
-        f"With unlimited rows, the best {model} would reach an {measure} of "
-        f"about {style.share(ceiling.estimate)}."
-    )
-
-
-def _table(ceiling: Ceiling, style: Style) -> Table:
-    estimate, interval = style.share(ceiling.estimate), _range(*ceiling.interval, style)
-    cells: dict[str, Cell]
-    if ceiling.conclusive:
-        cells = {"Estimate": estimate, "95% interval": interval}
-    else:  # what is known comes first
-        cells = {"95% interval": interval, "Rough estimate": estimate}
-    if ceiling.metric == "accuracy":
-        cells["Majority class"] = style.share(ceiling.baseline)
-    return _one_row(ceiling, cells)
-
-
-def _note(ceiling: Ceiling, style: Style) -> str:
-    measure, model = MEASURES[ceiling.metric], MODELS[ceiling.metric]
-    unit = {"groups": "group", "blocks": "block"}.get(ceiling.unit_kind, "row")
-    size = f"{counted(ceiling.rows, unit)} and {counted(ceiling.columns, 'column')}"
-    sentences = [
-        f"Learnability is the ceiling on {measure} for a {model} of these columns.",
-        f"Method: {METHOD_NAMES[ceiling.method]}, from {size}.",
-    ]
-    if ceiling.unit_kind in UNIT_NOTES:
-        sentences.append(UNIT_NOTES[ceiling.unit_kind])
-    if ceiling.was_raised:
-        sentences.append(f"The estimate was raised to the best cross-validated {measure}.")
-    if ceiling.method != "classical":
-        sentences.append(_assumption(ceiling, style))
-    if ceiling.assumes_gaussian_score:
-        sentences.append("The figures assume that the best linear score is roughly Gaussian.")
-    return " ".join(sentences)
-
-
-def _assumption(ceiling: Ceiling, style: Style) -> str:
-    """The floor stands only here, beside what parts it from the interval's lower end."""
-    if ceiling.knows_covariance:
-        return "The estimate and the interval assume that the columns' covariance is as given."
-    return (
-        "The estimate and the interval assume that the signal is not concentrated in the "
-        "directions in which the columns vary least. With no assumption about where it lies, all "
-        f"that can be said is that the ceiling is {style.share(ceiling.at_least)} or more."
-    )

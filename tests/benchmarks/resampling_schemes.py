@@ -1,4 +1,4 @@
-"""The resampling study on five real data sets: the figures in docs/ridge-and-resampling.md."""
+"""The resampling study on five real data sets: the figures in docs/methods/resampling.md."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""What selection does to estimates: the two cases in docs/bias-and-effects.md."""
+"""What selection does to estimates: the two cases in docs/methods/verdicts.md."""
 
 import numpy as np
 
