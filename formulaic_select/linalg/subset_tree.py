@@ -17,8 +17,9 @@ from .subset_records import Records
 
 # Work is counted in operations of a little under a nanosecond. These three are tuned to timings.
 STEP, PER_BLOCK, PER_CELL = 80_000, 50_000, 3
-# A search ends early once its pace foretells this many times its budget. Tuned.
-HOPELESS = 4
+# A search is given up once a branch's pace foretells this many times its budget. In 20 trials that
+# spared every search that needed a quarter of the budget, and half of those that needed 80%.
+HOPELESS = 1.5
 # A model of this many free terms has more subsets than could ever be listed.
 MOST_LISTED = 64
 # An RSS found by subtraction may be wrong by this share of the RSS before.
@@ -125,14 +126,15 @@ class Tree:
         self._eliminate(inside, allowed.copy(), span)
         budget = self.budget
         for branch in self._branches(inside, allowed, span):
-            before, stack = self.budget, [iter([branch])]
+            floor = self.budget - HOPELESS * budget / (branch.siblings or 1)
+            stack = [iter([branch])]
             while stack:
+                if self.budget < floor:
+                    raise TooMuchWork
                 if (following := next(stack[-1], None)) is None:
                     stack.pop()
                 else:
                     stack.append(self._visit(following))
-            if (before - self.budget) * branch.siblings > HOPELESS * budget:
-                raise TooMuchWork
 
     def _eliminate(self, inside: Mask, model: Mask, span: Span) -> None:
         """Set first records by backward elimination, so that the bounds bite from the start."""

@@ -13,6 +13,7 @@ from formulaic_select import limits
 from formulaic_select.formula.design import construction
 from formulaic_select.linalg import exact_net
 from formulaic_select.procedures import fold_fits, ridge
+from formulaic_select.procedures.unseen_levels import Averaging
 from tests.helpers import arrays, ridge_by_least_squares, simulated
 
 
@@ -43,6 +44,16 @@ def test_a_search_is_the_same_with_its_folds_fitted_anew(monkeypatch, plots, sea
     expected = search("y ~ . + x0:region", plots, criterion="cv", cv=cv).path
     monkeypatch.setattr(fold_fits, "MOST_KEPT_CELLS", 0)
     found = search("y ~ . + x0:region", plots, criterion="cv", cv=cv).path
+    pd.testing.assert_frame_equal(found, expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize("formula", ["y ~ .", "y ~ . + x0:site + x1:region", "y ~ 0 + ."])
+@pytest.mark.parametrize("cv", [fs.Bootstrap(4), fs.KFold(5)])
+def test_drops_scored_together_are_as_if_each_were_refitted(monkeypatch, plots, formula, cv):
+    plots = plots.assign(kind=np.r_[list("uvw"), np.resize(list("abc"), len(plots) - 3)])
+    found = fs.backward(formula, plots, criterion="cv", cv=cv).path
+    monkeypatch.setattr(Averaging, "leaves_alone", lambda self, span, columns: columns < 0)
+    expected = fs.backward(formula, plots, criterion="cv", cv=cv).path
     pd.testing.assert_frame_equal(found, expected, rtol=1e-8)
 
 
