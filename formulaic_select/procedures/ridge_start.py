@@ -27,19 +27,21 @@ from .full_model import are_too_many, separate_rows
 PENALTY = 0.1
 # The share that leaves in a round, for each column a row: at least a tenth, and at most a half.
 LEAVING = 0.05
+# If so few separate the classes, that is no accident, and the search must be given them.
+FEW_TERMS = 5
 
 
 def ridge_start(spec: Spec, family: Family, data: Data, keep: Mask) -> tuple[int, ...]:
     """The kept terms, and others with some n / log n columns in all."""
-    models = _small_models(spec.layout, _working_summary(family, data), keep, data.distinct)
-    start = tuple(np.flatnonzero(keep).tolist())
-    start = next((terms for terms in models if not are_too_many(spec, data, terms)), start)
-    # Among models that separate the classes the likelihood has no preference, and ridge has.
-    for smaller in models:
-        if not separate_rows(spec, family, data, smaller):
-            break
-        start = smaller
-    return start
+    summary, kept = _working_summary(family, data), tuple(np.flatnonzero(keep).tolist())
+
+    def can_start(terms: tuple[int, ...]) -> bool:
+        if are_too_many(spec, data, terms):
+            return False
+        # Among models that separate the classes the likelihood has no preference, and ridge has.
+        return len(terms) <= len(kept) + FEW_TERMS or not separate_rows(spec, family, data, terms)
+
+    return next(filter(can_start, _small_models(spec.layout, summary, keep, data.distinct)), kept)
 
 
 def _small_models(
