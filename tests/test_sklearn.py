@@ -113,6 +113,8 @@ def test_weights_are_relative_so_that_boosting_works():
     x, y = PIMA.drop(columns="type"), PIMA["type"]
     shares = FormulaClassifier().fit(x, y, np.full(len(y), 1 / len(y)))
     assert shares.result_.terms == FormulaClassifier().fit(x, y).result_.terms
+    ridges = [FormulaRegressor(model="ridge", penalty=9).fit(X, Y, k * X.carb) for k in (1, 1e-3)]
+    np.testing.assert_allclose(ridges[0].coef_, ridges[1].coef_)
     boosted = AdaBoostClassifier(FormulaClassifier(), n_estimators=3).fit(x.to_numpy(), y)
     assert boosted.score(x.to_numpy(), y) > 0.75
 

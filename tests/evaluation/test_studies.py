@@ -88,3 +88,12 @@ def test_stacked_splits_give_the_regrets_of_one_ridge_at_a_time(mtcars, monkeypa
     stacked = fs.resampling_study(formula, mtcars, **options).regrets
     monkeypatch.setattr(penalties, "MOST_STACKED_ROWS", 0)
     pd.testing.assert_frame_equal(stacked, fs.resampling_study(formula, mtcars, **options).regrets)
+
+
+def test_a_study_draws_rows_whatever_their_order():
+    panel = (
+        simulated(0, 30, [1]).iloc[np.repeat(np.arange(30), 8)]
+        + 0.3 * simulated(1, 240, [1]).to_numpy()
+    )
+    assert "order" in fs.ols("y ~ .", panel).checks
+    assert "each trained on 100 rows" in str(fs.resampling_study("y ~ .", panel, runs=2))
