@@ -8,8 +8,6 @@ MEASURES = {"r2": "R²", "accuracy": "accuracy"}
 MODELS = {"r2": "linear model", "accuracy": "linear classifier"}
 QUOTED_MULTIPLE = 5
 SIGNAL_LEVEL = 0.05
-# With less room than this under the ceiling, today's score was lucky or the ceiling is too low.
-LEAST_ROOM = 0.5
 
 
 def forecast_verdict(lineup: Lineup, style: Style) -> str:
@@ -59,7 +57,7 @@ def quotes_gain(lineup: Lineup, style: Style) -> bool:
         and lineup.validation.weighs_rows_alike
         and lineup.can_use_every_term
     )
-    if not (applies and _has_signal(lineup, forecast) and forecast.room >= LEAST_ROOM):
+    if not (applies and _has_signal(lineup, forecast) and forecast.has_room):
         return False
     return style.share(forecast.at(QUOTED_MULTIPLE * lineup.design.count).gain) != style.share(0.0)
 

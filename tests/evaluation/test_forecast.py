@@ -178,6 +178,15 @@ def test_sentence_promises_only_what_it_can(formula, data, options, words):
     assert words in found and not re.search(r"\. [A-Z]", found)
 
 
+def test_a_lucky_score_keeps_the_gain_out_of_the_report_but_not_the_forecast():
+    meat, formula = fs.load_dataset("tecator").drop_duplicates()[:60], "fat ~ . - water - protein"
+    report = fs.compare(formula, meat, models=["ridge"], cv=fs.LeaveOneOut())
+    assert report.learnability.estimate == report.cv.summary.r2["ridge"]
+    assert "Five times" not in sentence(report) and "Gain" not in str(report)
+    table = report.learnability.forecast()
+    assert (table.gain.diff()[1:] > 0).all() and table.gain[300] > 0.005 and table.score[600] < 0.99
+
+
 def test_section_is_left_out_where_it_says_nothing():
     data = simulated(0, 14, np.zeros(200))
     counts = simulated(0, 50, [1]).assign(y=lambda own: np.exp(own.y).round())

@@ -1,4 +1,4 @@
-"""What more rows would buy: a curve that rises from today's score, and stays under the ceiling."""
+"""What more rows would buy: the theory's curve, set between today's score and the ceiling."""
 
 import math
 from bisect import bisect_left
@@ -17,6 +17,7 @@ from .ridge_risk import RidgeRisk
 # The range is the middle 90% of the scenarios, widened by a factor for what they all leave out.
 # The factor was chosen on real data: see docs/methods/learnability.md.
 QUANTILES, WIDENING = (0.05, 0.95), 1.5
+LEAST_ROOM = 0.5  # of the theory's gain, between today's score and the ceiling
 MOST_ROWS_SOUGHT = 10**15
 
 
@@ -39,15 +40,13 @@ class Forecast:
     @cached_property
     def today(self) -> float:
         """As measured or else as expected, and no lower than what is already at hand."""
-        at_hand = max(self.reached, self.ceiling.baseline)
-        expected = at_hand if self.has_ridge else self.ceiling.estimate - self._shortfall
-        return min(max(expected, at_hand), self.ceiling.estimate)
+        start = self.ceiling.baseline if self.has_ridge else self._expected
+        return min(max(start, self.reached), self.ceiling.estimate)
 
     @property
-    def room(self) -> float:
-        """The share of the theory's gain that fits between today's score and the ceiling."""
-        gap = self.ceiling.estimate - self.today
-        return gap / self._total_gain if gap < self._total_gain else 1.0
+    def has_room(self) -> bool:
+        """If not, today's score was lucky or the ceiling is too low."""
+        return self.ceiling.estimate - self.today >= LEAST_ROOM * self._total_gain
 
     def at(self, rows: float) -> Outlook:
         """`rows` is the total, of which today's are a part. Groups keep their size."""
@@ -55,8 +54,8 @@ class Forecast:
         order = np.argsort(gains)
         low, high = gains[order][np.searchsorted(np.cumsum(chances[order]), QUANTILES)]
         most = max(self.ceiling.interval[1] - self.today, 0.0)
-        gain = min(self.room * float(chances @ gains), most)
-        lower, upper = self.room * low / WIDENING, min(high * WIDENING, most)
+        gain = min(self._scale * float(chances @ gains), most)
+        lower, upper = self._scale * low / WIDENING, min(high * WIDENING, most)
         return Outlook(self.today + gain, gain, min(lower, gain), max(upper, gain))
 
     def rows_for(self, gain: float) -> int | None:
@@ -76,13 +75,24 @@ class Forecast:
     def _total_gain(self) -> float:
         return float(self._risk.chances @ self._gains(math.inf))
 
-    @property
-    def _shortfall(self) -> float:
-        """Of today's ridge from the ceiling. It is at least all that is left to gain."""
-        best, now = map(
-            self.ceiling.on_metric, (np.array([self.ceiling.r2.value]), self._risk.r2(1))
-        )
-        return max(self._total_gain, float(best[0] - self._risk.chances @ now))
+    @cached_property
+    def _expected(self) -> float:
+        """Today's score by the theory: below the ceiling by at least all that is left to gain."""
+        ceiling = self.ceiling
+        (best,) = ceiling.on_metric(np.array([ceiling.r2.value]))
+        now = self._risk.chances @ ceiling.on_metric(self._risk.r2(1))
+        return max(ceiling.estimate - max(self._total_gain, float(best - now)), ceiling.baseline)
+
+    @cached_property
+    def _scale(self) -> float:
+        """The gain shrinks to fit under the ceiling or, failing that, with today's error."""
+        ceiling, total = self.ceiling, self._total_gain
+        if not total or self._expected == 1:
+            return 0.0
+        if self.has_room:
+            return min((ceiling.estimate - self.today) / total, 1.0)
+        skill = max(ceiling.estimate - ceiling.baseline, 0.0)
+        return min((1 - self.today) / (1 - self._expected), skill / total, 1.0)
 
     def _gains(self, multiple: float) -> Floats:
         """In each scenario. More rows bring new rare levels, so a share stays unlearnt for long."""
