@@ -114,7 +114,7 @@ class Learnability(Result):
         today = self._design.count
         if rows is None:
             rows = [multiple * today for multiple in MULTIPLES]
-        totals = list(rows) if isinstance(rows, Iterable) else [rows]
+        totals = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
         for total in totals:
             check_count("rows, the total with today's,", total, today)
         outlooks = [self._forecast.at(total) for total in totals]
