@@ -6,7 +6,7 @@ from ..data.design import Design
 from ..data.plans import BlockFolds
 from ..errors import counted
 
-ENOUGH_GROUPS = 10
+ENOUGH_GROUPS, ENOUGH_ROWS_OF_TRIALS = 10, 20
 
 
 def units_in_header(design: Design) -> str:
@@ -50,7 +50,13 @@ def _order(design: Design, vcov: str | None) -> str:
 
 
 def _few_groups(design: Design) -> str:
-    if not design.is_grouped or (count := design.source.unit_count) >= ENOUGH_GROUPS:
+    count = design.source.unit_count
+    if design.family.has_trials and not design.is_grouped and count < ENOUGH_ROWS_OF_TRIALS:
+        return (
+            f"Each of the {count} rows counts as one unit, whatever its trials: if those are "
+            "independent cases, give successes and failures rows of their own, and use counts=."
+        )
+    if not design.is_grouped or count >= ENOUGH_GROUPS:
         return ""
     return (
         f"The errors are clustered in only {counted(count, 'group')}, too few to measure them "

@@ -137,3 +137,9 @@ def test_few_groups_are_pointed_out_where_errors_rest_on_them():
     data = series(0, correlation=0)
     assert "only 4 groups" in fs.ols("y ~ .", data, groups=np.arange(200) % 4).checks["few_groups"]
     assert fs.ols("y ~ .", data, groups=np.arange(200) % 10).checks.empty
+
+
+def test_a_few_rows_of_many_trials_are_pointed_to_counts():
+    table = pd.DataFrame({"dose": range(6), "dead": [9, 20, 38, 61, 77, 92]})
+    fit = fs.glm("cbind(dead, 100 - dead) ~ dose", table)
+    assert "Each of the 6 rows" in fit.checks["few_groups"]
