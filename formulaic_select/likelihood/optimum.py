@@ -70,10 +70,11 @@ class Likelihood:
         return Optimum(self, span, found.eta[0], float(found.deviance[0]), bool(converged[0]))
 
     def columns(self, chosen: Ints) -> Floats:
-        """One a row: the intercept's, and then these, centred and at a length of one."""
-        if not len(chosen):  # spares the copy of them all
-            return np.full((int(self.intercept), len(self.x)), self.constant)
-        return self.directions[np.append(np.full(int(self.intercept), -1), chosen)]
+        """One a row: the intercept's, and then these, centred and at a length of one. Or a stack."""
+        first = np.full((*chosen.shape[:-1], int(self.intercept)), -1)
+        if not chosen.size:  # spares the copy of them all
+            return np.full((*first.shape, len(self.x)), self.constant)
+        return self.directions[np.concatenate([first, chosen], axis=-1)]
 
     @cached_property
     def directions(self) -> Floats:

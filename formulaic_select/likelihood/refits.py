@@ -122,9 +122,9 @@ class Refits:
         return max(1, BATCH_CELLS // (len(self.optimum.eta) * (self.optimum.rank + 1)))
 
     def _next_batch(self, waiting: Ints, size: int) -> tuple[Ints, Ints]:
-        """The first move, with others if they add as much rank, and the moves that are left."""
+        """The first move, with others that change the rank alike, and the moves that are left."""
         change = self._change[waiting]
-        chosen = np.flatnonzero(change == change[0])[: size if change[0] > 0 else 1]
+        chosen = np.flatnonzero(change == change[0])[:size]
         return waiting[chosen], np.delete(waiting, chosen)
 
     def _span(self, move: int) -> Span:
@@ -179,14 +179,15 @@ class Refits:
     def _raise_least(self, moves: Ints, least: Floats) -> None:
         self._least[moves] = np.maximum(self._least[moves], least)
 
-    def _start_smaller(self, move: int) -> tuple[Floats, Floats]:
-        """The columns after a drop, and a first guess."""
-        optimum, members = self.optimum, self._members(move)
-        guess = self._first.without(members, optimum.eta + optimum.shifts.get(self.starts[move], 0))
-        basis = (
-            self._span(move).basis if len(optimum.aliased) else np.delete(optimum.basis, members)
-        )
-        return self.likelihood.columns(basis)[None], guess[None]
+    def _start_smaller(self, moves: Ints) -> tuple[Floats, Floats]:
+        """The columns after each drop, and its first guess."""
+        optimum, bases, guesses = self.optimum, [], []
+        for move in moves.tolist():
+            members, shift = self._members(move), optimum.shifts.get(self.starts[move], 0.0)
+            guesses.append(self._first.without(members, optimum.eta + shift))
+            others = np.delete(optimum.basis, members)
+            bases.append(self._span(move).basis if len(optimum.aliased) else others)
+        return self.likelihood.columns(np.array(bases)), np.array(guesses)
 
     def _start_larger(self, moves: Ints) -> tuple[Floats, Floats]:
         """The axes after each addition, and its first guess."""
@@ -203,7 +204,7 @@ class Refits:
     def _fit(self, moves: Ints, referee: Referee | None = None) -> Floats:
         """Fit a batch from its first steps, keep the fits, and give their deviances."""
         optimum, is_drop = self.optimum, moves[0] < self.drop_count
-        axes, guesses = self._start_smaller(moves[0]) if is_drop else self._start_larger(moves)
+        axes, guesses = self._start_smaller(moves) if is_drop else self._start_larger(moves)
         fallback = self.likelihood.level if is_drop else (optimum.eta, optimum.deviance)
         found, converged = maximize_likelihood(optimum.loss, axes, guesses, fallback, referee)
         self._raise_least(moves[converged], found.deviance[converged])
