@@ -6,6 +6,7 @@ slopes finite, even where the columns separate the classes.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,46 +17,77 @@ from ..linalg.roots import harmless_cholesky, triangular_factor
 from ..linalg.span import NO_COLUMNS
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
-from .penalized import ScaledColumns
+from .penalized import ScaledColumns, follow
 from .quadratic import TINY, Quadratic
 
-ROUGHNESS = 1e-3  # good enough to compare penalties by
+ROUGHNESS, REACH = 1e-3, 0.15  # good enough to compare penalties by
+# A rough fit keeps a Hessian until some row's curvature has changed by this factor.
+STALE = 1.5
+SOON = 0.4  # a column whose gradient is this share of the penalty will enter soon
+
+
+class WorkingSet:
+    """The few columns in play, after the `free` axes. The others need only be checked."""
+
+    def __init__(self, free: Floats, values: Floats, chosen: Ints) -> None:
+        self.free, self.chosen = len(free), chosen
+        self.places = np.concatenate([np.arange(len(free)), len(free) + chosen])
+        self.axes = np.empty((len(self.places), values.shape[1]))
+        self.axes[: len(free)] = free
+        values.take(chosen, axis=0, out=self.axes[len(free) :], mode="wrap")  # spares a copy
+        self._factored: tuple[Floats, Floats] | None = None
+
+    def least_squares(self, curvatures: Floats, scores: Floats, tight: bool) -> Floats:
+        """Columns, and last a target, whose regression is Newton's step.
+
+        The free axes' columns are a triangle in the first rows, with zeros below.
+        """
+        is_wide = len(self.axes) >= len(scores)
+        if not (tight or is_wide):
+            lower = self._cholesky(curvatures)
+            return np.column_stack([lower.T, np.linalg.solve(lower, self.axes @ scores)])
+        # Damping would share a slope out among aliased columns, of which a lasso should choose one.
+        roots = np.sqrt(curvatures + TINY)
+        rows = np.vstack([self.axes * roots, scores / roots]).T
+        if is_wide:
+            basis = np.linalg.qr(rows[:, : self.free])[0]
+            return np.vstack([basis.T @ rows, rows - basis @ (basis.T @ rows)])
+        root = harmless_cholesky(rows.T @ rows, [rows])
+        return triangular_factor(rows) if root is None else root
+
+    def _cholesky(self, curvatures: Floats) -> Floats:
+        if self._factored:
+            old, lower = self._factored
+            if ((old < STALE * curvatures) & (curvatures < STALE * old)).all():
+                return lower
+        lower = np.linalg.cholesky(Quadratic(self.axes, curvatures).hessian)
+        self._factored = curvatures, lower
+        return lower
 
 
 @dataclass(frozen=True, eq=False)
 class Net(Penalty):
-    """For a stack of one model, whose first `free` axes are not penalised."""
+    """For a stack of one model."""
 
+    working: WorkingSet
     strength: float  # the penalty times W
     l1_ratio: float
-    free: int
-    precision: float
+    tight: bool
 
     def __call__(self, coordinates: Floats) -> Floats:
-        slopes = coordinates[:, self.free :]
+        slopes = coordinates[:, self.working.free :]
         each = 2 * self.l1_ratio * np.abs(slopes) + (1 - self.l1_ratio) * slopes**2
         return self.strength * each.sum(axis=1)
 
     def step(self, quadratic: Quadratic, scores: Floats, coordinates: Floats) -> Floats:
         """The quadratic approximation is least squares, so this is an ordinary elastic net."""
-        root, effects = _as_least_squares(quadratic, scores[0])
-        basis, triangle = np.linalg.qr(root[:, : self.free])
-        explained = basis.T @ root[:, self.free :]
-        left, old = root[:, self.free :] - basis @ explained, coordinates[0, self.free :]
-        target = left @ old + effects - basis @ (effects @ basis)
-        change = solve(left, target, self.strength, self.l1_ratio, self.precision, old) - old
-        free = np.linalg.solve(triangle, effects @ basis - explained @ change)
-        return np.append(free, change)[None]
-
-
-def _as_least_squares(quadratic: Quadratic, scores: Floats) -> tuple[Floats, Floats]:
-    """Columns and a target, in as few rows as can be, whose regression is Newton's step."""
-    roots = np.sqrt(quadratic.curvatures[0] + TINY)
-    rows = np.vstack([quadratic.axes[0] * roots, scores / roots]).T
-    if len(rows) > rows.shape[1]:
-        root = harmless_cholesky(rows.T @ rows, [rows])
-        rows = triangular_factor(rows) if root is None else root
-    return rows[:, :-1], rows[:, -1]
+        rows = self.working.least_squares(quadratic.curvatures[0], scores[0], self.tight)
+        free, precision = self.working.free, TIGHT if self.tight else LOOSE
+        columns, old = rows[free:, free:-1], coordinates[0, free:]
+        target = columns @ old + rows[free:, -1]
+        change = solve(columns, target, self.strength, self.l1_ratio, precision, old) - old
+        left = rows[:free, -1] - rows[:free, free:-1] @ change
+        return np.concatenate([np.linalg.solve(rows[:free, :free], left), change])[None]
 
 
 class GlmLassoPath:
@@ -74,14 +106,12 @@ class GlmLassoPath:
     @np.errstate(under="ignore")
     def fits(self, penalties: Floats, tight: bool) -> Fits:
         """Tuning has no need of a `tight` fit."""
-        null = self.columns.null
-        point, converged = self.columns.start(len(self.values)), True
-        coordinates = np.empty((point.coordinates.size, len(penalties)))
-        for place in np.argsort(-penalties):
-            point, arrived = self._fit(point, penalties[place], tight)
-            coordinates[:, place] = point.coordinates[0]
-            converged &= arrived
-        return self.columns.fits(coordinates[: null.rank], coordinates[null.rank :], converged)
+        null, start = self.columns.null, self.columns.start(len(self.values))
+        self._working = WorkingSet(null.axes, self.values, NO_COLUMNS)
+        self._checked = start, self._gradient(null.eta)
+        fit = partial(self._fit, tight=tight)
+        found, converged = follow(fit, start, penalties, 0.0 if tight else REACH)
+        return self.columns.fits(found[: null.rank], found[null.rank :], converged)
 
     @np.errstate(under="ignore")
     def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
@@ -93,23 +123,36 @@ class GlmLassoPath:
         return degrees_of_freedom(active, self.weight * penalty * (1 - self.l1_ratio))
 
     def _fit(self, point: Point, penalty: float, tight: bool) -> tuple[Point, bool]:
-        """Few columns are in play at any penalty. The others need only be checked."""
-        null, rows, threshold = self.columns.null, len(self.loss.y), penalty * self.l1_ratio
-        net = Net(self.weight * penalty, self.l1_ratio, null.rank, TIGHT if tight else LOOSE)
-        coordinates = point.coordinates.copy()
-        chosen = np.flatnonzero(coordinates[0, null.rank :])
-        entering = newcomers(self._gradient(point.eta[0]), chosen, threshold, rows)
+        self._admit(point, penalty, np.flatnonzero(point.coordinates[0, self._working.free :]))
         while True:
-            chosen = np.union1d(chosen, entering)
-            own = np.append(np.arange(null.rank), null.rank + chosen)
-            axes = np.vstack([null.axes, self.values[chosen]])
-            start = point._replace(coordinates=coordinates[:, own])
-            roughness = 0.0 if tight else ROUGHNESS
-            point, converged = minimize(self.loss, axes[None], start, net, None, roughness)
-            coordinates[:, own] = point.coordinates
-            entering = newcomers(self._gradient(point.eta[0]), chosen, threshold, rows)
-            if not len(entering):
-                return point._replace(coordinates=coordinates), bool(converged[0])
+            point, converged = self._fit_working_set(point, penalty, tight)
+            if not self._admit(point, penalty, self._working.chosen):
+                return point, converged
+
+    def _fit_working_set(self, point: Point, penalty: float, tight: bool) -> tuple[Point, bool]:
+        working, coordinates = self._working, point.coordinates.copy()
+        start = point._replace(coordinates=coordinates[:, working.places])
+        net, roughness = (
+            Net(working, self.weight * penalty, self.l1_ratio, tight),
+            0.0 if tight else ROUGHNESS,
+        )
+        found, converged = minimize(self.loss, working.axes[None], start, net, roughness=roughness)
+        coordinates[:, working.places] = found.coordinates
+        return found._replace(coordinates=coordinates), bool(converged[0])
+
+    def _admit(self, point: Point, penalty: float, staying: Ints) -> bool:
+        """Whether the working set lacks a column that it needs. If so, it is made anew."""
+        if len(self._working.chosen) == len(self.values):
+            return False
+        if point is not self._checked[0]:
+            self._checked = point, self._gradient(point.eta[0])
+        gradient, threshold, rows = self._checked[1], penalty * self.l1_ratio, len(self.loss.y)
+        is_inside = set(staying.tolist()) <= set(self._working.chosen.tolist())
+        if is_inside and not len(newcomers(gradient, self._working.chosen, threshold, rows)):
+            return False
+        chosen = np.union1d(staying, newcomers(gradient, staying, SOON * threshold, rows))
+        self._working = WorkingSet(self.columns.null.axes, self.values, chosen)
+        return True
 
     def _gradient(self, eta: Floats) -> Floats:
         """Of the mean log-likelihood, in the scaled slopes."""

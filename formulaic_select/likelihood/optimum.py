@@ -70,7 +70,7 @@ class Likelihood:
         return Optimum(self, span, found.eta[0], float(found.deviance[0]), bool(converged[0]))
 
     def columns(self, chosen: Ints) -> Floats:
-        """One a row: the intercept's, and then these, centred and at a length of one. Or a stack."""
+        """One a row: the intercept's, then these, centred and at length one. It may be a stack."""
         first = np.full((*chosen.shape[:-1], int(self.intercept)), -1)
         if not chosen.size:  # spares the copy of them all
             return np.full((*first.shape, len(self.x)), self.constant)

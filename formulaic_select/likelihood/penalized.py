@@ -1,5 +1,6 @@
-"""What ridge and the lasso share: scaled columns, and a fit without them to start from."""
+"""What ridge and the lasso share: scaled columns, a start, and the walk down the penalties."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,46 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..linalg.lasso_path import Fits
 from ..linalg.ridge_path import scaled_columns
+from .loss import max_norm
 from .newton import Point
 from .optimum import Likelihood, Optimum
 from .separation import find_separation
+
+TAIL = 0.2  # the share of a path's length that may be taken as straight
+
+
+def follow(
+    fit: Callable[[Point, float], tuple[Point, bool]], point: Point, penalties: Floats, reach: float
+) -> tuple[Floats, bool]:
+    """The coordinates at each penalty, in columns, and whether every fit converged.
+
+    Each fit starts from the one before. Near a penalty of zero the path is a straight line. So once
+    the rest of it is short beside what went before, and within `reach` of every row's η, only its
+    end is fitted.
+    """
+    order, found = np.argsort(-penalties), np.empty((point.coordinates.size, len(penalties)))
+    falling, converged = penalties[order], True
+    for done, penalty in enumerate(falling):
+        before, (point, arrived) = point, fit(point, penalty)
+        found[:, order[done]], converged = point.coordinates[0], converged and arrived
+        if not done:
+            first = point
+        elif reach and done < len(falling) - 2:
+            short = min(reach, TAIL * _distance(first, point))
+            if _distance(before, point) * penalty >= short * (falling[done - 1] - penalty):
+                continue
+            end, arrived = fit(point, falling[-1])
+            if _distance(point, end) < 2 * short:
+                shares = (penalty - falling[done:]) / (penalty - falling[-1])
+                change = (end.coordinates - point.coordinates).T
+                found[:, order[done:]] = point.coordinates.T + change * shares
+                return found, converged and arrived
+            reach /= 2
+    return found, converged
+
+
+def _distance(one: Point, other: Point) -> float:
+    return float(max_norm(one.eta - other.eta)[0])
 
 
 @dataclass(frozen=True, eq=False)

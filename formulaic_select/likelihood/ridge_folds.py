@@ -41,7 +41,7 @@ class RidgeFolds:
     @np.errstate(under="ignore")
     def held_out_deviances(self, penalty: float, low: Floats, high: Floats) -> Floats:
         """The mean of each validation set, with each row's η kept within these limits."""
-        point = self.path.optimum(penalty, tight=False)[0]
+        point = self.path.optimum(penalty)
         coordinates, eta, loss = point.coordinates[0], point.eta[0], self.path.loss
 
         def totals(changes: Floats) -> Floats:

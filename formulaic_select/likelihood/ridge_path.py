@@ -5,6 +5,7 @@ no more of them than rows, and the penalty on one is the penalty over its eigenv
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,12 +15,12 @@ from ..linalg.span import NO_COLUMNS
 from ..linalg.spectrum import Spectrum
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
-from .penalized import ScaledColumns
+from .penalized import ScaledColumns, follow
 from .quadratic import TINY, Quadratic, along, dot
 
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
 MARGIN = 300
-ROUGHNESS = 1e-5  # good enough to compare penalties by
+ROUGHNESS, REACH = 1e-5, 0.05  # good enough to compare penalties by
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,23 +70,16 @@ class GlmRidgePath:
         risks = lost**2 @ ((axes @ scores) ** 2 / variances) - 2 * dispersion * lost.sum(axis=1)
         return int(risks.argmin())
 
-    @np.errstate(under="ignore")
-    def optimum(self, penalty: float, tight: bool) -> tuple[Point, bool]:
-        """And whether it was reached. It starts from the one before, so that should be near."""
-        squares, roughness = Squares(self._stiffness(penalty)[None]), 0.0 if tight else ROUGHNESS
-        self._latest, converged = minimize(
-            self.loss, self.axes[None], self._latest, squares, roughness=roughness
-        )
-        return self._latest, bool(converged[0])
+    def optimum(self, penalty: float) -> Point:
+        """A rough fit. It starts from the latest, so that should be near."""
+        self._latest = self._fit(self._latest, penalty, ROUGHNESS)[0]
+        return self._latest
 
     @np.errstate(under="ignore")
     def fits(self, penalties: Floats, tight: bool) -> Fits:
         """Tuning has no need of a `tight` fit."""
-        coordinates, converged = np.empty((len(self.axes), len(penalties))), True
-        for place in np.argsort(-penalties):
-            point, arrived = self.optimum(penalties[place], tight)
-            coordinates[:, place] = point.coordinates[0]
-            converged &= arrived
+        fit = partial(self._fit, roughness=0.0 if tight else ROUGHNESS)
+        coordinates, converged = follow(fit, self._latest, penalties, 0.0 if tight else REACH)
         free, shrunk = np.split(coordinates, [self.columns.null.rank])
         return self.columns.fits(free, self.spectrum.combine(shrunk), converged)
 
@@ -96,6 +90,11 @@ class GlmRidgePath:
         hessian = Quadratic(self.axes, curvatures).hessian
         kept = np.linalg.solve(hessian + self._stiffness(penalty), hessian)
         return float(kept.diagonal()[self.columns.null.rank :].sum())
+
+    def _fit(self, point: Point, penalty: float, roughness: float) -> tuple[Point, bool]:
+        squares = Squares(self._stiffness(penalty)[None])
+        found, converged = minimize(self.loss, self.axes[None], point, squares, roughness=roughness)
+        return found, bool(converged[0])
 
     def _stiffness(self, penalty: float) -> Floats:
         free = np.zeros(self.columns.null.rank)

@@ -59,7 +59,7 @@ def test_loose_path_is_close_to_the_tight_one(family, response, mtcars):
     path = path_of(x, y, None, None, True, family, True, 1.0)
     fits = [path.fits(path.grid(), tight) for tight in (False, True)]
     loose, tight = (family.mean(fit.intercepts + x @ fit.slopes) for fit in fits)
-    np.testing.assert_allclose(loose, tight, atol=0.01 * y.std())
+    np.testing.assert_allclose(loose, tight, atol=0.03 * y.std())
 
 
 @pytest.mark.parametrize(("family", "value"), [(BINOMIAL, 0), (BINOMIAL, 1), (POISSON, 0)])
