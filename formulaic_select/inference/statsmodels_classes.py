@@ -1,8 +1,8 @@
 """The little that plain statsmodels lacks for our fits.
 
 It reads new frames by patsy's DesignInfo. That cannot be pickled, which `FormulaData` mends. Nor
-can it hold an offset or weights, or leave out an aliased column. Only for such fits are the other
-classes here used, which read frames through the data's `reader`.
+can it hold an offset or weights, fill gaps, or leave out an aliased column. Only for such fits are
+the other classes here used, which read frames through the data's `reader`.
 """
 
 from typing import Any

@@ -42,7 +42,8 @@ class _FrameReader:
 
     @property
     def is_needed(self) -> bool:
-        return bool(self.is_aliased or self.spec.offsets or self.weights_column or self.hat)
+        beyond_patsy = self.spec.offsets, self.spec.imputer, self.weights_column, self.hat
+        return self.is_aliased or any(beyond_patsy)
 
     def design_info(self) -> Any:
         if self.is_aliased:

@@ -135,6 +135,14 @@ def test_offsets_and_gaps(shop, family):
     np.testing.assert_allclose(fit.results.get_prediction(new).predicted_mean, expected)
 
 
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+def test_an_imputed_fit_fills_the_gaps_of_new_rows(shop, family):
+    shop.loc[::5, "price"] = np.nan
+    fit = fs.glm(FORMULA, shop, family=family, missing="impute")
+    np.testing.assert_allclose(fit.results.predict(shop), fit.fittedvalues, equal_nan=False)
+    np.testing.assert_allclose(fit.results.get_prediction(shop).predicted_mean, fit.fittedvalues)
+
+
 def test_a_callers_offset_counts(shop):
     results = fs.glm(FORMULA, shop, family="poisson").results
     doubled = results.predict(shop, offset=np.full(72, np.log(2)))
