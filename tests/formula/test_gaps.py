@@ -12,6 +12,7 @@ import formulaic_select as fs
 from formulaic_select.formula.design import imputer
 from formulaic_select.formula.design.construction import learn_spec
 from formulaic_select.formula.design.imputer import Imputer
+from formulaic_select.formula.syntax.translate import Variable
 
 COVARIANCE = 0.8 ** np.abs(np.subtract.outer(range(4), range(4)))
 
@@ -90,6 +91,14 @@ def test_what_is_no_predictor_is_never_imputed():
     data = with_gaps(correlated(0, 200).assign(w=1.0, g=np.arange(200) // 5), "aywgd", 0.1)
     fit = fs.ols("y ~ a + offset(d)", data, weights="w", groups="g", missing="impute")
     np.testing.assert_array_equal(fit.used, data[list("ywgd")].notna().all(axis=1))
+
+
+@pytest.mark.parametrize("variable", [Variable("a"), Variable("g")])
+def test_an_observed_predictor_costs_its_rows(variable):
+    data = with_gaps(correlated(0, 200).assign(g=["p", "q"] * 100), "abg", 0.2)
+    sample = learn_spec("y ~ .", data, missing="impute", observed=[variable]).sample
+    np.testing.assert_array_equal(sample.complete, data[variable.name].notna())
+    assert set(sample.imputed) == set("abg") - {variable.name}
 
 
 def test_mostly_empty_columns():

@@ -63,6 +63,8 @@ def test_no_formula_is_offered_that_would_drop_an_unknown_function():
         ("Unnamed: 0", range(60), "saved index"),
         ("", range(60), "saved index"),
         ("rownames", range(1, 61), "saved index"),
+        ("X", range(1, 61), "saved index"),
+        ("index", range(90, 30, -1), "saved index"),
     ],
 )
 def test_the_dot_leaves_out_what_is_no_predictor(name, values, reason):
@@ -75,6 +77,14 @@ def test_the_offered_formula_allows_for_text_in_a_row_without_a_response():
     data = simulated(0, 60, [1]).assign(digits=[*FAULTY["digits"][:59], "total"])
     data.loc[59, "y"] = np.nan
     assert refusal("y ~ .", data).splitlines()[-1] == "y ~ . - digits"
+
+
+@pytest.mark.parametrize("name", ["X", "index"])
+def test_a_measurement_may_have_the_name_of_an_index(name):
+    data = simulated(0, 60, [1]).assign(**{name: np.arange(60) // 2})
+    assert learn_spec("y ~ .", data).spec.layout.names == ["x0", name]
+    alone = data[["y"]].assign(**{name: range(1, 61)})
+    assert learn_spec("y ~ .", alone).spec.layout.names == [name]
 
 
 def test_a_saved_index_that_is_named_stays():

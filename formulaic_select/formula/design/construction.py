@@ -47,6 +47,7 @@ from .screening import (
     Screened,
     check_response_apart,
     not_numeric,
+    row_numbers,
     screen_predictors,
     without_constants,
 )
@@ -74,11 +75,12 @@ def learn_spec(
     hierarchical: bool = True,
     missing: str | None = None,
     reserved: Sequence[str] = (),
+    observed: Sequence[Variable] = (),
 ) -> Learnt:
     """`allow_classes` admits a response of two labels. For `hierarchical`, see `Layout`.
 
     `.` does not stand for the `reserved` columns. By default, rows with gaps are dropped, unless
-    under `.` that would lose most of them.
+    under `.` that would lose most of them. The `observed` predictors are never imputed.
     """
     check_is_text(formula)
     if missing is not None:
@@ -96,7 +98,7 @@ def learn_spec(
     gaps = _gaps(parsed, columns, readings, faults)
     eligible = draw_sample(frame, answered, {}, weights, groups).complete if gaps else answered
     if imputes:
-        gaps = unfillable(parsed, readings, columns, eligible)
+        gaps = unfillable(parsed, readings, columns, eligible, observed)
     elif missing is None and parsed.has_dot and loses_most_rows(eligible, gaps):
         return learn_spec(
             formula,
@@ -107,6 +109,7 @@ def learn_spec(
             hierarchical=hierarchical,
             missing="impute",
             reserved=reserved,
+            observed=observed,
         )
     sample = draw_sample(frame, answered, gaps, weights, groups)
     if len(sample.index) < 2:
@@ -191,7 +194,8 @@ def _outcome(response: Variable, columns: Columns, frame: pd.DataFrame) -> Readi
 
 def _screen(formula: Formula, columns: Columns, answered: Mask, spared: set[str]) -> Screened:
     """Columns are judged on the rows that have a response."""
-    screened = screen_predictors(formula, columns.take(answered), {}, spared)
+    numbering = row_numbers(formula, columns)
+    screened = screen_predictors(formula, columns.take(answered), {}, spared, numbering)
     for variable, fault in screened.faults.items():
         if fault.replacement:  # it would be computed on all rows, so it must suit them all
             screened.faults[variable] = find_fault(variable, columns[variable.name]) or fault

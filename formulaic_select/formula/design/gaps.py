@@ -33,15 +33,20 @@ def gaps_by_name(
 
 
 def unfillable(
-    formula: Formula, readings: list[Reading], columns: Columns, eligible: Mask
+    formula: Formula,
+    readings: list[Reading],
+    columns: Columns,
+    eligible: Mask,
+    observed: Collection[Variable],
 ) -> dict[str, Mask]:
-    """The gaps that still cost their rows: of offsets, and of mostly empty numbers if named."""
+    """The gaps that cost rows: of offsets, `observed` and named, mostly empty numbers."""
     named = formula.named.intersection(formula.plain, columns.places, columns.gaps)
     plain = {name for name in named if is_mostly_empty(columns.gaps[name][eligible])}
+    plain |= {variable.name for variable in observed if not variable.code}
     computed = [
         reading
         for reading in readings
-        if reading.variable in formula.offsets
+        if reading.variable in (*formula.offsets, *observed)
         or (reading.is_numeric and is_mostly_empty(reading.missing[eligible]))
     ]
     return gaps_by_name(plain, computed, columns)

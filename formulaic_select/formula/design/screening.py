@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from ...errors import FormulaicSelectError
 from ..syntax.expanded import Formula
 from ..syntax.translate import Variable
@@ -37,17 +39,22 @@ def check_response_apart(formula: Formula) -> None:
 
 
 def screen_predictors(
-    formula: Formula, columns: Columns, tallies: Mapping[str, Tally], spared: Collection[str] = ()
+    formula: Formula,
+    columns: Columns,
+    tallies: Mapping[str, Tally],
+    spared: Collection[str] = (),
+    numbering: Collection[str] = (),
 ) -> Screened:
     """This comes before a row is dropped for a predictor, so that one that is left out costs none.
 
-    A column that is among the `tallies` need only hold its different values.
+    A column that is among the `tallies` need only hold its different values. Those in `numbering`
+    are a saved index, whatever their names.
     """
     formula, constant = without_constants(formula, columns, spared)
     # `. + factor(x)` says what x is.
     settled = set(chain.from_iterable(v.inputs for v in formula.computed))
     left_out, faults, unwanted = {CONSTANT: constant}, {}, []
-    for variable, fault in _faults(formula, columns, tallies).items():
+    for variable, fault in _faults(formula, columns, tallies, numbering).items():
         if variable in formula.spelt_out:
             faults[variable] = fault
         elif variable.name in settled:
@@ -61,17 +68,33 @@ def screen_predictors(
 
 
 def _faults(
-    formula: Formula, columns: Columns, tallies: Mapping[str, Tally]
+    formula: Formula, columns: Columns, tallies: Mapping[str, Tally], numbering: Collection[str]
 ) -> dict[Variable, Fault]:
     found = {
         variable: fault
         for variable in not_numeric(formula, columns)
         if (fault := find_fault(variable, columns[variable.name], tallies.get(variable.name)))
     }
-    for variable in (Variable(name) for name in INDEX_NAMES if name in formula.plain):
+    for variable in (
+        Variable(name) for name in (*INDEX_NAMES, *numbering) if name in formula.plain
+    ):
         is_left_out = variable in found and found[variable].left_out_as
         if not is_left_out and variable not in formula.spelt_out:
             found[variable] = Fault("", left_out_as=SAVED_INDEX)
+    return found
+
+
+def row_numbers(formula: Formula, columns: Columns) -> list[str]:
+    """A saved index under a name that a measurement may have too, so that its values must tell."""
+    rows, found = len(columns.numbers), []
+    for name in "index", "level_0", "X":
+        if name in columns.places and len(formula.plain) > 1:
+            values = columns[name]
+            if name == "X":  # R's read.csv after write.csv
+                is_index = np.array_equal(values, np.arange(rows) + 1)
+            else:  # reset_index(), perhaps after sorting, or dropping up to half of the rows
+                is_index = values.is_unique and values.isin(np.arange(2 * rows)).all()
+            found += [name] if is_index else []
     return found
 
 
