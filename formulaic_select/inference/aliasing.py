@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Ints, Mask
+from ..linalg.solution import Solution
 from .regression import Regression
 
 
@@ -20,12 +21,9 @@ class Aliasing(NamedTuple):
 def aliasing_between_terms(regression: Regression) -> Aliasing:
     # A GLM's working weights are too uneven to tell what is aliased.
     solution, owners = regression.design.solve(regression.coding), regression.coding.owners
-    aliased, problem = solution.span.aliased, solution.span.problem
-    if not len(aliased):
+    if not len(aliased := solution.span.aliased):
         return Aliasing(np.zeros(len(regression.coding.names), dtype=bool), [])
-    mixes = solution.regress(solution.summary.about(0.0)[:, aliased])
-    lengths = np.sqrt(np.append([solution.summary.weight] * solution.intercept, problem.squares))
-    is_in_mix = np.abs(mixes) * lengths[:, None] > problem.tolerances[aliased]
+    is_in_mix = needed_for(solution, aliased)
     involved = [
         frozenset([owners[column], *owners[own]])
         for column, own in zip(aliased, is_in_mix[int(solution.intercept) :].T, strict=True)
@@ -36,3 +34,11 @@ def aliasing_between_terms(regression: Regression) -> Aliasing:
     return Aliasing(
         is_in_mix[:, is_between].any(axis=1), [tuple(names[t] for t in terms) for terms in sets]
     )
+
+
+def needed_for(solution: Solution, aliased: Ints) -> Mask:
+    """Whether each coefficient's column, one a row, is in the mix that makes each of these."""
+    summary, problem = solution.summary, solution.span.problem
+    mixes = solution.regress(summary.of_columns(aliased).about(0.0)[:, :-1])
+    lengths = np.sqrt(np.append([summary.weight] * solution.intercept, problem.squares))
+    return np.abs(mixes) * lengths[:, None] > problem.tolerances[aliased]

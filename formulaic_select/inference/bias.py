@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints, Mask
 from ..data.design import Design
 from ..formula.design.coding import Coding
 from ..linalg.solution import Solution
+from .aliasing import needed_for
 from .covariance import Errors
 from .regression import Regression
 
@@ -148,11 +149,9 @@ def _means_the_same(short: Solution, coding: Coding, design: Design) -> Mask:
     """
     full, names = design.full, pd.Index(design.spec.coding.names)
     is_estimated = ~np.isnan(short.coefficients)
-    aliased, summary = full.span.aliased, full.summary
+    aliased = full.span.aliased
     freed = aliased[names[aliased + full.intercept].isin(np.array(coding.names)[is_estimated])]
-    squares = np.append([summary.weight] * full.intercept, full.span.problem.squares)
-    parts = np.abs(full.regress(summary.of_columns(freed).about(0.0)[:, :-1]))
-    is_tied = (parts * np.sqrt(squares)[:, None] > full.span.problem.tolerances[freed]).any(axis=1)
+    is_tied = needed_for(full, freed).any(axis=1)
     shared = names[~np.isnan(full.coefficients) & ~is_tied]
     return is_estimated & pd.Index(coding.names).isin(shared)
 

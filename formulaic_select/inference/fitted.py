@@ -8,7 +8,7 @@ from ..errors import check_choice
 from ..formula.design.coding import Coding
 from ..procedures.best_subset import BestSubset
 from ..procedures.criteria import EBIC
-from ..procedures.fixed import Fixed
+from ..procedures.fixed import Fixed, Full
 from ..procedures.procedure import Model, Procedure
 from ..procedures.stepwise import Searched, Stepwise
 from ..procedures.tuning import Penalized
@@ -16,7 +16,7 @@ from .conditional import Conditional, can_condition
 from .covariance import VCOVS
 from .intervals import Inference, Tests, Wald
 from .regression import Regression
-from .selective import AfterSelection, Bonferroni
+from .selective import Bonferroni
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,10 @@ class Fitted:
             return "ordinary errors ignore that rows of one group are not independent"
         if self.design.is_near_random_walk and self.vcov == "robust":
             return "the rows are close to a random walk"
-        if isinstance(self.inference, AfterSelection) and self.inference.holds_leak:
-            return "the search selected the response itself, in other units"
+        # A formula that the user chose may be a calibration, whose fit is rightly that close.
+        has_candidates = self.procedure.selects or isinstance(self.procedure, Full)
+        if has_candidates and self.inference.holds_leak:
+            return "the model holds the response itself, in other units"
         return self.inference.obstacle()
 
     @cached_property

@@ -16,6 +16,7 @@ from ..errors import FormulaicSelectError
 from ..procedures.procedure import Procedure, passes_through_rows
 from .aliasing import Aliasing, aliasing_between_terms
 from .covariance import Errors
+from .leaks import find_leak
 from .regression import Regression
 
 Tests = tuple[Floats, Floats, Floats]  # each coefficient's p-value, and the ends of its interval
@@ -41,6 +42,10 @@ class Inference(ABC):
     @cached_property
     def aliasing(self) -> Aliasing:
         return aliasing_between_terms(self.regression)
+
+    @cached_property
+    def holds_leak(self) -> bool:
+        return find_leak(self.regression.design) in self.regression.terms
 
     def obstacle(self) -> str:
         """Why its p-values would be false, or nothing if they would not."""

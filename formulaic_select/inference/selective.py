@@ -11,11 +11,10 @@ from ..arrays import Floats
 from ..procedures.full_model import no_full_model
 from .covariance import Errors
 from .intervals import Inference, Tests, t_tests
-from .leaks import find_leak
 
 USUAL_LEVEL = 0.95
-# A search looks at more than one estimate for each column. With 1 in place of this, best subset
-# covers 0.87 of the slopes that it selects from correlated noise.
+# A search looks at a column's estimate in many models. This is no theorem: the coverage that it
+# gives is measured in tests/benchmarks/large_searches.py.
 LOOKS_PER_COLUMN = 5
 # A scale allows for few degrees of freedom at the usual level only. So a p-value goes below this
 # only as far as the one that ignores the search does.
@@ -73,13 +72,9 @@ class AfterSelection(Inference):
             se, df = padded(found.se), padded(found.df)
             # The full model may pass through some group, and so give no error.
             full = Errors(np.where(np.isnan(se), own.se, se), np.where(np.isnan(se), own.df, df))
+        # Beside a leak, the search has fitted rounding error.
         se = np.where(self.holds_leak, np.nan, [own.se, full.se])
         return Errors(se, np.array([own.df, full.df]))
-
-    @cached_property
-    def holds_leak(self) -> bool:
-        """If so, the rest of the search has fitted rounding error."""
-        return find_leak(self.regression.design) in self.regression.terms
 
     def _bounded(self, p_values: Floats) -> Floats:
         naive, _, _ = t_tests(self.regression.coefficients, self.regression.errors, USUAL_LEVEL)

@@ -67,8 +67,9 @@ def test_a_row_alone_in_its_level_does_not_dominate(clean, level):
 
 
 @pytest.mark.parametrize("convert", [lambda y: 32 - 1.8 * y, lambda y: np.exp(y + 5)])
-def test_the_response_in_other_units_is_a_leak_and_the_search_has_no_stars(clean, convert):
-    found = fs.forward("y ~ .", clean.assign(other=convert(clean.y).round(2)))
+def test_the_response_in_other_units_is_a_leak_and_leaves_no_stars(clean, convert):
+    found = fs.compare("y ~ .", clean.assign(other=convert(clean.y).round(2)), cv=3)
+    assert found.forward.inference().p_value.isna().all()
     assert found.checks["leak"].startswith("other is y in other units")
     assert "*" not in str(found) and "response itself" in " ".join(str(found).split())
 
