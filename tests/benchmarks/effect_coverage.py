@@ -1,4 +1,4 @@
-"""How often effect()'s 95% interval holds a known effect: docs/bias-and-effects.md.
+"""How often effect()'s 95% interval holds a known effect: docs/methods/verdicts.md.
 
 The confounders predict the exposure strongly and the response weakly, which misleads one search.
 """

@@ -24,8 +24,8 @@ def test_clean_data_raises_none(rows, columns):
 
 
 def test_copies_are_counted_and_named_by_label(clean):
-    sentence = checks(pd.concat([clean, clean[9:17].set_axis(list("abcdefgh"))]))["copies"]
-    assert sentence.startswith("8 rows are identical") and "as row a is to row r9," in sentence
+    sentence = checks(pd.concat([clean, clean[9:21].set_axis(list("abcdefghijkl"))]))["copies"]
+    assert sentence.startswith("12 rows are identical") and "as row a is to row r9," in sentence
 
 
 def test_costly_columns_are_named_with_their_gaps(clean):
@@ -127,7 +127,7 @@ def test_counts_with_an_exposure_are_pointed_to_poisson(shop):
 
 
 def test_rows_of_one_label_are_told_apart_by_position(clean):
-    copied = pd.concat([clean, clean[4:12]])
+    copied = pd.concat([clean, clean[4:16]])
     assert "row r4 (position 100) is to row r4 (position 4)" in checks(copied)["copies"]
-    paired = copied.set_axis(pd.MultiIndex.from_arrays([np.arange(108) // 2, np.arange(108) % 2]))
+    paired = copied.set_axis(pd.MultiIndex.from_arrays([np.arange(112) // 2, np.arange(112) % 2]))
     assert "row (50, 0) is to row (2, 0)" in checks(paired)["copies"]
