@@ -1,5 +1,6 @@
 """From a formula and a frame, in memory or in partitions, to a Design."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,6 +21,7 @@ from .formula.design.new_rows import encode_labelled
 from .formula.design.response import Response, cbind_advice
 from .formula.design.sample import Sample
 from .formula.design.spec import Spec
+from .formula.syntax.translate import Variable
 from .partitioned.dask_frames import held_out_source, learn_source
 from .partitioned.rows import refuse
 
@@ -40,10 +42,12 @@ def build_design(
     *,
     hierarchical: bool = True,
     relative: bool = False,
+    observed: Sequence[Variable] = (),
 ) -> Design:
     """Without a `family`, two classes and cbind() are binomial, and all else is Gaussian.
 
-    `relative` says that the scale of the weights means nothing, in any family.
+    `relative` says that the scale of the weights means nothing, in any family. Gaps in the
+    `observed` variables are never imputed.
     """
     if family is not None:
         check_choice("family", family, FAMILIES)
@@ -55,15 +59,19 @@ def build_design(
         )
         _check_is_least_squares(_family_of(spec.response, family))
         return Design(spec, GAUSSIAN, source, sample, is_from_pandas=False)
-    learn = partial(learn_spec, allow_classes=allow_classes, hierarchical=hierarchical)
+    learn = partial(
+        learn_spec,
+        allow_classes=allow_classes,
+        hierarchical=hierarchical,
+        missing=missing,
+        observed=observed,
+    )
     if counts is None:
-        spec, sample, x, y, offset = learn(formula, data, weights, groups, missing=missing)
+        spec, sample, x, y, offset = learn(formula, data, weights, groups)
     else:
         cases = Cases.of(as_frame(data), counts)
         per_case = cases.repeated("weights", weights), cases.repeated("groups", groups)
-        spec, sample, x, y, offset = learn(
-            formula, cases.frame, *per_case, missing=missing, reserved=cases.reserved
-        )
+        spec, sample, x, y, offset = learn(formula, cases.frame, *per_case, reserved=cases.reserved)
         sample = cases.on_table(sample)
     chosen = _family_of(spec.response, family)
     _check_response(spec.response, y, chosen)

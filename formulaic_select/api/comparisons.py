@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from ..data.plans import Resampling
 from ..errors import FormulaicSelectError, listed
@@ -180,7 +181,11 @@ def effect(
     >>> list(found.inference().index), "wt" in found.controls
     (['am'], True)
     """
-    design = build_design(formula, data, weights, groups, family, counts, missing)
+    load = partial(build_design, formula, data, weights, groups, family, counts)
+    design = load(missing)
+    if design.spec.imputer:  # a row without the exposure says nothing of its effect
+        exposure = [v for t in design.spec.find("of", of) for v in design.spec.layout.terms[t]]
+        design = load("impute", observed=exposure)
     spec, layout = design.spec, design.spec.layout
     if not (terms := layout.with_margins(spec.find("of", of))):
         raise FormulaicSelectError("of must name the exposure, which is a term of the formula.")

@@ -91,3 +91,11 @@ def test_controls_that_determine_the_exposure_or_one_level_are_refused(trial, ex
     data = trial.assign(untreated=1.0 * (trial.arm == "a"), treated=1.0 * (trial.arm != "a"))
     with pytest.raises(fs.FormulaicSelectError, match="determine it exactly"):
         fs.effect(f"y ~ {exposure} + untreated + x1", data, of=exposure)
+
+
+def test_the_exposure_is_never_imputed(shop):
+    shop.loc[::6, "price"], shop.loc[1::5, "region"] = np.nan, None
+    found = fs.effect("sales ~ .", shop, of="price", missing="impute")
+    expected = fs.effect("sales ~ .", shop.dropna(subset="price"), of="price", missing="impute")
+    np.testing.assert_allclose(found.inference(), expected.inference())
+    assert "60 used" in str(found)
