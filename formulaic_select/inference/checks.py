@@ -49,7 +49,9 @@ def rare_levels(design: Design) -> dict[str, list[str]]:
     for variable, factor in design.spec.layout.encoders.items():
         if isinstance(factor, Factor):
             counted = zip(factor.labels, factor.counts, strict=True)
-            if rare := [str(label) for label, count in counted if count < FEWEST_ROWS_A_LEVEL]:
+            # Two rows a level are the design of matched pairs, and of a panel of two periods.
+            fewest = 2 if np.median(factor.counts) == 2 else FEWEST_ROWS_A_LEVEL
+            if rare := [str(label) for label, count in counted if count < fewest]:
                 found[variable.name] = rare
     return found
 

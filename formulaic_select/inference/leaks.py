@@ -1,4 +1,4 @@
-"""A column that is the response in other units: multiplied, shifted, logged or rounded."""
+"""A column that is the response in other units: multiplied, shifted, logged, rounded or cut."""
 
 import numpy as np
 
@@ -18,12 +18,21 @@ def find_leak(design: Design) -> int | None:
     summary = design.summary
     lengths = np.sqrt(np.maximum(summary.squares, np.finfo(float).tiny))
     correlations = (summary.root[:, -1] / lengths[-1]) @ summary.root[:, :-1] / lengths[:-1]
+    is_leak = _is_cut if design.family.has_classes else _is_conversion
     for column in np.argsort(-np.abs(correlations))[:SUSPECTS]:
         if 1 - correlations[column] ** 2 < MOST_LEFT_WITHOUT_ROWS or (
-            design.is_in_memory and _is_conversion(design.rows.x[:, column], design.rows.y)
+            design.is_in_memory and is_leak(design.rows.x[:, column], design.rows.y)
         ):
             return int(design.spec.coding.owners[column])
     return None
+
+
+def _is_cut(x: Floats, classes: Floats) -> bool:
+    """Whether one threshold parts two classes that are too large for that to be luck."""
+    first, second = x[classes == 0], x[classes == 1]
+    if min(len(first), len(second)) < FEWEST_ROWS:
+        return False
+    return bool(first.max() < second.min() or second.max() < first.min())
 
 
 def _is_conversion(x: Floats, y: Floats) -> bool:

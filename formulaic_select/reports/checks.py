@@ -78,11 +78,12 @@ def _rare_levels(design: Design, style: Style) -> str:
 def _leak(design: Design, style: Style) -> str:
     if (term := find_leak(design)) is None:
         return ""
-    column, response = design.spec.layout.names[term], design.spec.response.variable.name
-    return (
-        f"{style.name(column)} is {style.name(response)} in other units, up to rounding: if it "
-        "would not be known beforehand, leave it out."
-    )
+    column = style.name(design.spec.layout.names[term])
+    response = style.name(design.spec.response.variable.name)
+    seen = f"{column} is {response} in other units, up to rounding"
+    if design.family.has_classes:
+        seen = f"{column} alone decides {response} in every row"
+    return f"{seen}: if it would not be known beforehand, leave it out."
 
 
 def _influence(regression: Regression | None, style: Style) -> str:

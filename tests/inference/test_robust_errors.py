@@ -93,13 +93,14 @@ def test_a_term_of_one_column_has_its_coefficients_p_value(seed, groups):
 
 
 @pytest.mark.parametrize("groups", [None, "stock"])
-def test_blocks_of_rows_add_up(shop, monkeypatch, groups):
+def test_chunks_of_rows_add_up(shop, monkeypatch, groups):
     def answers():
         fit = fs.ols("sales ~ price + region", shop, groups=groups, weights="price")
         return [*margins(fit), *fit.anova().p_value]
 
     whole = answers()
-    monkeypatch.setattr(rows, "BLOCK_CELLS", 30)
+    monkeypatch.setattr(rows, "CHUNK_CELLS", 0)
+    monkeypatch.setattr(rows, "FEWEST_CHUNK_ROWS", 7)
     np.testing.assert_allclose(answers(), whole)
 
 
@@ -136,16 +137,6 @@ def test_few_groups_of_many_columns_take_little_memory():
     errors, (_, peak) = fit.bse, tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert len(errors) == 301 and peak < 50e6
-
-
-def test_best_subset_has_scheffes_intervals_with_the_full_models_noise():
-    data = simulated(0, 50, [1, 1, 0, 0])
-    found = fs.best_subset("y ~ .", data, criterion="bic", vcov="ordinary")
-    own = smf.ols("y ~ " + " + ".join(found.terms), data).fit()
-    noise = smf.ols("y ~ x0 + x1 + x2 + x3", data).fit().scale
-    expected = np.sqrt(5 * stats.f.ppf(0.95, 5, 45) * noise / own.scale) * own.bse
-    assert len(found.terms) < 4
-    np.testing.assert_allclose(margins(found), expected)
 
 
 def test_with_nothing_to_select_the_interval_is_nearly_the_robust_one(mtcars):

@@ -74,6 +74,15 @@ def test_the_response_in_other_units_is_a_leak_and_leaves_no_stars(clean, conver
     assert "*" not in str(found) and "response itself" in " ".join(str(found).split())
 
 
+def test_classes_that_are_cut_from_a_column_are_a_leak(clean):
+    assert checks(clean.assign(y=clean.x1 < 0.2))["leak"].startswith("x1 alone decides y")
+    assert "leak" not in checks(clean.assign(y=clean.x1 > 1.5))
+
+
+def test_pairs_are_no_rare_levels(clean):
+    assert "rare_levels" not in checks(clean.assign(pair=[f"p{row // 2}" for row in range(100)]))
+
+
 def test_a_very_close_fit_is_no_leak():
     assert not checks(simulated(0, 200, [1, 0], noise=0.01))
 
