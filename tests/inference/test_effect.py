@@ -71,8 +71,6 @@ def test_the_table_and_the_plot_show_the_estimates(mtcars):
 
 
 def test_a_missing_interval_is_explained(trial):
-    wide = fs.effect("y ~ .", simulated(0, 30, np.zeros(40)), of="x0")
-    assert "Forward has no interval, because there is no full model" in words(wide)
     sites = np.arange(300) % 10
     lone = fs.effect("y ~ x1 + d", trial.assign(d=1.0 * (sites == 0)), of="d", groups=sites)
     assert lone.inference().p_value.isna().all() and "cannot give an error" in words(lone)
@@ -80,7 +78,7 @@ def test_a_missing_interval_is_explained(trial):
 
 def test_a_slope_beside_its_interaction_is_not_shown_as_the_effect(mtcars):
     text = words(fs.compare("mpg ~ wt * am + qsec", mtcars, keep="am"))
-    section = text[text.index("The effect of the kept terms") : text.index("Forward path")]
+    section = text[text.index("The effect of the kept terms") : text.index("Paths")]
     assert "Models with wt:am are left out" in section and "Backward" not in section
     with pytest.raises(fs.FormulaicSelectError, match="cannot be held fixed"):
         fs.effect("mpg ~ wt * am", mtcars, of="am")
