@@ -67,7 +67,7 @@ def test_html_and_markdown_hold_names_as_text(awkward):
         re.split(r"(?<!\\)\|", line)
         for line in awkward.to_markdown(sections="coefficients").splitlines()
     ]
-    assert {len(row) for row in rows} == {1, 7}
+    assert {len(row) for row in rows} == {1, 5}  # three models share a column
     firsts = [
         html.unescape(re.sub(r"\\(.)", r"\1", row[1])).strip() for row in rows if len(row) > 1
     ]
