@@ -134,7 +134,7 @@ def test_rows_sections_and_intervals(report):
         and "\nqsec" not in text
     )
     low, high = report.backward.inference().loc["wt", ["lower", "upper"]]
-    assert f"[{low:.2f}, {high:.2f}]" in text and "9 more coefficients" in text
+    assert f"[{low:.1f}, {high:.1f}]" in text and "9 more coefficients" in text
     error = f"({report.full.bse['wt']:.2f})"
     assert error in report.to_text(beneath="se") and error not in report.to_text(beneath=None)
     assert f"[{low:.2f}, {high:.2f}]" in str(report) and error in str(report.full)
