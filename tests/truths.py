@@ -49,7 +49,10 @@ def _of_the_fits(report):
 
 def _of_the_verdict(cv, summary):
     table = cv.summary
-    r2, quoted = table["r2"], re.search(rf"(?:R²|explained) {SHARE}\)", summary)
+    r2, quoted = (
+        table["r2"],
+        re.search(rf"(?:R²|explained) {SHARE}\)", summary.partition("On the test")[0]),
+    )
     has_winner = any(words in summary for words in ("best (", "alike (", "than the mean ("))
     beats_mean = cv.best != "null" and "null" not in cv.tied
     is_ranked = "unranked" not in summary

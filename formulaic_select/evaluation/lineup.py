@@ -197,7 +197,10 @@ class Lineup:
 
     @cached_property
     def forecast(self) -> Forecast | None:
-        return self.ceiling and Forecast(self.design, self.ceiling, self.reached)
+        if self.ceiling is None:
+            return None
+        has_ridge = self.name_of("ridge") is not None
+        return Forecast(self.design, self.ceiling, self.reached, has_ridge)
 
     def ask(self) -> None:
         """Ask for all that a printed report reads from the rows, so that it takes one pass."""

@@ -1,8 +1,10 @@
 """The terms that a report can vouch for: stable under resampling, and significant."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..inference.fitted import Fitted
 from .lineup import Lineup
 
@@ -10,29 +12,48 @@ LEVEL = 0.05
 STABLE_SHARE = 0.8  # of the training sets
 
 
-def reliable_terms(lineup: Lineup) -> list[int] | None:
+class Reliable(NamedTuple):
+    """Terms, the most significant first."""
+
+    in_fixed: list[int]  # these are significant in the largest fixed model
+    after_search: list[int]  # and these only in the selected ones
+    fixed: str | None  # the name of that model
+
+
+def reliable_terms(lineup: Lineup) -> Reliable | None:
     """None where no model has tests.
 
     Every search keeps such a term, on all the rows and in most training sets. And it passes either
     the tests that allow for each search, or a fixed model's at Bonferroni's level over all terms.
     """
-    fits = {name: own for name, own in lineup.fits.items() if not own.is_penalized}
-    searches = {name: own for name, own in fits.items() if own.procedure.selects}
-    after_search = [_p_values(own) for own in searches.values() if not own.withheld]
-    fixed = [own for own in fits.values() if not (own.procedure.selects or own.withheld)]
-    p_values = [np.max(after_search, axis=0)] if after_search else []
-    if fixed:
-        largest = max(fixed, key=lambda own: len(own.terms))
-        p_values.append(_p_values(largest) * len(largest.terms))
-    if not p_values:
+    tested = {name: own for name, own in lineup.fits.items() if not own.withheld}
+    if not tested:
         return None
-    is_reliable = np.min(p_values, axis=0) < LEVEL
-    frequency = lineup.validation.selection_frequency
-    for name, search in searches.items():
-        is_reliable &= np.isin(lineup.design.spec.all_terms, search.terms)
-        if name in frequency:
-            is_reliable &= frequency[name].to_numpy() >= STABLE_SHARE
-    return np.flatnonzero(is_reliable).tolist()
+    fixed = [name for name, own in tested.items() if not own.procedure.selects]
+    largest = max(fixed, key=lambda name: len(tested[name].terms), default=None)
+    searched = [_p_values(own) for own in tested.values() if own.procedure.selects]
+    untested = np.full(len(lineup.design.spec.all_terms), np.inf)
+    in_fixed = untested if largest is None else _p_values(tested[largest])
+    p_values = np.max(searched, axis=0) if searched else untested
+    if largest is not None and tested[largest].terms:
+        p_values = np.minimum(p_values, in_fixed * len(tested[largest].terms))
+    is_reliable = (p_values < LEVEL) & _is_stable(lineup)
+    terms = [t for t in np.argsort(p_values, kind="stable").tolist() if is_reliable[t]]
+    if lineup.signal >= LEVEL:
+        terms = [t for t in terms if t in lineup.rules.kept_terms]
+    sure = [t for t in terms if in_fixed[t] < LEVEL]
+    return Reliable(sure, [t for t in terms if t not in sure], largest)
+
+
+def _is_stable(lineup: Lineup) -> Mask:
+    terms, frequency = lineup.design.spec.all_terms, lineup.validation.selection_frequency
+    is_stable = np.ones(len(terms), dtype=bool)
+    for name, fitted in lineup.fits.items():
+        if fitted.procedure.selects and not fitted.is_penalized:
+            is_stable &= np.isin(terms, fitted.terms)
+            if name in frequency:
+                is_stable &= frequency[name].to_numpy() >= STABLE_SHARE
+    return is_stable
 
 
 def _p_values(fitted: Fitted) -> Floats:

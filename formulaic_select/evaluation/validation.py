@@ -118,6 +118,10 @@ class Validation:
         found = {name: dominant_rows(self.design, self._held_out, name) for name in names}
         return {name: rows for name, rows in found.items() if rows}
 
+    def typical_size(self, name: str) -> float:
+        """How many terms a model had in the training sets."""
+        return float(np.median([len(split.terms[name]) for split in self.splits]))
+
     @property
     def leader(self) -> str:
         """The model with the least error, apart from the mean."""

@@ -28,6 +28,7 @@ class Style:
     statistics: Sequence[str] | None = None
     extra_rows: Mapping[str, Sequence[object]] | None = None
     is_brief: bool = False  # as the default report is
+    most_whole_digits: int = 7  # past these, a number takes a power of ten
 
     def __post_init__(self) -> None:
         check_count("digits", self.digits, 1)
@@ -49,6 +50,11 @@ class Style:
     def finer(self) -> "Style":
         """With more digits, for a column whose small changes matter."""
         return replace(self, digits=min(self.digits + 2, MOST_DIGITS))
+
+    def for_column(self, values: Iterable[float]) -> "Style":
+        """If one large value takes a power of ten, its neighbours do."""
+        has_powers = any(abs(value) >= 10**self.most_whole_digits for value in values)
+        return replace(self, most_whole_digits=0) if has_powers else self
 
     def name(self, name: str) -> str:
         """A name with its label, also where the labelled column is part of it: log(x), x:z."""
@@ -132,7 +138,7 @@ class Style:
             return str(fixed(value, 0))
         scientific = f"{value:.{self.digits - 1}e}"
         exponent = int(scientific.partition("e")[2])
-        if not -5 < exponent < max(7, self.digits):
+        if not -5 < exponent < max(self.most_whole_digits, self.digits):
             return scientific.replace("-", MINUS)
         return str(fixed(value, max(self.digits - 1 - exponent, 0)))
 

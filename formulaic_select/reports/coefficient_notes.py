@@ -13,10 +13,14 @@ from .words import ERRORS
 
 Frames = Mapping[str, pd.DataFrame]
 
+PLAINLY_LARGE = 3  # standard errors
 MOST_NAMED, MOST_LEVELS_NAMED, MOST_SETS = 4, 2, 3
 ALIASED = "Aliased with earlier columns, and left out: {}."
 SEPARATED = "No finite estimate for {}, because of separation: the number shown is arbitrary."
-ONE_GROUP = "No error for {}: an estimate that rests on one group has none."
+CAUSES = {
+    "groups": "No error for {}: an estimate that rests on one group has none.",
+    "blocks": "No error for {}: an estimate that rests on one block of rows has none.",
+}
 NO_RESIDUAL = "No error for {}: an estimate that rests on exactly fitted rows has none."
 
 
@@ -33,15 +37,26 @@ def uncertainty_notes(fits: Fits, beneath: str | None, style: Style) -> list[str
         if not glance.converged:
             sharing["the fit did not converge, so do not rely on its numbers."].append(name)
         elif glance.withheld:
-            missing = "stars or intervals" if style.star_levels else "intervals"
+            missing = "p-values" if beneath == "p" else "intervals"
+            missing = f"stars or {missing}" if style.star_levels else missing
             sharing[f"no {missing}, because {glance.withheld}."].append(name)
         elif glance.selected:
             sharing[_search_note(beneath, style)].append(name)
     return [
-        f"{listed(names)}: {note}" if len(names) < len(fits) else _opening(note)
+        f"{_headings(names)}: {note}" if len(names) < len(fits) else _opening(note)
         for note, names in sharing.items()
         if note
     ]
+
+
+def few_df_note(frames: Frames, style: Style) -> str:
+    """For a reader who divides an estimate by its error, and misses the star."""
+    is_odd = any(
+        ((own["estimate"].abs() > PLAINLY_LARGE * own["se"]) & (own["p_value"] > 0.05)).any()
+        for own in frames.values()
+    )
+    note = "An estimate that rests on few rows or groups needs many standard errors for a star."
+    return note if is_odd and style.star_levels else ""
 
 
 def reference_note(frames: Frames, style: Style) -> str:
@@ -62,14 +77,15 @@ def gap_notes(
     fits: Fits, frames: Frames, words: pd.DataFrame, folded: set[str], style: Style
 ) -> list[str]:
     """Why some of the coefficients in `words` lack an estimate or an error."""
-    found: dict[str, list[str]] = {ALIASED: [], SEPARATED: [], ONE_GROUP: [], NO_RESIDUAL: []}
+    found: dict[str, list[str]] = {ALIASED: [], SEPARATED: []}
+    found |= {cause: [] for cause in (*CAUSES.values(), NO_RESIDUAL)}
     for name, frame in frames.items():
         fit, is_aliased = fits[name], frame["estimate"].isna()
         is_infinite = ~is_aliased & frame["is_infinite"]
         found[ALIASED] += list(frame.index[is_aliased])
         found[SEPARATED] += list(frame.index[is_infinite])
         if fit.glance.converged and not fit.glance.withheld:
-            cause = ONE_GROUP if fit.glance.sample.design.is_grouped else NO_RESIDUAL
+            cause = CAUSES.get(fit.glance.sample.design.source.unit_kind, NO_RESIDUAL)
             entangled = {"Intercept", *chain(*fit.glance.aliased)} if fit.glance.aliased else ()
             is_explained = is_aliased | is_infinite | frame["term"].isin(entangled)
             found[cause] += list(frame.index[frame["p_value"].isna() & ~is_explained])
@@ -121,7 +137,7 @@ def _errors_sentence(fits: Fits, beneath: str | None) -> str:
         if glance.errors and (beneath == "se" or not glance.withheld):
             users[ERRORS[glance.errors]].append(name)
     if len(users) > 1:
-        kinds = "; ".join(f"{kind} for {listed(names)}" for kind, names in users.items())
+        kinds = "; ".join(f"{kind} for {_headings(names)}" for kind, names in users.items())
         openings = {
             "se": "Standard errors in parentheses:",
             "interval": "95% intervals in brackets. Errors are",
@@ -146,6 +162,11 @@ def _search_note(beneath: str | None, style: Style) -> str:
         return "the standard errors ignore the search." if beneath == "se" else ""
     note = f"{listed(shown)} allow for the search, but not for omitted terms."
     return f"{note} The standard errors ignore the search." if beneath == "se" else note
+
+
+def _headings(names: list[str]) -> str:
+    """A shared column's heading has an "and" of its own."""
+    return ", ".join(names) if any(" and " in name for name in names) else listed(names)
 
 
 def _opening(sentence: str) -> str:

@@ -14,6 +14,7 @@ from ..render.document import Cell, Indented, Number, Row, Section, Table
 from ..render.style import Style
 from .coefficient_notes import (
     aliasing_note,
+    few_df_note,
     gap_notes,
     legend,
     reference_note,
@@ -60,6 +61,7 @@ def coefficient_section(fits: Fits, style: Style, most_rows: int = MOST_ROWS) ->
         _ratio_note(fits, styles) if style.exponentiate else "",
         legend(fits, frames, beneath, style),
         *uncertainty_notes(fits, beneath, style),
+        few_df_note(frames, style) if beneath == "se" and not aligned.selecting else "",
         reference_note(frames, style),
         left_off,
         *gap_notes(fits, frames, words, folded, style),

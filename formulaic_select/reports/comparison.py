@@ -54,7 +54,9 @@ class Comparison(Result):
         self._cv = CrossValidation(lineup.validation, lineup.rules.criterion)
         self._fits = {name: result_of(fitted) for name, fitted in lineup.fits.items()}
         ceiling = lineup.ceiling
-        self._learnability = ceiling and Learnability(lineup.design, ceiling, lineup.forecast)
+        self._learnability = (
+            Learnability(lineup.design, ceiling, lineup.forecast) if ceiling else None
+        )
 
     @property
     def models(self) -> dict[str, Fit]:

@@ -15,7 +15,8 @@ def prediction_verdict(validation: Validation, style: Style) -> str:
     if _wanders(validation):
         return WANDERING
     ranking = _ranking(validation, style) if is_ranked(validation) else ""
-    return " ".join(filter(None, [_dominance(validation), ranking, _of_groups(validation, style)]))
+    sentences = [_dominance(validation), ranking, _of_groups(validation, style)]
+    return " ".join(filter(None, [*sentences, _on_test_set(validation, style)]))
 
 
 def is_ranked(validation: Validation) -> bool:
@@ -51,6 +52,17 @@ def _ranking(validation: Validation, style: Style) -> str:
         if others:
             ending = f", but cannot be told apart from {others}."
     return capitalized(lead + ending, best)
+
+
+def _on_test_set(validation: Validation, style: Style) -> str:
+    if not validation.test:
+        return ""
+    scores = validation.summary["test_r2"].dropna()
+    if scores.empty or (best := str(scores.idxmax())) == NULL:
+        return "On the test set, nothing beats the mean."
+    measure = validation.design.family.wording.share_words.removeprefix("cross-validated ")
+    score = f"{measure} {style.share(scores[best])}"
+    return f"On the test set, {called(best)} has the least error ({score})."
 
 
 def _dominance(validation: Validation) -> str:

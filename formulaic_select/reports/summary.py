@@ -53,36 +53,49 @@ def leak_verdict(lineup: Lineup, term: int, style: Style) -> str:
 def signal_verdict(lineup: Lineup, style: Style) -> str:
     if math.isnan(p_value := lineup.signal):
         return ""
-    response = style.name(lineup.design.spec.response.variable.name)
-    terms = "the terms that are not kept" if lineup.rules.kept_terms else "the terms"
+    spec = lineup.design.spec
+    kept = style.names(spec.layout.names[t] for t in lineup.rules.kept_terms)
+    terms = f"the terms other than {kept}" if kept else "the terms"
     p = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    related = f"{terms} are related to {style.name(spec.response.variable.name)} ({p})"
     if p_value < LEVEL:
-        return f"Together, {terms} are related to {response} ({p})."
-    return f"Nothing shows that {terms} are related to {response} ({p}): any fit could be chance."
+        return f"Together, {related}."
+    return f"Nothing shows that {related}: what they explain could be chance."
 
 
 def prediction_advice(lineup: Lineup) -> str:
-    validation = lineup.validation
-    if validation.best == NULL or not (validation.beats_the_mean or lineup.signal < LEVEL):
+    validation, best = lineup.validation, lineup.validation.best
+    may_have_signal = lineup.signal < LEVEL or lineup.rules.kept_terms
+    if best == NULL or not (validation.beats_the_mean or may_have_signal):
         return "To predict, use the mean."
-    sizes = {name: len(lineup.fits[name].terms) for name in validation.tied if name != NULL}
-    best, simplest = validation.best, min(sizes, key=sizes.__getitem__, default=None)
-    if simplest is None or not 0 < sizes[simplest] <= len(lineup.fits[best].terms) / 2:
+    sizes = {name: len(fitted.terms) for name, fitted in lineup.fits.items()}
+    # A tie speaks for a small model only if the training sets' models were small too.
+    frugal = [
+        name
+        for name in validation.tied
+        if sizes.get(name) and max(sizes[name], validation.typical_size(name)) <= sizes[best] / 2
+    ]
+    if not frugal:
         return f"To predict, use {called(best)}."
+    simplest = min(frugal, key=sizes.__getitem__)
     needs = counted(sizes[simplest], "term")
     return f"To predict, use {called(best)} or, to need only {needs}, {called(simplest)}."
 
 
 def term_advice(lineup: Lineup, style: Style) -> str:
-    if lineup.design.is_near_random_walk or (terms := reliable_terms(lineup)) is None:
+    if lineup.design.is_near_random_walk or (found := reliable_terms(lineup)) is None:
         return ""
-    if lineup.signal >= LEVEL:
-        terms = [t for t in terms if t in lineup.rules.kept_terms]
-    if not terms:
-        return "No single term can be relied on."
-    names = style.names((lineup.design.spec.layout.names[t] for t in terms), NAMED_TERMS)
-    searches = [
-        n for n, own in lineup.fits.items() if own.procedure.selects and not own.is_penalized
+    names = lineup.design.spec.layout.names
+    places = {
+        f"in {called(found.fixed or '')}": found.in_fixed,
+        "only after selection" if found.fixed else "after selection": found.after_search,
+    }
+    parts = [
+        f"{style.names((names[t] for t in terms), NAMED_TERMS)} (significant {place})"
+        for place, terms in places.items()
+        if terms
     ]
-    stable = f", and kept by {all_called(searches)} in most training sets" if searches else ""
-    return f"Rely on {names}: significant{stable}."
+    if not parts:
+        return "No single term can be relied on."
+    stable = f", kept by {all_called(lineup.searches)} in most training sets"
+    return f"Rely on {' and on '.join(parts)}{stable if lineup.searches else ''}."

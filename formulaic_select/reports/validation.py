@@ -140,6 +140,7 @@ def error_sections(validation: Validation, style: Style) -> list[Section]:
 def _resampled_section(validation: Validation, style: Style) -> Section:
     design, wording = validation.design, validation.design.family.wording
     table = validation.summary.rename_axis("model").astype({"difference": object})
+    style = style.for_column(table[wording.error])
     leaders = [validation.best, *validation.identical]
     table.loc[leaders, ["difference", "difference_se"]] = "best", np.nan
     columns: list[Column] = [
@@ -169,6 +170,7 @@ def _resampled_section(validation: Validation, style: Style) -> Section:
 def _test_section(validation: Validation, style: Style) -> Section:
     assert validation.test
     table, wording = validation.summary.rename_axis("model"), validation.design.family.wording
+    style = style.for_column(table[f"test_{wording.error}"])
     shares = [(wording.share_heading, "r2"), *OF_CLASSES]
     columns: list[Column] = [
         ("Model", "model", heading),
@@ -176,8 +178,8 @@ def _test_section(validation: Validation, style: Style) -> Section:
         *((f"Test {n}", f"test_{key}", style.share) for n, key in shares if f"test_{key}" in table),
     ]
     note = (
-        f"The test set has {counted(validation.test.rows, 'complete row')}. Its "
-        f"{wording.share_heading} compares with the mean of the training rows, not with its own."
+        f"The test set has {counted(validation.test.rows, 'complete row')}. Its score compares "
+        "with the mean of the training rows, not with its own."
     )
     if validation.unseen_in_test:
         rows = counted(validation.unseen_in_test, "row")

@@ -24,9 +24,11 @@ def test_mtcars_report_says_how_the_searches_disagree(mtcars):
 def test_its_parts_are_what_the_separate_calls_give(shop):
     options = {"weights": "stock", "seed": 3}
     report = fs.compare("sales ~ .", shop, **options)
-    for name in "forward", "backward", "ridge", "learnability":
+    for name in "forward", "backward", "ridge":
         assert str(getattr(report, name)) == str(getattr(fs, name)("sales ~ .", shop, **options))
     assert str(report.cv) == str(fs.cross_validate("sales ~ .", shop, **options))
+    alone = fs.learnability("sales ~ .", shop, **options)
+    assert report.learnability.estimate == alone.estimate
     assert report.statistics.loc["aic", "forward"] == report.forward.aic
 
 

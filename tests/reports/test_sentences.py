@@ -94,9 +94,25 @@ def test_a_model_with_less_error_than_a_tied_one_is_tied():
 
 def test_the_advice_names_the_true_terms_and_the_simplest_tied_model():
     data = simulated(0, 300, [1, 0, 0, -1, 0, 0])
-    assert "Rely on x0 and x3: significant" in summary(fs.compare("y ~ .", data, cv=5))
+    text = summary(fs.compare("y ~ .", data.assign(y=data.y - data.x3), cv=5))
+    assert "Rely on x3 and x0 (significant in the full model), kept by forward and" in text
     report = fs.compare("mpg ~ .", fs.load_dataset("mtcars"))
     assert "To predict, use ridge or, to need only 3 terms, forward." in summary(report)
+    assert "Rely on wt (significant only after selection)" in summary(report)
+
+
+def test_kept_terms_are_not_called_chance():
+    report = fs.compare("y ~ .", simulated(2, 40, [0.7, 0, 0]), keep="x0", cv=5)
+    assert summary(report).startswith("Nothing shows that the terms other than x0 are related")
+    assert "use the mean" not in summary(report)
+
+
+def test_the_summary_tells_the_test_sets_winner():
+    train, test = simulated(0, 60, [1, 1]), simulated(1, 60, [1, -1])
+    report = fs.compare("y ~ .", train, models={"A": "y ~ x0", "B": "full"}, test=test, cv=3)
+    score = report.cv.summary.test_r2["A"]
+    assert f"On the test set, “A” has the least error (R² {score:.3f})." in summary(report)
+    assert "To predict, use “B”" in summary(report)
 
 
 def test_noise_is_seldom_relied_on():
