@@ -59,7 +59,7 @@ def dominant_rows(design: Design, splits: Sequence[HeldOut], name: str) -> list[
     if not wild.sum() > losses.sum() / 2:
         return []
     # Beside a mistyped value, the next worst row is as a rule of no account.
-    return list(wild.index[:1] if wild.iloc[0] > losses.sum() / 2 else wild.index)
+    return list(wild.index[:1] if wild.iloc[0] > losses.sum() / 2 else sorted(wild.index))
 
 
 def calibration(design: Design, predictions: pd.DataFrame) -> pd.DataFrame:

@@ -20,7 +20,8 @@ NULL = "null"
 CLEAR_DIFFERENCE = 1.96  # standard errors
 # A model that loses this share of at least this many splits is worse, whatever its error bar.
 NEARLY_ALL, ENOUGH_SPLITS = 0.9, 5
-NEARLY_PERFECT = 0.9  # as a share explained
+# Past these shares explained, a wild row is no news: for a rival, and for the leader.
+GOOD, NEARLY_PERFECT = 0.9, 0.99
 EVEN_WEIGHTS = 0.25  # the spread of the splits' mean weights, as a share of their mean
 
 
@@ -110,11 +111,13 @@ class Validation:
     @cached_property
     def dominant_rows(self) -> dict[str, list[int]]:
         """For each model whose error comes mostly from a row or two, their positions."""
-        # Beside the leader, a model that is all but perfect has nothing to be excused.
-        is_far_off = self.summary["r2"].drop(NULL) < NEARLY_PERFECT
-        names = [name for name, far in is_far_off.items() if far or name == self.leader]
         if not self._held_out:
             return {}
+        names = [
+            name
+            for name, share in self.summary["r2"].drop(NULL).items()
+            if share < (NEARLY_PERFECT if name == self.leader else GOOD)
+        ]
         found = {name: dominant_rows(self.design, self._held_out, name) for name in names}
         return {name: rows for name, rows in found.items() if rows}
 

@@ -119,7 +119,10 @@ class Comparison(Result):
 
     @derived
     def signal(self) -> float:
-        """The p-value of "no candidate term is related to the response". NaN if none is true."""
+        """The p-value of "no candidate term is related to the response".
+
+        NaN where the rows allow no such test, as near a random walk.
+        """
         return self._lineup.signal
 
     @derived
@@ -217,7 +220,7 @@ class Comparison(Result):
 
     def _coefficient_section(self, style: Style) -> Section:
         extra_rows = {}
-        for row, texts in read_extra_rows(style.extra_rows, len(self._fits)).items():
+        for row, texts in read_extra_rows(style.extra_rows, list(self._fits)).items():
             by_model = dict(zip(self._fits, texts, strict=True))
             shared = (dict.fromkeys(map(by_model.get, own)) for own in self._sharers.values())
             extra_rows[row] = ["; ".join(filter(None, own)) for own in shared]

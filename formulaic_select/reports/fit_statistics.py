@@ -41,9 +41,10 @@ def statistics_rows(fits: Fits, style: Style) -> list[Row]:
         if key in table.index
     }
     asked = list(rows) if style.statistics is None else as_names(style.statistics)
+    asked = [str(name).replace("R2", "R²") for name in asked]  # which few can type
     for name in asked:
         check_choice("Each of statistics", name, lines)
-    extra = read_extra_rows(style.extra_rows, len(fits))
+    extra = read_extra_rows(style.extra_rows, list(fits))
     return [rows[name] for name in asked if name in rows] + [[n, *own] for n, own in extra.items()]
 
 
@@ -55,16 +56,17 @@ def without_aic(style: Style) -> Style:
     )
 
 
-def read_extra_rows(given: Mapping[str, object] | None, models: int) -> dict[str, list[str]]:
+def read_extra_rows(given: Mapping[str, object] | None, models: list[str]) -> dict[str, list[str]]:
     """A single text stands for every model."""
     rows = {}
     for name, texts in (given or {}).items():
-        cells = [texts] * models
+        cells = [texts] * len(models)
         if isinstance(texts, Iterable) and not isinstance(texts, str):
             cells = list(texts)
-        if len(cells) != models or isinstance(texts, Mapping):
+        if len(cells) != len(models) or isinstance(texts, Mapping):
             raise FormulaicSelectError(
-                f"In extra_rows, {name!r} needs a list of {models} texts, one for each model."
+                f"In extra_rows, {name!r} needs a list of texts, one for each model: "
+                f"{', '.join(models)}."
             )
         rows[str(name)] = ["" if cell is None else str(cell) for cell in cells]
     return rows

@@ -95,6 +95,8 @@ def term_advice(lineup: Lineup, style: Style) -> str:
         for place, terms in places.items()
         if terms
     ]
+    if not parts and lineup.signal < LEVEL and len(names) > 1:
+        return "The terms matter together, but no single one can be relied on."
     if not parts:
         return "No single term can be relied on."
     stable = f", kept by {all_called(lineup.searches)} in most training sets"

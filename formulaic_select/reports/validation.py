@@ -158,6 +158,8 @@ def _resampled_section(validation: Validation, style: Style) -> Section:
     ]
     if "calibration_slope" in table:
         notes[0] += " A calibration slope below 1 means predictions that are too extreme."
+        if (table["auc"] == 1).any() and table["calibration_slope"].drop(NULL).isna().any():
+            notes[0] += " Predictions that separate the classes have none."
     if worse := listed([heading(name) for name in validation.worse_within_error]):
         notes.append(f"Worse despite the SE, by losing nearly every split or by far: {worse}.")
     if design.sample.weights is not None:

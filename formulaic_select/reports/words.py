@@ -83,8 +83,8 @@ class SampleDescription:
     def _gaps(self, style: Style) -> str:
         imputed, levels, sentences = self.design.sample.imputed, self.design.spec.gap_levels, []
         if imputed:
-            cells, columns = counted(sum(imputed.values()), "cell"), counted(len(imputed), "column")
-            sentences.append(f"Imputed: {cells} of {columns}.")
+            cells = counted(sum(imputed.values()), "cell")
+            sentences.append(f"Imputed: {cells} of {style.names(imputed, 4)}.")
         if levels:
             sentences.append(f"Gaps are a level of {style.names(levels)}.")
         return " ".join(sentences)

@@ -161,3 +161,15 @@ def test_a_factor_of_the_groups_is_said_to_be_of_no_use_for_new_groups(shop):
     crossed = fs.compare("sales ~ price + store", shop, groups="region", cv=3)
     assert "That is for new groups, where store is of no use." in summary(nested)
     assert "new groups" not in summary(crossed)
+
+
+def test_terms_that_stand_in_for_each_other_matter_together():
+    data = simulated(1, 100, [1, 0]).eval("twin = x0 + 0.001 * x1").drop(columns="x1")
+    text = summary(fs.compare("y ~ .", data, models=["full", "ridge"], cv=5))
+    assert text.endswith("The terms matter together, but no single one can be relied on.")
+
+
+def test_a_row_is_not_blamed_for_an_error_of_nothing():
+    data = simulated(0, 100, [1, 1], noise=np.r_[0.1, np.full(99, 0.001)])
+    text = summary(fs.compare("y ~ .", data, cv=5))
+    assert "held-out error" not in text and "To predict, use" in text

@@ -112,7 +112,7 @@ def test_a_factor_of_the_groups_is_folded(shop):
 
 def test_a_journals_options(mtcars):
     fits = {"A": fs.ols("mpg ~ wt + am", mtcars), "B": fs.ols("mpg ~ wt + qsec + am", mtcars)}
-    options = {"statistics": ["R²", "n"], "extra_rows": {"Sample": "All"}, "beneath": "p"}
+    options = {"statistics": ["R2", "n"], "extra_rows": {"Sample": "All"}, "beneath": "p"}
     text = prose(fs.table(fits), stars=[0.01, 0.1, 0.05], **options)
     p_value = fits["B"].inference().p_value["am"]
     assert 0.05 < p_value < 0.1 and re.search(rf"2\.94\* \(\S+\) \({p_value:.3f}\)", text)
