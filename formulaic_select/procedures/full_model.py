@@ -9,8 +9,9 @@ from ..families import Family
 from ..formula.design.spec import Spec
 from .procedure import likelihood_of, passes_through_rows
 
-# Up to this many columns, a search goes through separated models as R's does.
-MOST_SEPARATING_COLUMNS = 40
+# Up to this many columns, a search goes through separated models as R's does. With the 30
+# of the Wisconsin breast cancer data, that took most of a minute and explained 0.44 against 0.77.
+MOST_SEPARATING_COLUMNS = 20
 
 
 def no_full_model(design: Design) -> str:

@@ -4,8 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-import numpy as np
-
 from ..arrays import Floats, Ints
 from ..data.rows import Rows
 from ..data.source import Data
@@ -51,17 +49,6 @@ class Procedure(ABC):
         )
 
 
-def no_full_model(spec: Spec, data: Data) -> str:
-    """Why the full model cannot estimate the noise, or nothing if it can."""
-    if not passes_through_rows(spec, data, spec.all_terms):
-        return ""
-    rows = "rows" if data.distinct == data.count else "distinct rows"
-    return (
-        f"its {spec.width:,} columns leave no residual degree of freedom in "
-        f"{data.distinct:,} {rows}"
-    )
-
-
 def passes_through_rows(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
     layout = spec.layout
     columns = layout.columns(terms)
@@ -90,22 +77,3 @@ def likelihood_of(rows: Rows, family: Family, intercept: bool) -> Likelihood:
 def linear_predictor(model: Model, rows: Rows) -> Floats:
     """Without the offset."""
     return model.intercept + rows.x @ model.slopes
-
-
-def mean_deviances(family: Family, intercepts: Floats, slopes: Floats, data: Data) -> Floats:
-    """The weighted mean deviance, which for least squares is the MSE, of each column of slopes."""
-    if family.is_least_squares:
-        summary = data.summary
-        about_mean = summary.root[:, -1:] - summary.root[:, :-1] @ slopes
-        at_mean = summary.mean[-1] - intercepts - summary.mean[:-1] @ slopes
-        return np.sum(about_mean**2, axis=0) / summary.weight + at_mean**2
-    rows, weights = data.rows, data.rows.weights_or_ones
-    eta = intercepts + rows.x @ slopes
-    if rows.offset is not None:
-        eta += rows.offset[:, None]
-    return weights @ family.deviances(rows.y[:, None], eta) / weights.sum()
-
-
-def total_deviance(family: Family, model: Model, data: Data) -> float:
-    means = mean_deviances(family, np.array([model.intercept]), model.slopes[:, None], data)
-    return float(means[0] * data.summary.weight)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, positions_by_label
+from ..arrays import Floats, Ints, Mask
 from ..data.source import Data
 from ..families import Family
 from ..formula.design.layout import Layout
@@ -89,15 +89,14 @@ def _own_axes(problem: Problem, layout: Layout, keep: Mask) -> tuple[Floats, Int
     counts = (lengths > problem.tolerances) & ~keep[owners]
     axes = problem.columns.T / np.where(counts, lengths, np.inf)[:, None]
     inner, outer = layout.margins
-    margins_of = positions_by_label(outer, len(keep))
     for term in (term for term in layout.compound if not keep[term]):
-        terms = [*inner[margins_of[term]], term]
+        terms = [*inner[outer == term], term]
         columns = np.concatenate([np.arange(*layout.bounds[t : t + 2]) for t in terms])
         found, sources = extend(axes[:0], problem.columns, columns, problem.tolerances)
         is_own = owners[sources] == term
         counts[layout.bounds[term] : layout.bounds[term + 1]] = False
         axes[sources[is_own]], counts[sources[is_own]] = found[is_own], True
-    return axes[counts], owners[counts]
+    return (axes, owners) if counts.all() else (axes[counts], owners[counts])
 
 
 def _ridge(axes: Floats, target: Floats, penalty: float) -> Floats:

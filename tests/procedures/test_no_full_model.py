@@ -49,7 +49,7 @@ def test_an_interactions_empty_cells_leave_the_full_model_standing():
 
 
 @pytest.mark.parametrize(
-    ("columns", "flipped", "exists"), [(50, 0, False), (30, 0, True), (50, 90, True)]
+    ("columns", "flipped", "exists"), [(30, 0, False), (20, 0, True), (30, 90, True)]
 )
 def test_only_many_columns_that_separate_every_row_are_no_full_model(columns, flipped, exists):
     data = simulated(0, 300, np.zeros(columns))
