@@ -1,13 +1,14 @@
 """Which rows are copies.
 
-Rows that are identical in the formula's columns are copies if there are many of them, and far more
-than chance explains. Chance shows itself in near misses: rows that match in all but one column.
+Rows that are identical in the formula's columns are copies if there are many of them, and more than
+chance explains. Chance shows itself in near misses: rows that match another in all but one column,
+and in that column have a value which recurs too.
 Where the columns are many for the rows, a model can learn a single copy by heart, so one pair is
 enough, and it need only be nearly identical.
 """
 
 import numpy as np
-from scipy import sparse, spatial, special
+from scipy import sparse, spatial
 
 from ..arrays import Floats, Ints, Mask
 from .labels import first_rows, numbered, row_hashes
@@ -15,7 +16,7 @@ from .labels import first_rows, numbered, row_hashes
 # Many: this share of the rows repeat another. Fewer shrink a standard error by about 5% at most.
 # And so many different rows are repeated, since a few may be piles: zeros, or censored times.
 LEAST_SHARE, FEWEST_REPEATED = 0.05, 10
-BEYOND_CHANCE = 10  # times the matches that the near misses explain
+BEYOND_CHANCE = 3  # times the near misses
 TRIED_COLUMNS = 10  # for near misses
 FEWEST_FOR_DIVISOR = 24  # different rows, whose counts then hardly ever share a divisor by chance
 FEW_ROWS_PER_COLUMN = 20
@@ -41,7 +42,7 @@ def find_copies(x: Floats, y: Floats, identical: Ints) -> Ints:
         labels = identical
     if is_wide(x):
         kin, is_copied = _near_copies(table, counts)
-        if is_copied.any() and len(set(kin[is_copied])) > BEYOND_CHANCE * _by_chance(table, -1):
+        if is_copied.any() and len(set(kin[is_copied])) > BEYOND_CHANCE * _near_misses(table, -1):
             labels = numbered(np.where(is_copied[identical], -1 - kin[identical], labels))
     return labels
 
@@ -56,7 +57,7 @@ def repeat_beyond_chance(table: Floats, counts: Ints, sampled: float = 1.0) -> b
     repeated, width = int(np.count_nonzero(counts > 1)), table.shape[1]
     tried = range(width - 1, -1, -1 - max(width - 2, 0) // TRIED_COLUMNS)
     return repeated >= FEWEST_REPEATED and all(
-        repeated * sampled > BEYOND_CHANCE * _by_chance(table, column) for column in tried
+        repeated * sampled > BEYOND_CHANCE * _near_misses(table, column) for column in tried
     )
 
 
@@ -69,17 +70,14 @@ def _entries(identical: Ints, times: int) -> Ints:
     return numbered(np.argsort(np.argsort(identical, kind="stable")) // times)
 
 
-def _by_chance(table: Floats, column: int) -> float:
-    """The matches to expect, if rows that agree elsewhere tie in this column as any two do."""
-    near_misses = _pairs(row_hashes(np.delete(table, column, axis=1)))
-    ties = _pairs(table[:, column])
-    odds = ties / max(special.comb(len(table), 2) - ties, 1)
-    return near_misses * odds
+def _near_misses(table: Floats, column: int) -> int:
+    others = row_hashes(np.delete(table, column, axis=1))
+    return int(np.count_nonzero(_recurs(others) & _recurs(table[:, column])))
 
 
-def _pairs(values: np.ndarray) -> float:
-    counts = np.bincount(numbered(values))
-    return float(counts @ (counts - 1)) / 2
+def _recurs(values: np.ndarray) -> Mask:
+    labels = numbered(values)
+    return np.bincount(labels)[labels] > 1
 
 
 def _near_copies(table: Floats, counts: Ints) -> tuple[Ints, Mask]:

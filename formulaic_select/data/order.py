@@ -16,7 +16,7 @@ from ..arrays import Floats, Ints, Mask
 
 FEWEST_ROWS = 20
 # A lag-1 correlation is clear past this value, and past this many of its standard errors.
-ALIKE, BEYOND_CHANCE = 0.4, 3.5
+ALIKE, BEYOND_CHANCE = 0.3, 3.5
 SAMPLED_CELLS, FEWEST_PAIRS = 2**18, 500  # from which the columns' correlations are taken
 # A response is sorted if it changes fewer times than this, or this share of its steps go one way.
 FEWEST_CHANGES, ONE_WAY = 10, 0.9

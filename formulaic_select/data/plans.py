@@ -55,6 +55,11 @@ class GivenSplits(Scheme):
     source: str
     splitter: Splitter | None = None
 
+    @property
+    def goes_forward(self) -> bool:
+        """Whether each split validates on later rows than it trains on."""
+        return all(train.max() < test.min() for train, test in self.pairs)
+
     def count(self, units: Ints) -> int:
         return len(self.pairs)
 
@@ -68,7 +73,7 @@ class GivenSplits(Scheme):
         if self.splitter is not None:
             with suppress(FormulaicSelectError):  # a training set may be too small for it
                 return _from_splitter(self.splitter, rows)
-        if len(self.pairs) > 1 and all(train.max() < test.min() for train, test in self.pairs):
+        if len(self.pairs) > 1 and self.goes_forward:
             return _in_time_order(rows.units)
         return super().within(rows, positions)
 

@@ -47,9 +47,10 @@ class Dependence:
         identical = identical_rows(x, y)
         copies = find_copies(x, y, identical)
         originals = first_rows(copies)
-        # A run of identical rows is a table's count written out, and no sign of order.
-        is_new = np.append(True, np.diff(identical[originals]) != 0)
-        if not (order := examine_order(x, y, originals[is_new], residuals)):
+        runs = originals[np.append(True, np.diff(identical[originals]) != 0)]
+        # A table's counts, written out, are runs of identical rows, and no sign of order.
+        is_table = len(runs) <= 2 * (identical.max() + 1)
+        if not (order := examine_order(x, y, runs if is_table else originals, residuals)):
             return cls.of_copies(copies)
         # A copy joins the block of its original.
         blocks = copies * _block_count(len(originals), order) // len(originals)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..data.design import Design
-from ..data.plans import BlockFolds
-from ..errors import counted
+from ..data.plans import BlockFolds, GivenSplits
+from ..errors import counted, listed
 
 ENOUGH_GROUPS, ENOUGH_ROWS_OF_TRIALS = 10, 20
 
@@ -30,22 +30,21 @@ def _order(design: Design, vcov: str | None) -> str:
     if not (design.is_in_memory and (order := design.rows.dependence.order)):
         return ""
     seen = f"Neighbouring rows are alike (residual correlation {min(order.correlation, 0.99):.2f})"
-    if order.is_near_random_walk:
-        stars = "the stars cannot be trusted" if vcov == "ordinary" else "there are no stars"
-        return (
-            f"{seen}, as in a random walk, so {stars} and folds are too kind: fit data.diff(), "
-            "with cv=TimeSeriesSplit(). For a panel name groups=, and shuffle rows that are only "
-            "sorted."
-        )
-    unheeded = []
-    if vcov == "ordinary":
-        unheeded.append("ordinary errors are too small")
-    if design.scheme and not isinstance(design.scheme, BlockFolds):
-        unheeded.append("a cv that parts neighbours is too kind")
-    effect = " and ".join(unheeded) or "errors and folds go by blocks of rows"
+    is_walk, is_ordinary, scheme = order.is_near_random_walk, vcov == "ordinary", design.scheme
+    if is_walk:
+        seen += ", as in a random walk"
+        effects = ["the stars cannot be trusted" if is_ordinary else "there are no stars"]
+    else:
+        effects = ["ordinary errors are too small" if is_ordinary else "errors go by blocks"]
+    for_series = ["fit data.diff()"] if is_walk else []
+    if not (isinstance(scheme, GivenSplits) and scheme.goes_forward):
+        for_series.append("use cv=TimeSeriesSplit()")
+        is_fair = not is_walk and (scheme is None or isinstance(scheme, BlockFolds))
+        effects.append("folds keep blocks whole" if is_fair else "the folds may be too kind")
+    series = f" for a series, {listed(for_series)};" if for_series else ""
     return (
-        f"{seen}, so {effect}: for a panel, name groups=, and to predict later rows, use "
-        "cv=TimeSeriesSplit()."
+        f"{seen}, so {listed(effects)}: for a panel, name groups=;{series} if the order means "
+        "nothing, pass groups=range(len(data))."
     )
 
 
@@ -81,5 +80,6 @@ def _copies(design: Design) -> str:
         seen += " and count"
     return (
         f"{seen} in the coefficients but not as new evidence in splits, robust errors or "
-        f"learnability: if that is a mistake in the data, drop {them}."
+        f"learnability: drop {them} if that is a mistake, or pass groups=range(len(data)) if all "
+        "rows are separate cases."
     )

@@ -42,6 +42,12 @@ def replicates(random, cells, repeats, noise, decimals):
     return np.c_[x, random.normal(5 * x[:, 0], noise).round(decimals)]
 
 
+def heaped_prices(random):
+    size = random.integers(20, 200, 5000)
+    rate = random.choice(random.lognormal(3, 0.3, 40).round(1), 5000)
+    return np.log(np.c_[size, (size * rate).round()])
+
+
 WIDE = {
     "Gaussian": lambda r: r.normal(size=(60, 201)),
     "a few rows a column": lambda r: r.normal(size=(60, 21)),
@@ -73,6 +79,7 @@ BY_CHANCE = {
     "timestamps": lambda r: np.c_[1.7e18 + 1e9 * np.arange(500), r.integers(2, size=500)],
     "a wild value": lambda r: np.c_[np.r_[1e12, r.normal(size=199)], r.integers(2, size=200)],
     "a response that a column decides": lambda r: r.integers(3, size=(400, 4))[:, [0, 1, 2, 3, 3]],
+    "prices that heap for each size": heaped_prices,
     "a rare event": lambda r: np.c_[r.integers(6, size=(5000, 4)), r.random(5000) < 0.005],
     "mixed units": lambda r: r.normal(size=(400, 4)) * r.choice([1, 1e8], (400, 1)),
     "a curve": lambda r: r.uniform(1, 2, (200, 1)) ** np.arange(1, 14),

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import lfilter
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, TimeSeriesSplit
 
 import formulaic_select as fs
 from formulaic_select.loading import build_design
@@ -70,6 +70,21 @@ def test_a_random_walk_is_pointed_to_differences():
     assert "diff()" in fs.ols("y ~ .", data).checks["order"]
     assert "cannot be trusted" in fs.ols("y ~ .", data, vcov="ordinary").checks["order"]
     assert verdict(data.diff()) == "rows" and verdict(data, groups=range(200)) == "groups"
+
+
+@pytest.mark.parametrize("correlation", [0.7, 1])
+def test_a_time_splitter_is_not_advised_to_one_who_gave_it(correlation):
+    data, schemes = series(0, correlation=correlation), (TimeSeriesSplit(), fs.KFold(3))
+    forward, mixed = (fs.compare("y ~ .", data, cv=cv).checks["order"] for cv in schemes)
+    assert "too kind" not in forward and "TimeSeriesSplit" not in forward
+    assert "too kind" in mixed and "TimeSeriesSplit" in mixed
+
+
+def test_a_short_panel_of_two_classes_is_in_order():
+    random, person = np.random.default_rng(0), np.arange(2000) // 4
+    proneness = 3 * random.normal(size=500)[person]
+    data = pd.DataFrame({"y": proneness > random.logistic(size=2000), "smokes": person < 200})
+    assert verdict(data, family="binomial") == "blocks"
 
 
 def test_a_strong_independent_predictor_does_not_hide_a_series():
