@@ -1,10 +1,11 @@
-"""Our time beside the peers', on the same data in the same run: docs/performance.md's figures."""
+"""Our time beside the peers', on the same data in the same run: docs/methods/performance.md."""
 
 import argparse
 import os
 import platform
 import shutil
 import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -28,13 +29,23 @@ def in_r(task, data, formula=""):
     if not shutil.which("Rscript"):
         print(f"Skipped R's {task}: Rscript is not installed.")
         return None
+    return apart(["Rscript", Path(__file__).with_name("peers.R")], task, data, formula)
+
+
+def in_python(task, data):
+    """The same for peers.py, in the Python that the variable PEERS_PYTHON names."""
+    python = os.environ.get("PEERS_PYTHON", sys.executable)
+    return apart([python, Path(__file__).with_name("peers.py")], task, data)
+
+
+def apart(program, task, data, formula=""):
     with tempfile.TemporaryDirectory() as folder:
         data.to_csv(path := Path(folder) / "data.csv", index=False)
-        command = ["Rscript", Path(__file__).with_name("peers.R"), task, path, formula]
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": ""}
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        command = [*program, task, path, formula]
         run = subprocess.run(command, capture_output=True, text=True, env=environment)
     if run.returncode:
-        print(f"Skipped R's {task}: {run.stderr.strip()}")
+        print(f"Skipped the peer's {task}: {run.stderr.strip()}")
         return None
     seconds, *answer = run.stdout.split()
     return float(seconds), answer
@@ -138,10 +149,29 @@ def on_ames():
         yield race("backward, BIC, Ames, factors and interactions", ours, "R step()", peer[0], same)
 
 
-def logistic():
+def two_classes():
     data = simulated(5_000, 50)
     chances = special.expit(0.3 * data.iloc[:, :10].sum(axis=1))
-    data["y"] = 1 * (np.random.default_rng(1).random(len(data)) < chances)
+    return data.assign(y=1 * (np.random.default_rng(1).random(len(data)) < chances))
+
+
+def against_python_peers():
+    data, large, binomial = two_classes(), simulated(10_000, 100), {"family": "binomial"}
+    races = {
+        "logistic_lasso": ("adelie", data, partial(fs.lasso, cv=10, **binomial)),
+        "logistic_search": ("abess", data, partial(fs.forward, criterion="bic", **binomial)),
+        "logistic_ridge": ("glum", data, partial(fs.ridge, cv=10, **binomial)),
+        "lasso": ("adelie", large, partial(fs.lasso, cv=10)),
+    }
+    for task, (name, own, fit) in races.items():
+        ours, _ = timed(partial(fit, "y ~ .", own))
+        if peer := in_python(task, own):
+            work = f"{task.replace('_', ' ')}, {len(own):,} × {own.shape[1] - 1}"
+            yield race(work, ours, name, peer[0], "")
+
+
+def logistic():
+    data = two_classes()
     options = {"family": "binomial", "criterion": "bic"}
     ours, found = timed(lambda: fs.backward("y ~ .", data, **options))
     whole, _ = timed(lambda: str(fs.compare("y ~ .", data, **options)))
@@ -175,6 +205,7 @@ RACES = {
     "ames": on_ames,
     "logistic": logistic,
     "yardsticks": yardsticks,
+    "python": against_python_peers,
 }
 
 
