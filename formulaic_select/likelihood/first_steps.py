@@ -62,7 +62,7 @@ class FirstSteps:
         optimum = self.optimum
         coordinates = optimum.likelihood.products(self.axes, eta)
         coordinates -= self._lost([block], coordinates)[0] @ self.whitening
-        normals = np.linalg.qr(optimum.coefficient_map[1 + block].T)[0]
+        normals = self._normals([block[0]]).T if len(block) == 1 else self._block_normals(block)
         coordinates -= normals @ (coordinates @ normals)  # what rounding error left
         return optimum.loss.offset + coordinates @ self.axes
 
@@ -76,16 +76,24 @@ class FirstSteps:
 
     def _lost(self, blocks: Sequence[Ints], coordinates: Floats) -> Floats:
         """What each drop takes off these coordinates, on axes whose Hessian is the identity."""
-        normals = self.optimum.coefficient_map[[1 + block[0] for block in blocks]]
-        normals /= max_norm(normals)[:, None]  # the columns' units could overflow
+        normals = self._normals([block[0] for block in blocks])
         directions = normals @ self.whitening.T
         lost = directions * (normals @ coordinates / dot(directions, directions))[:, None]
         for place, block in enumerate(blocks):
             if len(block) > 1:
-                normals, _ = np.linalg.qr(self.optimum.coefficient_map[1 + block].T)
+                normals = self._block_normals(block)
                 directions, triangle = np.linalg.qr(self.whitening @ normals)
                 lost[place] = directions @ np.linalg.solve(triangle.T, coordinates @ normals)
         return lost
+
+    def _normals(self, places: list[int]) -> Floats:
+        """For each place in the basis, the unit vector that is its slope's direction."""
+        normals = self.optimum.coefficient_map[1:][places]
+        normals /= max_norm(normals)[:, None]  # the columns' units could overflow
+        return normals / np.sqrt(dot(normals, normals))[:, None]
+
+    def _block_normals(self, block: Ints) -> Floats:
+        return np.linalg.qr(self._normals(block.tolist()).T)[0]
 
     def _strain(self, shift: Floats) -> tuple[Strain, Mask]:
         """And whether each step was shaped by the false curvatures."""

@@ -97,16 +97,12 @@ def minimize(
             counted = loss.counted(scores, curvatures, deviance)
             felt = damping + squares.sum(axis=1, where=~loss.counted(0.0, curvatures, deviance))
             most = greatest_fall(fall, Strain.of(loss.family, eta, shift, squares, counted))
-            going &= referee(
-                active, deviance, np.where(felt > FELT * tolerance, 0, deviance - most)
-            )
+            least = np.where(felt > FELT * tolerance, 0, deviance - most)
+            going &= referee(active, deviance, least)
         if not going.all():
             taken = is_safe[:, None]
-            _record(
-                found,
-                active,
-                Point(coordinates + taken * step, eta + taken * shift, deviance - fall),
-            )
+            last = Point(coordinates + taken * step, eta + taken * shift, deviance - fall)
+            _record(found, active, last)
         if not going.any():
             break
         if (wild := going & (modest_share(eta, length) < 1)).any():

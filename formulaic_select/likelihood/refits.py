@@ -42,6 +42,8 @@ class Refits:
         self._fits: dict[int, tuple[Floats, float, bool]] = {}
         self._spans: dict[int, Span] = {}
         self._least: Floats = np.zeros(len(self.rank))  # that each move's deviance can be
+        known = [optimum.least_without.get(start, 0.0) for start in drops[0].tolist()]
+        self._least[: self.drop_count] = known
         self._shifts: dict[int, Floats] = {}  # as an optimum's
 
     @np.errstate(under="ignore")
@@ -63,18 +65,17 @@ class Refits:
             return could_win(moves[places])
 
         waiting: Ints = np.flatnonzero(self._change)
-        if not len(waiting):
+        if not (len(waiting) and len(waiting := waiting[could_win(waiting)])):
             return found
-        estimates, self._least = self._forecast()
-        waiting = waiting[np.argsort(costs(estimates[waiting], self.rank[waiting]), kind="stable")]
+        estimates = self._forecast(waiting)[waiting]
+        waiting = waiting[np.argsort(costs(estimates, self.rank[waiting]), kind="stable")]
         while len(waiting) and len(waiting := waiting[could_win(waiting)]):
             is_favourite = not self._shifts  # it goes alone and to the end, to set the bar
             moves, waiting = self._next_batch(waiting, 1 if is_favourite else self._batch_size)
             reached = self._fit(moves, None if is_favourite else partial(referee, moves))
-            for move in moves.tolist():
-                self._shifts[int(self.starts[move])] = self._fits[move][0] - optimum.eta
-            best = min(best, costs(reached, self.rank[moves]).min())
+            best = min(best, costs(np.maximum(reached, self._least[moves]), self.rank[moves]).min())
             for move, deviance, wins in zip(moves.tolist(), reached, could_win(moves), strict=True):
+                self._shifts[int(self.starts[move])] = self._fits[move][0] - optimum.eta
                 if wins:
                     found[move] = deviance
                 else:
@@ -141,40 +142,40 @@ class Refits:
             columns[place] = self._span(moves[place]).basis[-rank:]  # the others are aliased
         return self.likelihood.directions[columns]
 
-    def _members(self, move: int) -> Ints:
-        """The places in the basis of the columns that a move drops."""
+    def _members(self, drops: Ints) -> list[Ints]:
+        """The places in the basis of the columns that each takes away."""
         basis = self.optimum.basis
-        return ((self.starts[move] <= basis) & (basis < self.stops[move])).nonzero()[0]
+        is_inside = (self.starts[drops, None] <= basis) & (basis < self.stops[drops, None])
+        return [own.nonzero()[0] for own in is_inside]
 
-    def _additions(self) -> Iterator[Ints]:
-        """In batches of one rank."""
-        for rank in set(self._change[self._change > 0].tolist()):
-            moves = np.flatnonzero(self._change == rank)
+    def _in_batches(self, additions: Ints) -> Iterator[Ints]:
+        """Each of one rank."""
+        for rank in set(self._change[additions].tolist()):
+            moves = additions[self._change[additions] == rank]
             size = max(FEWEST_FORECAST, BATCH_CELLS // len(self.optimum.eta)) // rank + 1
             yield from (moves[start : start + size] for start in range(0, len(moves), size))
 
-    def _forecast(self) -> tuple[Floats, Floats]:
-        """Each move's deviance by the approximation, and the least that it can really be."""
-        optimum, first = self.optimum, self._first
+    def _forecast(self, moves: Ints) -> Floats:
+        """Bound these moves by their first steps, and estimate the deviance after each."""
+        optimum, first, drops = self.optimum, self._first, moves[moves < self.drop_count]
         estimates, least = np.full((2, len(self.rank)), optimum.deviance)
-        for moves in self._additions():
-            steps = first.adding(self._new_axes(moves))
-            estimates[moves] -= steps.promise
-            least[moves] -= first.greatest_falls(steps)
-        if len(drops := np.flatnonzero(self._change < 0)):
-            blocks = list(map(self._members, drops))
+        for batch in self._in_batches(moves[moves >= self.drop_count]):
+            steps = first.adding(self._new_axes(batch))
+            estimates[batch] -= steps.promise
+            least[batch] -= first.greatest_falls(steps)
+        if len(drops):
+            blocks = self._members(drops)
             steps = first.dropping(blocks)
             # Where aliased columns will stand in for part of a block, the step overstates the loss.
             steps.promise[list(map(len, blocks)) != -self._change[drops]] = 0.0
             estimates[drops] += steps.promise
             least[drops] += first.least_rises(steps)
-        least = np.maximum(least, 0) * optimum.converged
-        known = [optimum.least_without.get(start, 0.0) for start in self.starts[drops].tolist()]
-        least[drops] = np.maximum(least[drops], known)
+        if optimum.converged:
+            self._raise_least(moves, least[moves])
         for move in drops:  # the approximation knows nothing of a column that separates
             if (shift := optimum.shifts.get(self.starts[move])) is not None:
                 estimates[move] = optimum.loss.deviance(optimum.eta + shift)
-        return np.maximum(estimates, least), least
+        return np.maximum(estimates, self._least)
 
     def _raise_least(self, moves: Ints, least: Floats) -> None:
         self._least[moves] = np.maximum(self._least[moves], least)
@@ -182,8 +183,8 @@ class Refits:
     def _start_smaller(self, moves: Ints) -> tuple[Floats, Floats]:
         """The columns after each drop, and its first guess."""
         optimum, bases, guesses = self.optimum, [], []
-        for move in moves.tolist():
-            members, shift = self._members(move), optimum.shifts.get(self.starts[move], 0.0)
+        for move, members in zip(moves.tolist(), self._members(moves), strict=True):
+            shift = optimum.shifts.get(self.starts[move], 0.0)
             guesses.append(self._first.without(members, optimum.eta + shift))
             others = np.delete(optimum.basis, members)
             bases.append(self._span(move).basis if len(optimum.aliased) else others)

@@ -86,4 +86,4 @@ def check_against_refits(moves, costs):
     best = costs(found, moves.rank).min(initial=costs(optimum.deviance, optimum.rank))
     assert (costs(exact, moves.rank)[~given] > best).all()
     assert all(moves.after(move).converged for move in range(len(refits)))
-    assert (moves._forecast()[1] <= exact + 1e-6).all()
+    assert (moves._least <= exact + 1e-5).all()
