@@ -28,12 +28,10 @@ def aliasing_between_terms(regression: Regression) -> Aliasing:
         frozenset([owners[column], *owners[own]])
         for column, own in zip(aliased, is_in_mix[int(solution.intercept) :].T, strict=True)
     ]
-    is_between = [len(terms) > 1 for terms in involved]
+    is_between = np.array([len(terms) > 1 for terms in involved])
     names = regression.design.spec.layout.names
     sets = sorted(sorted(terms) for terms in set(involved) if len(terms) > 1)
-    return Aliasing(
-        is_in_mix[:, is_between].any(axis=1), [tuple(names[t] for t in terms) for terms in sets]
-    )
+    return Aliasing(is_in_mix @ is_between, [tuple(names[t] for t in terms) for terms in sets])
 
 
 def needed_for(solution: Solution, aliased: Ints) -> Mask:

@@ -75,8 +75,9 @@ def test_the_response_in_other_units_is_a_leak_and_leaves_no_stars(clean, conver
 
 
 def test_classes_that_are_cut_from_a_column_are_a_leak(clean):
-    assert checks(clean.assign(y=clean.x1 < 0.2))["leak"].startswith("x1 alone decides y")
-    assert "leak" not in checks(clean.assign(y=clean.x1 > 1.5))
+    even, uneven = (clean.assign(y=clean.x1 > cut) for cut in (0.2, 1.5))
+    assert checks(even, family="binomial")["leak"].startswith("x1 alone decides y")
+    assert "leak" not in checks(uneven, family="binomial")
 
 
 def test_pairs_are_no_rare_levels(clean):
