@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .errors import FormulaicSelectError
 
-MOST_BYTES = 21e9
+MOST_BYTES = 28e9
 MOST_COLUMNS = 2_000_000
 MOST_BASIS_COLUMNS = 1000  # of one spline or polynomial
 MOST_LEVELS = 10_000
