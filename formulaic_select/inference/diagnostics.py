@@ -21,8 +21,11 @@ FEWEST_SMOOTHED, MOST_SMOOTHED = 6, 5000
 def row_measures(regression: Regression, names: Sequence[str]) -> pd.DataFrame:
     """In closed form: statsmodels refits once a row for these, and ignores weights."""
     working = regression.working.source.in_memory("A table of one value a row")
-    q, pearson = Hat.of(regression.solution, regression.coding).rows(working)
-    rows, leverage = regression.design.rows, np.minimum(column_squares(q.T), 1.0)
+    hat = Hat.of(regression.solution, regression.coding)
+    # Q is as large as the design, so it is made a stretch at a time.
+    parts = [(column_squares(q.T), own) for q, own in map(hat.rows, working.stretches())]
+    leverage, pearson = np.hstack(parts)
+    rows, leverage = regression.design.rows, np.minimum(leverage, 1.0)
     slack = np.where(leverage < 1 - NO_SLACK, 1 - leverage, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         if isinstance(regression, MaximumLikelihood):

@@ -10,7 +10,7 @@ Signs cannot show much where a few units hold all the signal. There the F test d
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +32,7 @@ FLIPS, FLIPS_AT_ONCE = 2000, 250
 # Units are pooled, and a pool flips as one. More pools than this add time, and hardly any power.
 POOLS = 128
 FEWEST_UNITS = 6  # the signs of five cannot be rarer than one in twenty
+SAME_SURPRISE = 1e-4  # in standard deviations over the flips
 F_TEST_SHARE = 0.5  # it mostly rejects where the signs do too, so it adds little to their error
 
 PValue = Callable[[], float]
@@ -41,29 +42,37 @@ def ask_signal(design: Design, kept: tuple[int, ...] = (), vcov: str = "robust")
     """Calling the answer reads the rows. It gives NaN where they can support no claim."""
     units = design.source.unit_count
     if design.is_near_random_walk or units < FEWEST_UNITS:
-        return _no_claim
+        return _Answer()
     # Ordinary errors would find signal in what a unit's rows share, and in overdispersion.
     can_be_ordinary = units == design.count and design.family.is_least_squares
     null = Regression.of(design, kept, vcov if can_be_ordinary else "robust")
     # Columns that span a constant are no signal for fitting the mean.
     fit = Solution(null.coding.summary(null.working.summary), design.has_constant)
     if not fit.variance > 0:
-        return _no_claim
+        return _Answer()
     if no_full_model(design):
-        return _ask_flips(null, fit, None)
+        return _Answer(_ask_flips(null, fit, None))
     if null.working.full.rank == fit.rank:
-        return _no_claim
+        return _Answer()
     if null.vcov == "ordinary":
         return _ask_f_test(null, fit)
-    return partial(_either, _ask_flips(null, fit, null.working.full), _ask_f_test(null, fit))
+    return _Answer(_ask_flips(null, fit, null.working.full), _ask_f_test(null, fit))
 
 
-def _no_claim() -> float:
-    return np.nan
+@dataclass(frozen=True, eq=False)
+class _Answer:
+    """The least of the p-values that were asked for. A report reads it many times."""
 
+    flips: PValue | None = None
+    f_test: PValue | None = None
 
-def _either(flips: PValue, f_test: PValue) -> float:
-    return float(np.fmin(flips(), f_test() / F_TEST_SHARE))
+    def __call__(self) -> float:
+        return self._p_value
+
+    @cached_property
+    def _p_value(self) -> float:
+        flips, f_test = (test() if test else np.nan for test in (self.flips, self.f_test))
+        return float(np.fmin(flips, f_test / F_TEST_SHARE))
 
 
 def _ask_f_test(null: Regression, fit: Solution) -> PValue:
@@ -137,7 +146,7 @@ def _flip_test(
         sizes = np.vstack([sizes, np.linalg.norm(signs @ whitened, axis=1)])
     spreads = np.maximum(sizes.std(axis=1, keepdims=True), np.finfo(float).tiny)
     surprise = ((sizes - sizes.mean(axis=1, keepdims=True)) / spreads).max(axis=0)
-    return float(np.mean(surprise >= surprise[0] - 1e-9))
+    return float(np.mean(surprise >= surprise[0] - SAME_SURPRISE))
 
 
 def _signs(pools: _Pools, seed: int) -> Floats:
@@ -151,5 +160,6 @@ def _signs(pools: _Pools, seed: int) -> Floats:
 
 def _sizes(signs: Floats, scores: Floats) -> Floats:
     """Each flip's total: its length finds many weak columns, and its largest entry one strong."""
+    signs, scores = signs.astype(np.float32), scores.astype(np.float32)  # for speed
     totals = (own @ scores for own in np.split(signs, FLIPS // FLIPS_AT_ONCE))
     return np.hstack([[np.linalg.norm(own, axis=1), np.abs(own).max(axis=1)] for own in totals])
