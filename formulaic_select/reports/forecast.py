@@ -11,7 +11,7 @@ SIGNAL_LEVEL = 0.05
 
 
 def forecast_verdict(lineup: Lineup, style: Style) -> str:
-    if (forecast := lineup.forecast) is None:
+    if (forecast := worth_showing(lineup, style)) is None:
         return ""
     if not lineup.design.has_constant:
         return (
@@ -46,6 +46,14 @@ def forecast_verdict(lineup: Lineup, style: Style) -> str:
     # A model of the user's own may lack terms, which no number of rows would make up for.
     more = "More rows" if lineup.can_use_every_term else "More rows and terms"
     return f"{more} would add at most {most} to {measure}, which is now {style.share(now)}."
+
+
+def worth_showing(lineup: Lineup, style: Style) -> Forecast | None:
+    """Uneven weights are a finding in themselves."""
+    forecast = lineup.forecast
+    if forecast and forecast.ceiling.says_nothing and lineup.validation.weighs_rows_alike:
+        return forecast if quotes_gain(lineup, style) else None
+    return forecast
 
 
 def quotes_gain(lineup: Lineup, style: Style) -> bool:

@@ -19,12 +19,19 @@ from ..render import plots
 from ..render.document import Number, Section, Table
 from ..render.style import Style, whole
 from .ceiling import full_section, one_row, share_range
-from .forecast import MEASURES, MODELS, QUOTED_MULTIPLE, SIGNAL_LEVEL, quotes_gain, unit_noun
+from .forecast import (
+    MEASURES,
+    MODELS,
+    QUOTED_MULTIPLE,
+    SIGNAL_LEVEL,
+    quotes_gain,
+    unit_noun,
+    worth_showing,
+)
 from .result import Result, Sections, derived
 from .words import SampleDescription
 
 MULTIPLES = (2, 5, 10)
-SAYS_NOTHING = 0.95  # an interval that spans this share of the possible scores
 
 
 class Learnability(Result):
@@ -185,12 +192,9 @@ class Learnability(Result):
 
 def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
     """The short form, for a comparison."""
-    if (forecast := lineup.forecast) is None:
+    if (forecast := worth_showing(lineup, style)) is None:
         return None
     ceiling, is_comparable = forecast.ceiling, lineup.validation.weighs_rows_alike
-    low, high = ceiling.interval
-    if is_comparable and high - low > SAYS_NOTHING * (1 - ceiling.baseline) and high == 1:
-        return None
     cells = {"Best cross-validated": style.share(forecast.reached)}
     if ceiling.metric == "accuracy":
         cells = {"Majority": style.share(ceiling.baseline), **cells}
@@ -199,7 +203,7 @@ def ceiling_section(lineup: Lineup, style: Style) -> Section | None:
         heading = f"Gain at {QUOTED_MULTIPLE}× the {unit_noun(forecast)}"
         cells[heading] = Number(f"{style.share(gain)} {share_range(lower, upper, style)}")
     cells["Ceiling" if ceiling.conclusive else "Rough ceiling"] = style.share(ceiling.estimate)
-    cells["95% interval"] = share_range(low, high, style)
+    cells["95% interval"] = share_range(*ceiling.interval, style)
     notes = [
         f"The ceiling is what the best {MODELS[ceiling.metric]} would reach on unlimited rows."
     ]

@@ -187,11 +187,11 @@ def test_a_lucky_score_keeps_the_gain_out_of_the_report_but_not_the_forecast():
     assert (table.gain.diff()[1:] > 0).all() and table.gain[300] > 0.005 and table.score[600] < 0.99
 
 
-def test_section_is_left_out_where_it_says_nothing():
+def test_section_and_sentence_are_left_out_where_they_say_nothing():
     data = simulated(0, 14, np.zeros(200))
     counts = simulated(0, 50, [1]).assign(y=lambda own: np.exp(own.y).round())
     for report in (
         fs.compare("y ~ .", data, models=["ridge"], cv=3),
         fs.compare("y ~ .", counts, models=["full"], family="poisson", cv=3),
     ):
-        assert "Learnability" not in str(report)
+        assert "Learnability" not in str(report) and not sentence(report)

@@ -20,6 +20,7 @@ from .methods import Estimator, from_components, from_rows
 FEWEST_ROWS = 10
 # An interval wider than this is no basis for a decision. Both are judgements.
 TOO_WIDE = {"r2": 0.5, "accuracy": 0.25}
+NEARLY_ALL_SCORES = 0.95
 DECIMALS = 3  # figures that agree this far are printed alike
 INDEPENDENT = {
     "rows": "complete rows",
@@ -94,6 +95,12 @@ class Ceiling:
         if not self.beats_baseline and most_skill > TOO_WIDE["r2"]:
             return False
         return high - low <= TOO_WIDE[self.metric]
+
+    @property
+    def says_nothing(self) -> bool:
+        """Whether the interval runs from no skill to no error."""
+        low, high = self.interval
+        return high - max(low, self.baseline) > NEARLY_ALL_SCORES * (1 - self.baseline)
 
     @property
     def assumes_gaussian_score(self) -> bool:
