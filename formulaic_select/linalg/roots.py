@@ -7,6 +7,8 @@ costs some tens of milliseconds.
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 from scipy.linalg import lapack
@@ -31,12 +33,8 @@ def triangular_factor(matrix: Floats) -> Floats:
 
 
 def cross_products(blocks: Iterator[Floats]) -> Floats:
-    """Of the blocks one above the other. Each may be a stack of matrices."""
-    first = next(blocks)
-    products = first.swapaxes(-1, -2) @ first
-    for block in blocks:
-        products += block.swapaxes(-1, -2) @ block
-    return products
+    """Of the blocks one above the other."""
+    return reduce(iadd, (block.T @ block for block in blocks))
 
 
 def stacked_factor(blocks: Iterable[Floats], width: int) -> Floats:

@@ -1,7 +1,5 @@
 """Whether there is a full model: to show, to measure noise and bias by, and to go backward from."""
 
-import numpy as np
-
 from ..data.design import Design
 from ..data.rows import Rows
 from ..data.source import Data
@@ -41,7 +39,7 @@ def are_too_many(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
     columns = layout.columns(terms)
     if data.has_more_rows_than(len(columns) + layout.intercept):
         return False
-    varying = np.count_nonzero(data.summary.varies[columns])
+    varying = int(data.summary.varies[columns].sum())
     return varying + layout.intercept >= data.distinct or passes_through_rows(spec, data, terms)
 
 

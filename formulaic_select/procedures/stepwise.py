@@ -62,14 +62,7 @@ class Stepwise(Procedure):
         search = self._search(data)
         run, last = search.run()
         model = self._model(data, search, last)
-        return Searched(
-            model.terms,
-            model.intercept,
-            model.slopes,
-            search,
-            run,
-            null_space=model.null_space,
-        )
+        return Searched(**vars(model), search=search, run=run)
 
     def by_size(self, data: Data) -> dict[int, Model]:
         if self.rules.direction == "stepwise":
@@ -87,9 +80,9 @@ class Stepwise(Procedure):
             rules = replace(rules, start=ridge_start(spec, self.family, data, rules.keep))
         scorer: Scorer[Any]
         if self.family.is_least_squares:
-            scorer = RssScorer.of(self.spec, criterion, data.summary)
+            scorer = RssScorer.of(spec, criterion, data.summary)
         else:
-            scorer = DevianceScorer.of(self.spec, self.family, criterion, data.rows)
+            scorer = DevianceScorer.of(spec, self.family, criterion, data.rows)
         return Search(rules, scorer, _folds(data) if criterion.needs_folds else None, from_ridge)
 
     def _model(self, data: Data, search: Search, state: State) -> Model:
