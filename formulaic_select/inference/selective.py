@@ -17,7 +17,7 @@ USUAL_LEVEL = 0.95
 # gives is measured in tests/benchmarks/large_searches.py.
 LOOKS_PER_COLUMN = 5
 # A scale allows for few degrees of freedom at the usual level only. So a p-value goes below this
-# only as far as the one that ignores the search does.
+# only as far as the one with its own degrees of freedom does.
 LEAST_SCALED_P = 0.01
 
 
@@ -76,9 +76,9 @@ class AfterSelection(Inference):
         se = np.where(self.holds_leak, np.nan, [own.se, full.se])
         return Errors(se, np.array([own.df, full.df]))
 
-    def _bounded(self, p_values: Floats) -> Floats:
+    def _bounded(self, p_values: Floats, looks: int = 1) -> Floats:
         naive, _, _ = t_tests(self.regression.coefficients, self.regression.errors, USUAL_LEVEL)
-        return np.clip(p_values, np.minimum(naive, LEAST_SCALED_P), 1.0)
+        return np.clip(looks * p_values, np.minimum(looks * naive, LEAST_SCALED_P), 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ class Bonferroni(AfterSelection):
         looks = LOOKS_PER_COLUMN * self.regression.design.spec.width
         p_values = 2 * special.stdtr(self._df, -np.abs(estimates) / self._scales(USUAL_LEVEL))
         margins = -special.stdtrit(self._df, (1 - level) / (2 * looks)) * self._scales(level)
-        return self._bounded(looks * p_values), estimates - margins, estimates + margins
+        return self._bounded(p_values, looks), estimates - margins, estimates + margins
 
     @cached_property
     def _own_errors(self) -> Errors:
