@@ -17,7 +17,7 @@ from ..arrays import Floats, Ints, Mask
 FEWEST_ROWS = 20
 # A lag-1 correlation is clear past this value, and past this many of its standard errors.
 ALIKE, BEYOND_CHANCE = 0.3, 3.5
-SAMPLED_CELLS, FEWEST_PAIRS = 2**18, 500  # from which the columns' correlations are taken
+MOST_PAIRS = 500  # of neighbours, which give a column's correlation to about 0.05
 # A response is sorted if it changes fewer times than this, or this share of its steps go one way.
 FEWEST_CHANGES, ONE_WAY = 10, 0.9
 # A series that only ever grows looks sorted too. It takes this correlation to tell it apart.
@@ -40,7 +40,7 @@ def examine_order(x: Floats, y: Floats, rows: Ints, fit: Callable[[], Floats]) -
         return None
     by_chance = BEYOND_CHANCE / np.sqrt(count)
     alike = max(ALIKE, by_chance)
-    pairs = np.arange(0, count - 1, 1 + count // max(SAMPLED_CELLS // width, FEWEST_PAIRS))
+    pairs = np.arange(0, count - 1, 1 + count // MOST_PAIRS)
     sample = x[rows[pairs]]
     columns = _correlation(sample, x[rows[pairs + 1]])
     if not (columns > alike).any():
