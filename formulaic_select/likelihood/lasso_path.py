@@ -18,11 +18,9 @@ from ..linalg.span import NO_COLUMNS
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
 from .penalized import ScaledColumns, follow
-from .quadratic import TINY, Quadratic
+from .quadratic import TINY, Quadratic, Recent
 
 ROUGHNESS, REACH = 1e-3, 0.15  # good enough to compare penalties by
-# A rough fit keeps a Hessian until some row's curvature has changed by this factor.
-STALE = 1.5
 SOON = 0.4  # a column whose gradient is this share of the penalty will enter soon
 
 
@@ -35,7 +33,7 @@ class WorkingSet:
         self.axes = np.empty((len(self.places), values.shape[1]))
         self.axes[: len(free)] = free
         values.take(chosen, axis=0, out=self.axes[len(free) :], mode="wrap")  # spares a copy
-        self._factored: tuple[Floats, Floats] | None = None
+        self._recent = Recent()
 
     def least_squares(self, curvatures: Floats, scores: Floats, tight: bool) -> Floats:
         """Columns, and last a target, whose regression is Newton's step.
@@ -44,7 +42,7 @@ class WorkingSet:
         """
         is_wide = len(self.axes) >= len(scores)
         if not (tight or is_wide):
-            lower = self._cholesky(curvatures)
+            lower = self._recent.near(Quadratic(self.axes, curvatures)).root
             return np.column_stack([lower.T, np.linalg.solve(lower, self.axes @ scores)])
         # Damping would share a slope out among aliased columns, of which a lasso should choose one.
         roots = np.sqrt(curvatures + TINY)
@@ -54,15 +52,6 @@ class WorkingSet:
             return np.vstack([basis.T @ rows, rows - basis @ (basis.T @ rows)])
         root = harmless_cholesky(rows.T @ rows, [rows])
         return triangular_factor(rows) if root is None else root
-
-    def _cholesky(self, curvatures: Floats) -> Floats:
-        if self._factored:
-            old, lower = self._factored
-            if ((old < STALE * curvatures) & (curvatures < STALE * old)).all():
-                return lower
-        lower = np.linalg.cholesky(Quadratic(self.axes, curvatures).hessian)
-        self._factored = curvatures, lower
-        return lower
 
 
 @dataclass(frozen=True, eq=False)

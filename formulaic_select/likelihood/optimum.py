@@ -17,7 +17,7 @@ from ..linalg.summarizing import summarize
 from ..linalg.summary import ROUNDING
 from .loss import Loss
 from .newton import maximize_likelihood
-from .quadratic import Quadratic
+from .quadratic import Quadratic, row_blocks
 
 
 class Likelihood:
@@ -69,12 +69,12 @@ class Likelihood:
         found, converged = maximize_likelihood(loss, axes[None], guess[None], fallback)
         return Optimum(self, span, found.eta[0], float(found.deviance[0]), bool(converged[0]))
 
-    def columns(self, chosen: Ints) -> Floats:
+    def columns(self, chosen: Ints, rows: slice = slice(None)) -> Floats:
         """One a row: the intercept's, then these, centred and at length one. It may be a stack."""
         first = np.full((*chosen.shape[:-1], int(self.intercept)), -1)
         if not chosen.size:  # spares the copy of them all
-            return np.full((*first.shape, len(self.x)), self.constant)
-        return self.directions[np.concatenate([first, chosen], axis=-1)]
+            return np.full((*first.shape, len(self.x[rows])), self.constant)
+        return self.directions[np.concatenate([first, chosen], axis=-1), rows]
 
     @cached_property
     def directions(self) -> Floats:
@@ -94,7 +94,11 @@ class Likelihood:
 
     def axes(self, span: Span) -> Floats:
         """They span the model, and are orthonormal under the weights. The intercept's is first."""
-        return self.loadings(span) @ self.columns(span.basis)
+        loadings = self.loadings(span)
+        axes = np.empty((len(loadings), len(self.x)))
+        for rows in row_blocks(*axes.shape):
+            np.matmul(loadings, self.columns(span.basis, rows), out=axes[:, rows])
+        return axes
 
     def loss_on(self, span: Span) -> Loss:
         """The loss, with a tolerance that allows for the rounding error in this model's axes."""

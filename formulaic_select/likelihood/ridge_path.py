@@ -16,23 +16,25 @@ from ..linalg.spectrum import Spectrum
 from .newton import Penalty, Point, minimize
 from .optimum import Likelihood
 from .penalized import ScaledColumns, follow
-from .quadratic import TINY, Quadratic, along, dot
+from .quadratic import TINY, Quadratic, Recent, along, dot
 
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
 MARGIN = 300
-ROUGHNESS, REACH = 1e-5, 0.05  # good enough to compare penalties by
+ROUGHNESS, REACH = 1e-4, 0.05  # good enough to compare penalties by
 
 
 @dataclass(frozen=True, eq=False)
 class Squares(Penalty):
     stiffness: Floats  # a matrix for each model
+    recent: Recent | None = None  # for a rough fit
 
     def __call__(self, coordinates: Floats) -> Floats:
         return dot(along(self.stiffness, coordinates), coordinates)
 
     def step(self, quadratic: Quadratic, scores: Floats, coordinates: Floats) -> Floats:
         gradient = along(quadratic.axes, scores) - along(self.stiffness, coordinates)
-        return np.linalg.solve(quadratic.hessian + self.stiffness, gradient[..., None])[..., 0]
+        hessian = (self.recent.near(quadratic) if self.recent else quadratic).hessian
+        return np.linalg.solve(hessian + self.stiffness, gradient[..., None])[..., 0]
 
     def only(self, models: Mask) -> "Squares":
         return Squares(self.stiffness[models])
@@ -45,7 +47,7 @@ class GlmRidgePath:
         columns, rows = self.columns, likelihood.summary.rows(likelihood.intercept)
         self.spectrum = Spectrum.of(rows[:, columns.used] / columns.scales)
         self.axes = np.vstack([columns.null.axes, self.spectrum.scores(columns.values().T).T])
-        self._latest = columns.start(len(self.spectrum.values))
+        self._latest, self._recent = columns.start(len(self.spectrum.values)), Recent()
 
     def limits(self) -> Floats:
         """Penalties that are as good as none, and as good as infinite."""
@@ -92,7 +94,7 @@ class GlmRidgePath:
         return float(kept.diagonal()[self.columns.null.rank :].sum())
 
     def _fit(self, point: Point, penalty: float, roughness: float) -> tuple[Point, bool]:
-        squares = Squares(self._stiffness(penalty)[None])
+        squares = Squares(self._stiffness(penalty)[None], self._recent if roughness else None)
         found, converged = minimize(self.loss, self.axes[None], point, squares, roughness=roughness)
         return found, bool(converged[0])
 

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.optimize import linprog
 
 from ..arrays import Floats, Mask
+from ..linalg.roots import stacked_factor
 from ..linalg.summary import ALIASED
 from .optimum import Optimum
-from .quadratic import Quadratic
+from .quadratic import Quadratic, row_blocks
 
 # A fit leaves separated rows with scores of about a tolerance. Below this many, a row is suspect.
 SUSPECT = 1e4
@@ -74,8 +75,9 @@ def _unseen_directions(optimum: Optimum, rows: Mask) -> Floats:
     """Orthonormal columns that span the coordinates which leave these rows' η alone."""
     if not rows.any() or not optimum.rank:
         return np.eye(optimum.rank)
-    weighted = optimum.design[rows] * np.sqrt(optimum.loss.weights[rows, None])
-    _, lengths, directions = np.linalg.svd(np.linalg.qr(weighted, mode="r"))
+    design, roots = optimum.design, rows * np.sqrt(optimum.loss.weights)
+    blocks = (design[own] * roots[own, None] for own in row_blocks(*optimum.axes.shape))
+    _, lengths, directions = np.linalg.svd(stacked_factor(blocks, optimum.rank))
     return directions[np.count_nonzero(lengths > ALIASED) :].T
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Floats
 from ..data.error_bars import share_of_spread, standard_error
 from ..data.folds import Subset, Union
-from ..data.plans import BlockFolds, DefaultScheme
 from ..data.schemes import LeaveOneOut
 from ..data.source import Data
 from ..errors import FormulaicSelectError
@@ -43,16 +42,12 @@ class Ridge(Penalized):
         return LikelihoodPath(self, data)
 
     def tune(self, path: Path, penalties: Floats) -> tuple[float, Curve | None]:
-        if (
-            isinstance(path, LikelihoodPath)
-            and self._tunes_quickly(path.data)
-            and self.rule == "min"
-        ):
+        if isinstance(path, LikelihoodPath) and path.has_defaults and self.rule == "min":
             return path.quick_optimum(penalties), None
         return super().tune(path, penalties)
 
     def curve(self, path: Path, penalties: Floats) -> Curve:
-        if isinstance(path, LikelihoodPath) and self._tunes_quickly(path.data):
+        if isinstance(path, LikelihoodPath) and path.has_defaults:
             return path.quick_curve(penalties)
         if isinstance(path, _LeastSquaresPath) and not self.kept:
             data = path.data
@@ -68,13 +63,6 @@ class Ridge(Penalized):
 
     def describe_resampling(self, data: Data) -> str:
         return "GCV" if self.generalized else super().describe_resampling(data)
-
-    def _tunes_quickly(self, data: Data) -> bool:
-        """Penalties or a scheme that the user gives are followed exactly."""
-        is_default = self.penalties is None and isinstance(
-            data.folds.scheme, DefaultScheme | BlockFolds
-        )
-        return is_default and not self.family.is_least_squares
 
     def _has_closed_form(self, data: Data) -> bool:
         """It cannot redo the scaling without each row, so small data does without it."""

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..data.error_bars import standard_error
 from ..data.folds import Subset
+from ..data.plans import BlockFolds, DefaultScheme
 from ..likelihood.ridge_folds import RidgeFolds
 from ..likelihood.ridge_path import GlmRidgePath
 from ..linalg.lasso_path import Fits
@@ -33,6 +34,12 @@ class LikelihoodPath(Path):
         intercepts, slopes, _ = self.solve(penalties, precise=True)
         traces = map(self.engine.degrees_of_freedom, penalties, intercepts, slopes.T)
         return np.fromiter(traces, float) + self.unpenalized_rank
+
+    @property
+    def has_defaults(self) -> bool:
+        """Penalties or a scheme that the user gives are followed by refitting."""
+        is_default = isinstance(self.data.folds.scheme, DefaultScheme | BlockFolds)
+        return is_default and self.procedure.penalties is None
 
     def quick_curve(self, penalties: Floats) -> Curve:
         falling = map(self._quick_errors(), penalties[::-1].tolist())
