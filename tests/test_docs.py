@@ -23,8 +23,14 @@ def test_examples_print_what_the_page_shows_and_links_lead_somewhere(
         printed = capsys.readouterr().out
         if shown:
             assert list(map(str.rstrip, printed.splitlines())) == shown.splitlines()
-    for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", text):
-        assert (page.parent / target).exists()
+    for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists() and (not anchor or anchor in anchors(linked))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_the_api_page_lists_every_name_and_option():
