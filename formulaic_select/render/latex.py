@@ -9,7 +9,7 @@ from ..errors import FormulaicSelectError
 from .document import Document, Section, Table
 from .page import Page, with_stacked_intervals
 from .tex_table import TexTable
-from .tex_text import escape, maths_width, width
+from .tex_text import TRUE_UNDERSCORE, escape, maths_width, width
 
 PACKAGES = r"\usepackage{booktabs, longtable}"
 NEEDS = [f"% Needs {PACKAGES}", "% A table of several pages settles in a second run."]
@@ -40,7 +40,7 @@ def render(document: Document, standalone: bool, caption: str | None, label: str
     heading = "" if caption is None and label is None else rf"\caption{{{escape(title)}}}"
     heading += "" if label is None else rf"\label{{{label}}}"
     fonts = STANDALONE if standalone else FRAGMENT
-    body = [r"\par\begingroup\raggedright"]
+    body = [r"\par\begingroup\raggedright" + TRUE_UNDERSCORE]
     # A lone table with a caption is for pasting into a paper: it floats, and carries the header.
     if heading and first and len(document.sections) == 1:
         alone = Section("", first.table, (), [*first.text, *document.header, *first.notes])

@@ -25,13 +25,16 @@ COMMANDS = {
     "%": r"\%", "&": r"\&", "#": r"\#", "{": r"\{", "}": r"\}", "$": r"{\char36}",
     "[": "{[}", "]": "{]}", "*": "{*}", "\\": r"\textbackslash{}", "|": r"\textbar{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "\xa0": "~",
-    # The roman font has no such characters, or draws them with rules that cannot be copied.
-    **{character: rf"\texttt{{\char{ord(character)}}}" for character in '_~^"'},
+    "_": r"\_",
+    # The roman font has no such characters.
+    **{character: rf"\texttt{{\char{ord(character)}}}" for character in '~^"'},
     **{letter: f"${maths}$" for letter, maths in MATHS.items()},
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)),
     **{letter: letter for letter in "ßæÆœŒøØłŁı¡¿–—‘’“”…§¶†£€¥¢©®™‰½¼¾ºª•"},
     **{letter: rf"{{\fontencoding{{T1}}\selectfont {letter}}}" for letter in "ąĄęĘįĮųŲðÐþÞđĐ«»„"},
 }  # fmt: skip
+# The roman font draws an underscore as a rule, which cannot be copied or searched for.
+TRUE_UNDERSCORE = r"\protected\def\_{\texttt{\char95}}"
 COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327"
 ACCENTS = dict(zip(COMBINING, "`'^~=u.\"rHvdcc", strict=True))
 
