@@ -137,7 +137,7 @@ def test_rows_sections_and_intervals(report):
     assert f"[{low:.1f}, {high:.1f}]" in text and "9 more coefficients" in text
     error = f"({report.full.bse['wt']:.2f})"
     assert error in report.to_text(beneath="se") and error not in report.to_text(beneath=None)
-    assert f"[{low:.2f}, {high:.2f}]" in str(report) and error in str(report.full)
+    assert f"[{low:.2f}, {high:.2f}]" in str(report.backward) and error in str(report.full)
 
 
 @pytest.mark.parametrize(
