@@ -20,7 +20,7 @@ from .quadratic import TINY, Quadratic, Recent, along, dot
 
 # A penalty this many times the greatest curvature leaves next to nothing of the slopes.
 MARGIN = 300
-ROUGHNESS, REACH = 1e-4, 0.05  # good enough to compare penalties by
+ROUGHNESS, REACH = 1e-5, 0.05  # good enough to compare penalties by
 
 
 @dataclass(frozen=True, eq=False)

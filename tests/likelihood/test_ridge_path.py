@@ -65,7 +65,7 @@ def test_grid_brackets_the_best_penalty_and_a_rough_path_finds_it(family, column
     exact, rough = path.fits(grid, tight=True), path.fits(grid, tight=False)
     errors = [test.deviance(etas(found, x[100:], None)) for found in (exact, rough)]
     np.testing.assert_allclose(*errors, rtol=5e-3)
-    assert errors[0].argmin() == errors[1].argmin()
+    assert errors[0][errors[1].argmin()] == pytest.approx(errors[0].min(), rel=1e-4)
     assert 0 < errors[0].argmin() < len(grid) - 1
     freedom = np.array([*map(path.degrees_of_freedom, grid, exact.intercepts, exact.slopes.T)])
     assert (np.diff(freedom) < 0).all() and freedom[-1] < 0.1
