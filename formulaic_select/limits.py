@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .errors import FormulaicSelectError
 
 MOST_BYTES = 28e9
+COPIES, COPIES_IN_A_GLM = 3, 6  # of the design, as tests/benchmarks/memory.py finds them
 MOST_COLUMNS = 2_000_000
 MOST_BASIS_COLUMNS = 1000  # of one spline or polynomial
 MOST_LEVELS = 10_000
@@ -22,14 +23,14 @@ OF_A_PARTITION = Words("A partition", "Use more partitions or fewer terms, or me
 OF_NEW_ROWS = Words("New data", "Pass fewer rows at a time.")
 
 
-def bytes_needed(rows: int, columns: int) -> float:
+def bytes_needed(rows: int, columns: int, copies: int = COPIES) -> float:
     """For a whole report: copies of the design and of its root, squares, vectors and names."""
     side = min(rows, columns)
-    return 8 * (5 * rows * columns + 3 * side * columns + 24 * side**2 + 50 * rows + 150 * columns)
+    return 8 * ((copies * rows + 5 * side + 150) * columns + 24 * side**2 + 50 * rows)
 
 
-def check_size(rows: int, columns: int, words: Words | None = None) -> None:
-    needed = bytes_needed(rows, columns)
+def check_size(rows: int, columns: int, words: Words | None = None, copies: int = COPIES) -> None:
+    needed = bytes_needed(rows, columns, copies)
     if needed > MOST_BYTES or columns > MOST_COLUMNS:
         subject, way_out = words or words_for(rows, columns)
         raise FormulaicSelectError(

@@ -66,7 +66,9 @@ def row(name):
     command = [sys.executable, __file__, "--measure", name]
     output = subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     (seconds, peak), (rows, columns) = map(float, output.split()), CASES[name][2]
-    over_design, over_count = peak / (8 * rows * columns), peak / limits.bytes_needed(rows, columns)
+    copies = limits.COPIES_IN_A_GLM if CASES[name][1] is classes else limits.COPIES
+    over_design = peak / (8 * rows * columns)
+    over_count = peak / limits.bytes_needed(rows, columns, copies)
     size = [f"{peak / 1e6:,.0f} MB", f"{over_design:.1f}×", f"{over_count:.0%}"]
     return [name, f"{rows:,} × {columns:,}", f"{seconds:.0f} s", *size]
 
