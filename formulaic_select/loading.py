@@ -22,6 +22,7 @@ from .formula.design.response import Response, cbind_advice
 from .formula.design.sample import Sample
 from .formula.design.spec import Spec
 from .formula.syntax.translate import Variable
+from .limits import COPIES_IN_A_GLM, OF_A_DESIGN, check_size
 from .partitioned.dask_frames import held_out_source, learn_source
 from .partitioned.rows import refuse
 
@@ -74,6 +75,8 @@ def build_design(
         spec, sample, x, y, offset = learn(formula, cases.frame, *per_case, reserved=cases.reserved)
         sample = cases.on_table(sample)
     chosen = _family_of(spec.response, family)
+    if not chosen.is_least_squares:
+        check_size(*x.shape, OF_A_DESIGN, COPIES_IN_A_GLM)
     _check_response(spec.response, y, chosen)
     if chosen.name == POISSON.name:
         _check_rates(spec, y, offset)
