@@ -98,7 +98,7 @@ def test_a_wide_reports_ridge_is_ridge_tuned_on_its_own(cv):
 @pytest.mark.parametrize(
     ("shape", "work"),
     [
-        ((50_000, 20), lambda data: fs.backward("y ~ .", data)),
+        ((150_000, 20), lambda data: fs.backward("y ~ .", data)),
         ((200, 3000), lambda data: fs.ridge("y ~ .", data, cv=3)),
     ],
 )
@@ -120,6 +120,15 @@ def test_a_wide_lasso_with_next_to_no_penalty_is_refused_before_it_fills_the_mem
         fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=1e-20)
     with pytest.raises(fs.FormulaicSelectError, match="no single solution"):
         fs.lasso("y ~ .", simulated(0, 20, np.ones(500)), penalty=0)
+
+
+def test_a_glm_is_refused_sooner_than_least_squares(monkeypatch):
+    data = simulated(0, 1000, np.ones(30))
+    monkeypatch.setattr(limits, "MOST_BYTES", limits.bytes_needed(1100, 31))
+    assert fs.ols("y ~ .", data).df_resid == 969
+    for work in fs.glm, fs.forward, fs.ridge, fs.lasso:
+        with pytest.raises(fs.FormulaicSelectError, match=r"could need.*sample of the rows\.$"):
+            work("I(y > 0) ~ .", data, family="binomial")
 
 
 def test_wide_interactions_are_refused_before_they_are_computed(monkeypatch):
