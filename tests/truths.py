@@ -23,10 +23,11 @@ def broken_truths(report):
 
 def _of_the_text(report):
     text, table = report.to_text(sections="all"), report.to_text(sections=["coefficients"])
+    strays = re.findall(r"(?<![\w.])(?:nan|NaN|inf)(?![\w.])|∞", text)
     return {
-        "no nan or infinity": not re.search(r"(?<![\w.])(nan|NaN|inf)(?![\w.])|∞", text),
+        "no nan or infinity": set(strays) <= set(report.coefficients.index),
         "100 columns": max(map(len, text.splitlines())) <= 100,
-        "one panel": len(re.findall(r"^n  ", table, re.MULTILINE)) == 1,
+        "one panel": len(re.findall(r"^Terms  ", table, re.MULTILINE)) == 1,
         "checks are shown": ("\nChecks\n" in text) == (not report.checks.empty),
     }
 
@@ -78,7 +79,7 @@ def _of_the_verdict(cv, summary):
 
 def _of_the_advice(report, summary):
     is_ranked, has_signal = "unranked" not in summary, report.signal < 0.05
-    has_stars = any(fit.tidy().p_value.min() < 0.05 for fit in report.models.values())
+    has_stars = bool(re.search(r"\d\*", report.to_text(sections=["coefficients"])))
     wanders = "diff" in report.checks.get("order", "")
     return {
         "only the test of signal says chance": "chance" not in summary or report.signal >= 0.05,

@@ -1,5 +1,6 @@
 """The terms that a report can vouch for: stable under resampling, and significant."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def reliable_terms(lineup: Lineup) -> Reliable | None:
     largest = max(fixed, key=lambda name: len(tested[name].terms), default=None)
     searched = [_p_values(own) for own in tested.values() if own.procedure.selects]
     untested = np.full(len(lineup.design.spec.all_terms), np.inf)
-    in_fixed = untested if largest is None else _p_values(tested[largest])
+    in_fixed = untested if largest is None else _as_shown(tested[largest], tested.values())
     p_values = np.max(searched, axis=0) if searched else untested
     if largest is not None and tested[largest].terms:
         p_values = np.minimum(p_values, in_fixed * len(tested[largest].terms))
@@ -54,6 +55,11 @@ def _is_stable(lineup: Lineup) -> Mask:
             if name in frequency:
                 is_stable &= frequency[name].to_numpy() >= STABLE_SHARE
     return is_stable
+
+
+def _as_shown(fixed: Fitted, fits: Iterable[Fitted]) -> Floats:
+    """Models with the same terms share a column of the table, which has the more cautious test."""
+    return np.max([_p_values(own) for own in fits if set(own.terms) == set(fixed.terms)], axis=0)
 
 
 def _p_values(fitted: Fitted) -> Floats:

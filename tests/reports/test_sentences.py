@@ -1,5 +1,7 @@
 """The summary against the numbers that it speaks of."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -173,3 +175,13 @@ def test_a_row_is_not_blamed_for_an_error_of_nothing():
     data = simulated(0, 100, [1, 1], noise=np.r_[0.1, np.full(99, 0.001)])
     text = summary(fs.compare("y ~ .", data, cv=5))
     assert "held-out error" not in text and "To predict, use" in text
+
+
+def test_a_term_is_relied_on_only_if_the_table_stars_it():
+    starless = 0
+    for seed in range(12):
+        report = fs.compare("y ~ .", simulated(seed, 40, [0.4, 0.4]), cv=3)
+        if not re.search(r"\nx\d +\S+\*", report.to_text(sections=["coefficients"])):
+            starless += report.full.inference().p_value[1:].min() < 0.025
+            assert "Rely on" not in summary(report)
+    assert starless
