@@ -34,7 +34,7 @@ def selection_study(
     short: TermNames = None,
     criterion: str | Criterion | None = None,
     keep: TermNames = None,
-    runs: int = 200,
+    runs: int = 500,
     weights: PerRow = None,
     counts: PerRow = None,
     missing: str | None = None,
