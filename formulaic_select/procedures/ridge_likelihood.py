@@ -50,7 +50,7 @@ class LikelihoodPath(Path):
     def quick_optimum(self, penalties: Floats) -> float:
         """The penalty at the foot of that curve, from a few of its points."""
         errors = self._quick_errors()
-        error = cache(lambda place: errors(penalties[place]).mean())
+        error = cache(lambda place: errors(float(penalties[place])).mean())
         return penalties[_downhill(error, self.engine.first_guess(penalties), len(penalties))]
 
     def _quick_errors(self) -> Callable[[float], Floats]:

@@ -8,6 +8,7 @@ from formulaic_select.likelihood import newton
 from formulaic_select.likelihood.lasso_path import GlmLassoPath
 from formulaic_select.likelihood.optimum import Likelihood
 from tests.lasso_checks import COLUMNS, assert_optimal, awkward_columns, glmnet_cases, inputs
+from tests.likelihood.driver import draw
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,6 +69,15 @@ def test_response_that_never_varies_is_predicted(family, value):
     fits = path.fits(np.array([0.01]), tight=True)
     assert not fits.slopes.any() and np.isfinite(fits.intercepts).all()
     assert family.mean(fits.intercepts) == pytest.approx(value, abs=1e-9)
+
+
+def test_the_straight_end_of_a_loose_path_takes_one_fit(monkeypatch):
+    x, y, _, _ = draw(0, BINOMIAL, 200, 3)
+    path, fit, fitted = path_of(x, y, None, None, True, BINOMIAL, True, 1.0), GlmLassoPath._fit, []
+    monkeypatch.setattr(path, "_fit", lambda *at, tight: fitted.append(at) or fit(path, *at, tight))
+    loose = path.fits(path.grid(), tight=False)
+    assert len(fitted) < len(path.grid()) / 2
+    np.testing.assert_allclose(loose.slopes, path.fits(path.grid(), tight=True).slopes, atol=0.01)
 
 
 def test_fit_that_is_cut_short_says_so(mtcars, monkeypatch):

@@ -3,8 +3,10 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from formulaic_select.families import BINOMIAL, POISSON
+from formulaic_select.likelihood import newton, quadratic
 from formulaic_select.likelihood.optimum import Likelihood
 from tests.likelihood.driver import PEERS, awkward, draw
 
@@ -84,6 +86,26 @@ def test_least_squares_on_the_working_response_gives_the_fit_and_its_errors(fami
     expected = sm.GLM(y, design, PEERS[family], offset, var_weights=weights).fit(tol=1e-13)
     np.testing.assert_allclose(found.params, expected.params, atol=1e-9)
     np.testing.assert_allclose(found.normalized_cov_params, expected.cov_params(), atol=1e-8)
+
+
+def test_rare_risky_and_separated_levels_take_few_steps(monkeypatch):
+    """A first step overshoots the risky level, and plain steps gain only e on the separated one."""
+    level = np.repeat([0, 1, 2], [3000, 6, 30])
+    y = np.r_[np.arange(3000) < 100, np.arange(6) < 3, np.zeros(30)].astype(float)
+    likelihood = Likelihood(np.eye(3)[level, 1:], y, None, None, True, BINOMIAL)
+    null = likelihood.fit(np.arange(0))
+    monkeypatch.setattr(newton, "MOST_STEPS", 14)
+    found = null.add(np.arange(2))
+    assert found.converged
+    assert found.deviance == pytest.approx(6000 * stats.entropy([1, 29]) + 12 * np.log(2), abs=1e-8)
+
+
+def test_rows_in_blocks_give_the_same_fit(monkeypatch):
+    x, y, weights, offset = draw(6, POISSON)
+    monkeypatch.setattr(quadratic, "BLOCK_CELLS", 100)
+    found = Likelihood(x, y, weights, offset, True, POISSON).fit(np.arange(5))
+    expected = sm.GLM(y, sm.add_constant(x), PEERS[POISSON], offset, var_weights=weights).fit()
+    np.testing.assert_allclose([found.intercept, *found.slopes], expected.params, atol=1e-7)
 
 
 def test_model_with_nothing_to_fit_is_its_offset():
