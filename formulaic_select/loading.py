@@ -76,7 +76,7 @@ def build_design(
         sample = cases.on_table(sample)
     chosen = _family_of(spec.response, family)
     if not chosen.is_least_squares:
-        check_size(*x.shape, OF_A_DESIGN, COPIES_IN_A_GLM)
+        check_size(len(x), x.shape[1], OF_A_DESIGN, COPIES_IN_A_GLM)
     _check_response(spec.response, y, chosen)
     if chosen.name == POISSON.name:
         _check_rates(spec, y, offset)

@@ -51,7 +51,8 @@ class LikelihoodPath(Path):
         """The penalty at the foot of that curve, from a few of its points."""
         errors = self._quick_errors()
         error = cache(lambda place: errors(float(penalties[place])).mean())
-        return penalties[_downhill(error, self.engine.first_guess(penalties), len(penalties))]
+        foot = _downhill(error, self.engine.first_guess(penalties), len(penalties))
+        return float(penalties[foot])
 
     def _quick_errors(self) -> Callable[[float], Floats]:
         """From a penalty to each validation set's mean deviance."""

@@ -97,7 +97,7 @@ class Stepwise(Procedure):
 def search_obstacle(spec: Spec, family: Family, rules: Rules, data: Data) -> str:
     if rules.criterion.needs_full_model and not has_full_model(spec, family, data):
         return f"it needs the full model, which {data.distinct:,} rows cannot support"
-    if rules.kept_terms and passes_through_rows(spec, data, rules.kept_terms):
+    if passes_through_rows(spec, data, rules.kept_terms):
         return "even its smallest model passes through every row"
     return ""
 

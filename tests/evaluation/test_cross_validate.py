@@ -102,10 +102,10 @@ def test_a_held_out_frame_is_scored_by_the_models_of_all_the_rows(shop):
 def test_models_that_a_training_set_cannot_support_are_left_out_or_refused():
     data = simulated(0, 30, np.ones(27))
     result = fs.cross_validate("y ~ .", data)
-    assert list(result.summary.index) == ["null", "forward", "ridge"]
-    assert "too few rows: full and backward" in str(result)
-    with pytest.raises(fs.FormulaicSelectError, match="backward cannot be cross-validated"):
-        fs.cross_validate("y ~ .", data, models=["backward"])
+    assert list(result.summary.index) == ["null", "forward", "backward", "ridge"]
+    assert "too few rows: full." in str(result)
+    with pytest.raises(fs.FormulaicSelectError, match="full cannot be cross-validated"):
+        fs.cross_validate("y ~ .", data, models=["full"])
 
 
 def test_frequencies_count_the_splits(mtcars):

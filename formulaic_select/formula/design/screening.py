@@ -86,7 +86,8 @@ def _faults(
 
 def row_numbers(formula: Formula, columns: Columns) -> list[str]:
     """A saved index under a name that a measurement may have too, so that its values must tell."""
-    rows, found = len(columns.numbers), []
+    rows = len(columns.numbers)
+    found: list[str] = []
     for name in "index", "level_0", "X":
         if name in columns.places and len(formula.plain) > 1:
             values = columns[name]
