@@ -30,7 +30,7 @@ def identical_rows(x: Floats, y: Floats) -> Ints:
 def row_hashes(x: Floats, seed: int = 0) -> Hashes:
     """Equal for rows that are identical to twelve digits."""
     random = np.random.default_rng(seed)
-    multipliers = random.integers(2**64, size=x.shape[1], dtype=np.uint64) | np.uint64(1)
+    multipliers = random.integers(2**64, size=int(x.shape[1]), dtype=np.uint64) | 1
     hashes, step = np.zeros(len(x), np.uint64), 1 + HASHED_CELLS // (len(x) + 1)
     for start in range(0, x.shape[1], step):
         own = slice(start, start + step)
