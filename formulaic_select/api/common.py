@@ -95,6 +95,6 @@ def fit_or_refuse(design: Design, procedure: Procedure, vcov: str) -> Fitted:
         way_out = costly_columns_sentence(design, Style())
         raise FormulaicSelectError(
             f"{procedure.title} cannot run: {reason}. "
-            + (way_out or "Use forward selection, ridge or fewer terms.")
+            + (way_out or "Use fewer terms, ridge, or a search with the default options.")
         )
     return Fitted(design, procedure, vcov)
