@@ -24,7 +24,10 @@ def first_rows(labels: Ints) -> Ints:
 
 
 def identical_rows(x: Floats, y: Floats) -> Ints:
-    return numbered(row_hashes(x) + row_hashes(y[:, None], seed=1))
+    of_y = row_hashes(y[:, None], seed=1)
+    labels = numbered(of_y)
+    # Where every response differs, the columns need not be read.
+    return labels if labels.max(initial=-1) + 1 == len(y) else numbered(row_hashes(x) + of_y)
 
 
 def row_hashes(x: Floats, seed: int = 0) -> Hashes:
