@@ -97,7 +97,8 @@ class Stepwise(Procedure):
 def search_obstacle(spec: Spec, family: Family, rules: Rules, data: Data) -> str:
     if rules.criterion.needs_full_model and not has_full_model(spec, family, data):
         return f"it needs the full model, which {data.distinct:,} rows cannot support"
-    if passes_through_rows(spec, data, rules.kept_terms):
+    is_in_doubt = rules.kept_terms or data.count == 1  # asking may cost a search for copies
+    if is_in_doubt and passes_through_rows(spec, data, rules.kept_terms):
         return "even its smallest model passes through every row"
     return ""
 
