@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.sweep [batch] [folder for the reports]
 
-Batches 0 to 6 share no data set. The first five served to tune the checks, and batch 5 to measure
-them. The rules that every report must keep are in tests/truths.py. Then the checks are counted on
+Batches 0 to 6 share no data set. The first five served to tune the checks.
+The rules that every report must keep are in tests/truths.py. Then the checks are counted on
 simulated data without a fault.
 """
 
