@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -25,7 +25,7 @@ MSE = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
 
 
 @pytest.mark.skipif(
-    not hasattr(FormulaRegressor, "__sklearn_tags__"),
+    not hasattr(BaseEstimator, "__sklearn_tags__"),
     reason="these are the checks of 1.6 and later",
 )
 @parametrize_with_checks(

@@ -18,13 +18,17 @@ def find_leak(design: Design) -> int | None:
     summary = design.summary
     lengths = np.sqrt(np.maximum(summary.squares, np.finfo(float).tiny))
     correlations = (summary.root[:, -1] / lengths[-1]) @ summary.root[:, :-1] / lengths[:-1]
-    is_leak = _is_cut if design.family.has_classes else _is_conversion
-    for column in np.argsort(-np.abs(correlations))[:SUSPECTS]:
-        if 1 - correlations[column] ** 2 < MOST_LEFT_WITHOUT_ROWS or (
-            design.is_in_memory and is_leak(design.rows.x[:, column], design.rows.y)
-        ):
-            return int(design.spec.coding.owners[column])
-    return None
+    suspects, owners = np.argsort(-np.abs(correlations))[:SUSPECTS], design.spec.coding.owners
+    if len(suspects) and 1 - correlations[suspects[0]] ** 2 < MOST_LEFT_WITHOUT_ROWS:
+        return int(owners[suspects[0]])
+    if not design.is_in_memory:
+        return None
+    rows, has_classes = design.rows, design.family.has_classes
+    is_leak = _is_cut if has_classes else _is_conversion
+    terms = [int(owners[column]) for column in suspects if is_leak(rows.x[:, column], rows.y)]
+    # Classes that several terms each part are just far apart, as two tissues are in many genes.
+    are_far_apart = has_classes and len(set(terms)) > 1
+    return terms[0] if terms and not are_far_apart else None
 
 
 def _is_cut(x: Floats, classes: Floats) -> bool:

@@ -80,6 +80,12 @@ def test_classes_that_are_cut_from_a_column_are_a_leak(clean):
     assert "leak" not in checks(uneven, family="binomial")
 
 
+def test_classes_that_many_columns_part_are_no_leak(clean):
+    is_far = np.arange(len(clean)) % 2 == 0
+    far = clean.assign(x0=clean.x0 + 10 * is_far, x1=clean.x1 - 10 * is_far, y=is_far)
+    assert set(checks(far, family="binomial").keys()) == {"separation"}
+
+
 def test_pairs_are_no_rare_levels(clean):
     assert "rare_levels" not in checks(clean.assign(pair=[f"p{row // 2}" for row in range(100)]))
 
