@@ -41,8 +41,8 @@ def examine_order(x: Floats, y: Floats, rows: Ints, fit: Callable[[], Floats]) -
     by_chance = BEYOND_CHANCE / np.sqrt(count)
     alike = max(ALIKE, by_chance)
     pairs = np.arange(0, count - 1, 1 + count // MOST_PAIRS)
-    sample = x[rows[pairs]]
-    columns = _correlation(sample, x[rows[pairs + 1]])
+    sample, following = x[rows[pairs]], x[rows[pairs + 1]]
+    columns = _correlation(sample, following)
     if not (columns > alike).any():
         return None
 
@@ -56,7 +56,7 @@ def examine_order(x: Floats, y: Floats, rows: Ints, fit: Callable[[], Floats]) -
     if correlation <= least:
         return None
 
-    if _is_sorted(y):
+    if _is_sorted(y) or _is_sorted_in_cells(np.diff(y)[pairs], (sample == following).all(axis=1)):
         if is_wide or len(np.unique(y)) < count / 2:
             return None
         residuals, least = _without_trend(residuals, y), max(least, ALIKE_THOUGH_SORTED)
@@ -96,6 +96,13 @@ def _is_sorted(y: Floats) -> bool:
     if len(back) + len(forward) < FEWEST_CHANGES or not len(back):
         return True
     return len(forward) >= ONE_WAY * (len(back) + len(forward)) and back.mean() > forward.mean()
+
+
+def _is_sorted_in_cells(steps: Floats, is_same_cell: Mask) -> bool:
+    """As a printed table lists its cases. Small cells make too many steps back for `_is_sorted`."""
+    signs = np.sign(steps[is_same_cell & (steps != 0)])
+    one_way = max(np.sum(signs > 0), np.sum(signs < 0))
+    return bool(is_same_cell.mean() > 0.5 and one_way >= max(FEWEST_CHANGES, ONE_WAY * len(signs)))
 
 
 def _sorted_columns(sample: Floats, is_slow: Mask) -> Ints:

@@ -143,6 +143,15 @@ def test_independent_rows_that_are_sorted_are_left_alone(sorting, seed, rows, sl
     assert verdict(SORTINGS[sorting](data.assign(y=data.y + slope * data.x0))) == "rows"
 
 
+def test_cases_that_are_sorted_within_small_cells_are_left_alone():
+    random, cell = np.random.default_rng(0), np.arange(600) // 6
+    data = pd.DataFrame({"x": cell % 7, "z": cell // 7 % 2, "y": random.poisson(20, 600)})
+    assert (
+        verdict(data.iloc[np.lexsort([data.y, cell])].assign(y=lambda d: d.y + cell % 3 * 3))
+        == "rows"
+    )
+
+
 def test_wide_data_that_is_sorted_by_its_response_is_left_alone():
     data = series(0, 60, 200, correlation=0)
     assert verdict(data.assign(x0=data.y + data.x0 / 5).sort_values("y")) == "rows"
