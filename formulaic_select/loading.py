@@ -17,6 +17,7 @@ from .families import BINOMIAL, FAMILIES, GAUSSIAN, POISSON, TRIALS, Family
 from .formula.design.cases import Cases
 from .formula.design.columns import as_frame, is_dask_frame
 from .formula.design.construction import learn_spec
+from .formula.design.gaps import WAYS
 from .formula.design.new_rows import encode_labelled
 from .formula.design.response import Response, cbind_advice
 from .formula.design.sample import Sample
@@ -150,7 +151,7 @@ def _check_options_for_dask(family: str | None, counts: Any, missing: str | None
     if counts is not None:
         refuse("counts=")
     if missing is not None:
-        check_choice("missing", missing, ("drop", "impute"))
+        check_choice("missing", missing, WAYS)
     if missing == "impute":
         refuse('missing="impute"')
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import check_count
 from ..families import Family
 from ..formula.design.coding import Coding
@@ -64,6 +65,12 @@ class Design(Data):
     @property
     def is_grouped(self) -> bool:
         return self.sample.groups is not None
+
+    @property
+    def response(self) -> Floats:
+        """As it was observed. Least squares holds it with any offset taken off."""
+        rows = self.rows
+        return rows.y + rows.offset_or_zero if self.family.is_least_squares else rows.y
 
     @property
     def is_near_random_walk(self) -> bool:

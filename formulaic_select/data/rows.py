@@ -153,7 +153,7 @@ class Rows:
 
     def coded(self, coding: Coding) -> "Rows":
         """With one model's own columns."""
-        if coding.recoding is None and np.array_equal(coding.columns, np.arange(self.x.shape[1])):
+        if coding.changes_nothing(self.x.shape[1]):
             return self  # with all that it has cached
         rounding = rounding_of(self.rounding, coding.firsts)
         x = coding.apply(self.x)

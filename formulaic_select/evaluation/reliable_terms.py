@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..inference.fitted import Fitted
+from ..inference.signal import SIGNAL_LEVEL
 from .lineup import Lineup
 
 LEVEL = 0.05
@@ -40,7 +41,7 @@ def reliable_terms(lineup: Lineup) -> Reliable | None:
         p_values = np.minimum(p_values, in_fixed * len(tested[largest].terms))
     is_reliable = (p_values < LEVEL) & _is_stable(lineup)
     terms = [t for t in np.argsort(p_values, kind="stable").tolist() if is_reliable[t]]
-    if lineup.signal >= LEVEL:
+    if lineup.signal >= SIGNAL_LEVEL:
         terms = [t for t in terms if t in lineup.rules.kept_terms]
     sure = [t for t in terms if in_fixed[t] < LEVEL]
     return Reliable(sure, [t for t in terms if t not in sure], largest)

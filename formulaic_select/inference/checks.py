@@ -68,7 +68,7 @@ def has_counts_with_exposure(design: Design) -> bool:
     has_exposure = any("log(" in offset.variable.name for offset in design.spec.offsets)
     if not (has_exposure and design.family.is_least_squares and design.is_in_memory):
         return False
-    response = design.rows.y + design.rows.offset_or_zero
+    response = design.response
     return np.allclose(response, np.abs(response).round(), rtol=0, atol=1e-6)
 
 

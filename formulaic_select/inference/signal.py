@@ -28,6 +28,7 @@ from .covariance import Errors, Ordinary
 from .hat import NO_SLACK, Hat
 from .regression import Regression
 
+SIGNAL_LEVEL = 0.05  # below which a report claims signal
 FLIPS, FLIPS_AT_ONCE = 2000, 250
 # Units are pooled, and a pool flips as one. More pools than this add time, and hardly any power.
 POOLS = 128

@@ -15,7 +15,7 @@ from statsmodels.regression import linear_model
 from ..arrays import Floats, Ints
 from ..data.design import Design
 from ..errors import FormulaicSelectError
-from ..formula.design.columns import as_frame
+from ..formula.design.columns import as_new_rows
 from ..formula.design.new_rows import encode
 from ..formula.design.sample import weights_if_present
 from ..formula.design.spec import Spec
@@ -79,9 +79,7 @@ class _FrameReader:
 
 
 def _as_rows(new: Any) -> pd.DataFrame:
-    if isinstance(new, dict):
-        new = pd.DataFrame({name: np.atleast_1d(value) for name, value in new.items()})
-    return as_frame(new.to_frame().T if isinstance(new, pd.Series) else new, "The new data")
+    return as_new_rows(new.to_frame().T if isinstance(new, pd.Series) else new)
 
 
 def regression_results(regression: Regression) -> Any:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, padded
 from .newton import Point, minimize
 from .quadratic import DAMPING, TINY, Quadratic, along, mixed
 from .ridge_path import GlmRidgePath, Squares
@@ -27,16 +27,14 @@ class RidgeFolds:
     """Arrays have a row for each validation set. The shorter ones are padded, at a weight of 0."""
 
     def __init__(self, path: GlmRidgePath, validation_sets: Sequence[Ints], rescale: bool) -> None:
-        sizes, loss = np.array([len(own) for own in validation_sets]), path.loss
-        self.path, self.is_real = path, np.arange(sizes.max()) < sizes[:, None]
-        self.rows = np.zeros(self.is_real.shape, dtype=np.intp)
-        self.rows[self.is_real] = np.concatenate(validation_sets)
+        self.path, loss = path, path.loss
+        self.rows, self.is_real = padded(validation_sets)
         self.y, self.weights = loss.y[self.rows], loss.weights[self.rows] * self.is_real
         self.axes = path.axes.take(self.rows, axis=1).swapaxes(0, 1)
         # These turn coordinates into scaled slopes.
         self.loadings = path.spectrum.combine(np.eye(len(path.axes))[path.columns.null.rank :])
-        self.variances = self._variances() if rescale else np.ones((len(sizes), 1))
-        self._changes = np.zeros((len(sizes), len(path.axes)))  # that the latest refits made
+        self.variances = self._variances() if rescale else np.ones((len(self.rows), 1))
+        self._changes = np.zeros((len(self.rows), len(path.axes)))  # that the latest refits made
 
     @np.errstate(under="ignore")
     def held_out_deviances(self, penalty: float, low: Floats, high: Floats) -> Floats:

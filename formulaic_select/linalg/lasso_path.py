@@ -70,8 +70,7 @@ class LassoPath:
         )
         slopes = np.zeros((len(self.summary.mean) - 1, len(penalties)))
         slopes[np.ix_(self.used, order)] = path / self.scales[:, None]
-        means = self.summary.mean * self.intercept
-        return Fits(means[-1] - means[:-1] @ slopes, slopes, converged)
+        return Fits(self.summary.intercepts(slopes, self.intercept), slopes, converged)
 
     def degrees_of_freedom(self, penalty: float, intercept: float, slopes: Floats) -> float:
         """Of an elastic net's fit, without the intercept's."""

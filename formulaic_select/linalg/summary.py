@@ -77,6 +77,11 @@ class Summary:
         """The response's sum of squares, about its mean or about zero."""
         return float(self.squares[-1] + (0.0 if centred else self.weight * self.mean[-1] ** 2))
 
+    def intercepts(self, slopes: Floats, intercept: bool) -> Floats:
+        """Those that go with each column of slopes, or zeros in a model without one."""
+        means = self.mean * intercept
+        return means[-1] - means[:-1] @ slopes
+
     def with_intercept(self, slopes: Floats, intercept: bool) -> Floats:
         """The slopes, after the intercept that goes with them if the model has one."""
         if not intercept:

@@ -40,5 +40,4 @@ class Partialled:
         """From fits to `summary`, those to all the columns."""
         slopes, rows = fits.slopes / self.scales[:, None], self.whole.rows(self.intercept)
         slopes[self.kept.basis] = self.kept.regress(rows[:, -1:] - rows[:, :-1] @ slopes)
-        means = self.whole.mean * self.intercept
-        return Fits(means[-1] - means[:-1] @ slopes, slopes, fits.converged)
+        return Fits(self.whole.intercepts(slopes, self.intercept), slopes, fits.converged)

@@ -100,8 +100,7 @@ class _LeastSquaresPath(Path):
 
     def solve(self, penalties: Floats, precise: bool) -> Fits:
         slopes, summary = self.engine.slopes(penalties), self.engine.summary
-        means = summary.mean * self.engine.intercept
-        fits = Fits(means[-1] - means[:-1] @ slopes, slopes, True)
+        fits = Fits(summary.intercepts(slopes, self.engine.intercept), slopes, True)
         return self.partialled.restored(fits) if self.partialled else fits
 
     def effective_df(self, penalties: Floats) -> Floats:

@@ -31,8 +31,7 @@ def draw_classes(design: Design, predictions: pd.DataFrame) -> plots.Figure:
 
 def draw_numbers(design: Design, predictions: pd.DataFrame) -> plots.Figure:
     """One panel a model."""
-    rows, names = design.rows, [heading(name) for name in predictions]
-    observed = rows.y + rows.offset_or_zero if design.family.is_least_squares else rows.y
+    observed, names = design.response, [heading(name) for name in predictions]
     across = min(len(names), PANELS_ACROSS)
     places = [*map(str, range(len(names))), *["."] * (-len(names) % across)]
     mosaic = [places[start : start + across] for start in range(0, len(places), across)]

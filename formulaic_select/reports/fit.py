@@ -53,7 +53,7 @@ class Fit(Result):
 
     @property
     def family(self) -> str:
-        """Which of "gaussian", "binomial", "poisson" and "quasipoisson"."""
+        """Which of "gaussian", "binomial", "poisson", "quasibinomial" and "quasipoisson"."""
         return self._design.family.full_name
 
     @property
@@ -110,10 +110,8 @@ class Fit(Result):
     @derived
     def resid(self) -> pd.Series:
         """The response less its fitted mean, for each row used, on the data's index."""
-        rows = self._design.source.in_memory("resid")
-        # Least squares has taken any offset off the response.
-        y = rows.y + rows.offset_or_zero if self._design.family.is_least_squares else rows.y
-        return self._design.sample.by_row(y - self._means)
+        self._design.source.in_memory("resid")
+        return self._design.sample.by_row(self._design.response - self._means)
 
     @derived
     def statistics(self) -> pd.Series:

@@ -2,12 +2,12 @@
 
 from ..evaluation.ceiling.forecast import Forecast
 from ..evaluation.lineup import Lineup
+from ..inference.signal import SIGNAL_LEVEL
 from ..render.style import Style
 
 MEASURES = {"r2": "R²", "accuracy": "accuracy"}
 MODELS = {"r2": "linear model", "accuracy": "linear classifier"}
 QUOTED_MULTIPLE = 5
-SIGNAL_LEVEL = 0.05
 
 
 def forecast_verdict(lineup: Lineup, style: Style) -> str:

@@ -14,20 +14,12 @@ from ..evaluation.ceiling.ceiling import Ceiling
 from ..evaluation.ceiling.curve import learning_curve
 from ..evaluation.ceiling.forecast import Forecast, Outlook
 from ..evaluation.lineup import Lineup
-from ..inference.signal import PValue, ask_signal
+from ..inference.signal import SIGNAL_LEVEL, PValue, ask_signal
 from ..render import plots
 from ..render.document import Number, Section, Table
 from ..render.style import Style, whole
 from .ceiling import full_section, one_row, share_range
-from .forecast import (
-    MEASURES,
-    MODELS,
-    QUOTED_MULTIPLE,
-    SIGNAL_LEVEL,
-    quotes_gain,
-    unit_noun,
-    worth_showing,
-)
+from .forecast import MEASURES, MODELS, QUOTED_MULTIPLE, quotes_gain, unit_noun, worth_showing
 from .result import Result, Sections, derived
 from .words import SampleDescription
 

@@ -4,10 +4,11 @@ import math
 
 from ..errors import counted
 from ..evaluation.lineup import Lineup
-from ..evaluation.reliable_terms import LEVEL, reliable_terms
+from ..evaluation.reliable_terms import reliable_terms
 from ..evaluation.validation import NULL
 from ..inference.exposure import Exposure
 from ..inference.leaks import find_leak
+from ..inference.signal import SIGNAL_LEVEL
 from ..render.style import Style
 from .forecast import forecast_verdict
 from .prediction_verdict import is_ranked, prediction_verdict
@@ -58,14 +59,14 @@ def signal_verdict(lineup: Lineup, style: Style) -> str:
     terms = f"the terms other than {kept}" if kept else "the terms"
     p = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
     related = f"{terms} are related to {style.name(spec.response.variable.name)} ({p})"
-    if p_value < LEVEL:
+    if p_value < SIGNAL_LEVEL:
         return f"Together, {related}."
     return f"Nothing shows that {related}: what they explain could be chance."
 
 
 def prediction_advice(lineup: Lineup) -> str:
     validation, best = lineup.validation, lineup.validation.best
-    may_have_signal = lineup.signal < LEVEL or lineup.rules.kept_terms
+    may_have_signal = lineup.signal < SIGNAL_LEVEL or lineup.rules.kept_terms
     if best == NULL or not (validation.beats_the_mean or may_have_signal):
         return "To predict, use the mean."
     sizes = {name: len(fitted.terms) for name, fitted in lineup.fits.items()}
@@ -95,7 +96,7 @@ def term_advice(lineup: Lineup, style: Style) -> str:
         for place, terms in places.items()
         if terms
     ]
-    if not parts and lineup.signal < LEVEL and len(names) > 1:
+    if not parts and lineup.signal < SIGNAL_LEVEL and len(names) > 1:
         return "The terms matter together, but no single one can be relied on."
     if not parts:
         return "No single term can be relied on."

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, padded
 from ...data.rows import Rows
 from ...data.schemes import Split
 
@@ -42,8 +42,5 @@ def stacked_errors(
 
 def _stacked(points: Floats, weights: Floats, sets: Sequence[Ints]) -> tuple[Floats, Floats]:
     """Each set's rows, padded to one length by rows of no weight, and a row of their weights."""
-    sizes = np.array([len(own) for own in sets])
-    is_real = np.arange(sizes.max()) < sizes[:, None]
-    positions = np.zeros(is_real.shape, dtype=np.intp)
-    positions[is_real] = np.concatenate(sets)
+    positions, is_real = padded(sets)
     return points[positions], (weights[positions] * is_real)[:, None]

@@ -28,8 +28,12 @@ class Coding:
         count = len(self.columns)
         return slice(count) if np.array_equal(self.columns, np.arange(count)) else self.columns
 
+    def changes_nothing(self, width: int) -> bool:
+        """Whether the model's columns are just those of a design of this width."""
+        return self.recoding is None and np.array_equal(self.columns, np.arange(width))
+
     def summary(self, of: Summary) -> Summary:
-        if self.recoding is None and np.array_equal(self.columns, np.arange(len(of.mean) - 1)):
+        if self.changes_nothing(len(of.mean) - 1):
             return of
         mean = np.append(self.apply(of.mean), of.mean[-1])
         root = np.column_stack([self.apply(of.root), of.root[:, -1]])

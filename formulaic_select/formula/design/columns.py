@@ -157,6 +157,13 @@ def read_new(frame: pd.DataFrame, names: Iterable[str], numeric: Collection[str]
     return columns
 
 
+def as_new_rows(data: Any) -> pd.DataFrame:
+    """patsy and statsmodels also take a dict, of columns or of one row's values."""
+    if isinstance(data, dict):
+        return pd.DataFrame({name: np.atleast_1d(values) for name, values in data.items()})
+    return as_frame(data, "The new data")
+
+
 def is_mostly_empty(gap: Mask) -> bool:
     return bool(2 * gap.sum() > len(gap))
 

@@ -5,13 +5,12 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import patsy
 
 from ..functions.levels import undeclared
 from ..syntax.terms import Term
-from .columns import as_frame, is_native, read_new
+from .columns import as_new_rows, is_native, read_new
 from .encoders import UNSEEN, Encoder, Factor, Numeric
 from .layout import Layout
 from .patsy_terms import PatsyFactor, Subterm, describe
@@ -40,7 +39,7 @@ def design_info(
 
 def _values(encoder: Encoder, numeric_columns: Collection[str], data: Any) -> Any:
     """A gap stays one, for patsy to treat as it was told to."""
-    variable, frame = encoder.variable, _as_rows(data)
+    variable, frame = encoder.variable, as_new_rows(data)
     column = None if variable.code else frame.get(variable.name)
     if isinstance(encoder, Numeric) and isinstance(column, pd.Series) and is_native(column.dtype):
         return column.to_numpy(dtype=float)  # many times quicker, for thousands of columns
@@ -52,9 +51,3 @@ def _values(encoder: Encoder, numeric_columns: Collection[str], data: Any) -> An
     if (is_unseen := values == UNSEEN).any():
         raise encoder.unseen(undeclared(reading.values).iloc[is_unseen.argmax()])
     return pd.Categorical.from_codes(values, pd.Index(encoder.labels, dtype=object))
-
-
-def _as_rows(data: Any) -> pd.DataFrame:
-    if isinstance(data, dict):
-        return pd.DataFrame({name: np.atleast_1d(values) for name, values in data.items()})
-    return as_frame(data, "The new data")
