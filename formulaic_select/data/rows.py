@@ -178,13 +178,22 @@ class Rows:
         if family.is_least_squares:
             residuals = least_squares_residuals(x, y, self.summary)
         else:
-            likelihood = Likelihood(x, y, self.weights, self.offset, True, family, self.rounding)
+            likelihood = likelihood_of(self, family, intercept=True)
             residuals = deviance_residuals(likelihood, y, family)
         return np.sqrt(self.weights_or_ones) * residuals
 
     def _measured(self, measures: Sequence[Measure]) -> Sequence[Sums]:
         by_chunk = ([measure(chunk) for measure in measures] for chunk in self.chunks())
         return reduce(added, by_chunk)
+
+
+def likelihood_of(rows: Rows, family: Family, intercept: bool) -> Likelihood:
+    """Every procedure on these rows shares it, and so the fits that it remembers."""
+
+    def make(own: Rows) -> Likelihood:
+        return Likelihood(own.x, own.y, own.weights, own.offset, intercept, family, own.rounding)
+
+    return rows.shared((Likelihood, family, intercept), make)
 
 
 def _chunk_rows(columns: int) -> int:

@@ -10,11 +10,11 @@ from scipy import special
 from ..arrays import Floats, Ints
 from ..data.design import Design
 from ..data.folds import Subset
-from ..data.rows import Rows
+from ..data.rows import Rows, likelihood_of
 from ..data.source import Fold
 from ..families import Family
 from ..procedures.held_out import row_deviances
-from ..procedures.procedure import Model, likelihood_of, linear_predictor
+from ..procedures.procedure import Model, linear_predictor
 
 # Among few rows, chance gives two of them half of the error. It seldom makes one's loss so many
 # times the others' mean, which is a residual of five standard deviations.

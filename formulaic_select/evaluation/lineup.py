@@ -20,7 +20,7 @@ from ..procedures.best_subset import BestSubset
 from ..procedures.catalogue import ModelNames, make_procedure, read_models
 from ..procedures.criteria import Criterion
 from ..procedures.fixed import Fixed
-from ..procedures.full_model import no_full_model
+from ..procedures.full_model import has_full_model
 from ..procedures.path import criterion_value
 from ..procedures.procedure import Procedure
 from ..procedures.rules import Rules, TermNames, make_rules
@@ -103,7 +103,7 @@ class Lineup:
         """Whether or not it is among the models."""
         if name := self.name_of("full"):
             return self.fits[name].regression
-        if no_full_model(self.design):
+        if not has_full_model(self.design.spec, self.design.family, self.design):
             return None
         return Regression.of(self.design, self.design.spec.all_terms, self.vcov)
 

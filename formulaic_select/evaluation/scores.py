@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.source import Fold
-from ..families import BINOMIAL
+from ..families import BINOMIAL, Family
 from ..procedures.held_out import mean_deviances
 from ..procedures.procedure import Model, Procedure, linear_predictor
 from ..procedures.unseen_levels import Averaging
@@ -16,9 +16,11 @@ def for_validation(procedure: Procedure, model: Model, fold: Fold) -> Model:
     return Averaging(procedure.spec.layout, fold.train.summary, fold.test.summary).of_model(model)
 
 
-def held_out_scores(procedure: Procedure, model: Model, fold: Fold) -> dict[str, float]:
-    """The mean deviance, as `error`, and for two classes the `accuracy` and the `auc`."""
-    model, family = for_validation(procedure, model, fold), procedure.family
+def held_out_scores(family: Family, model: Model, fold: Fold) -> dict[str, float]:
+    """The mean deviance, as `error`, and for two classes the `accuracy` and the `auc`.
+
+    The model must have been through `for_validation`.
+    """
     intercepts, slopes = np.array([model.intercept]), model.slopes[:, None]
     errors = mean_deviances(family, intercepts, slopes, fold.test, fold.train.count)
     scores = {"error": float(errors[0])}

@@ -11,7 +11,7 @@ from ..procedures.fixed import Null
 from ..procedures.path import criterion_value
 from ..procedures.procedure import Procedure
 from ..progress import progress
-from .scores import held_out_scores
+from .scores import for_validation, held_out_scores
 from .validation import NULL, explained
 
 
@@ -25,7 +25,8 @@ def error_by_size(procedure: Procedure, design: Design) -> pd.DataFrame:
                 f"{procedure.title} cannot run on every training set: {reason}. Use more folds."
             )
         models = {NULL: null.fit(fold.train)} | procedure.by_size(fold.train)
-        scores = {size: held_out_scores(procedure, model, fold) for size, model in models.items()}
+        models = {size: for_validation(procedure, own, fold) for size, own in models.items()}
+        scores = {size: held_out_scores(design.family, own, fold) for size, own in models.items()}
         errors.append({size: own["error"] for size, own in scores.items()})
         ratios.append(fold.held_out_ratio)
     by_split = pd.DataFrame(errors).dropna(axis=1)

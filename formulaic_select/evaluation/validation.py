@@ -40,10 +40,11 @@ def assess(
     procedures: Mapping[str, Procedure], models: Mapping[str, Model], fold: Fold
 ) -> Assessment:
     models = {name: for_validation(procedures[name], own, fold) for name, own in models.items()}
-    scores = {name: held_out_scores(procedures[name], own, fold) for name, own in models.items()}
+    family = procedures[NULL].family
+    scores = {name: held_out_scores(family, own, fold) for name, own in models.items()}
     terms = {name: model.terms for name, model in models.items()}
     rows, mean_weight = fold.test.count, fold.test.summary.weight / fold.test.count
-    held_out = HeldOut.of(procedures[NULL].family, models, fold)
+    held_out = HeldOut.of(family, models, fold)
     return Assessment(scores, terms, rows, fold.held_out_ratio, mean_weight, held_out)
 
 

@@ -10,7 +10,7 @@ from scipy import special
 from ..arrays import Floats, Mask
 from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
-from ..procedures.full_model import no_full_model
+from ..procedures.full_model import has_full_model
 from ..procedures.rss_scoring import RssScorer
 from ..procedures.rules import term_mask
 from ..procedures.search import Search
@@ -35,7 +35,8 @@ def can_condition(regression: Regression, model: Searched) -> bool:
     """Whether the responses that lead to the same selection can be found, and soon."""
     design, rules = regression.design, model.search.rules
     widest_term = int(np.diff(rules.layout.bounds).max(initial=1))
-    if no_full_model(design) or not rules.criterion.is_quadratic(widest_term):
+    is_quadratic = rules.criterion.is_quadratic(widest_term)
+    if not (is_quadratic and has_full_model(design.spec, design.family, design)):
         return False
     rank = regression.solution.rank
     dropped = len(rules.start) - rank + 1  # by a stepwise search that starts from them all

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..data.design import Design
+from ..data.rows import likelihood_of
 from ..errors import check_choice
 from ..families import GAUSSIAN
 from ..formula.design.coding import Coding
@@ -22,7 +23,6 @@ from ..likelihood.optimum import Optimum
 from ..likelihood.separation import find_separation
 from ..linalg.solution import Solution
 from ..linalg.span import NO_COLUMNS
-from ..procedures.procedure import likelihood_of
 from .covariance import VCOVS, Covariance, Errors, Ordinary, Robust
 from .shown_fits import least_squares_coefficients, likelihood_coefficients
 

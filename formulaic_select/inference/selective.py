@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
-from ..procedures.full_model import no_full_model
+from ..procedures.full_model import has_full_model
 from .covariance import Errors
 from .intervals import Inference, Tests, t_tests
 
@@ -40,7 +40,8 @@ class AfterSelection(Inference):
 
     @cached_property
     def _has_full_model(self) -> bool:
-        return not no_full_model(self.regression.design)
+        design = self.regression.design
+        return has_full_model(design.spec, design.family, design)
 
     @property
     def _own_errors(self) -> Errors:

@@ -23,7 +23,7 @@ from ..data.source import Sums
 from ..linalg.problem import Problem
 from ..linalg.roots import column_squares
 from ..linalg.solution import Solution
-from ..procedures.full_model import no_full_model
+from ..procedures.full_model import has_full_model
 from .covariance import Errors, Ordinary
 from .hat import NO_SLACK, Hat
 from .regression import Regression
@@ -51,7 +51,7 @@ def ask_signal(design: Design, kept: tuple[int, ...] = (), vcov: str = "robust")
     fit = Solution(null.coding.summary(null.working.summary), design.has_constant)
     if not fit.variance > 0:
         return _Answer()
-    if no_full_model(design):
+    if not has_full_model(design.spec, design.family, design):
         return _Answer(_ask_flips(null, fit, None))
     if null.working.full.rank == fit.rank:
         return _Answer()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..data.rows import Rows
+from ..data.rows import Rows, likelihood_of
 from ..data.source import Data, Fold
 from ..families import Family
 from ..formula.design.spec import Spec
@@ -14,7 +14,6 @@ from ..likelihood.refits import Refits
 from ..linalg.moves import Blocks
 from .criteria import Criterion, FullModel
 from .held_out import row_deviances
-from .procedure import likelihood_of
 from .scoring import STAY, Moves, Options, Scorer
 from .unseen_levels import Averaging
 

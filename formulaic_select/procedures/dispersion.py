@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ..data.rows import Rows
+from ..data.rows import Rows, likelihood_of
 from ..families import Family
 from ..formula.design.spec import Spec
 from ..linalg.summary import PERFECT_FIT, ROUNDING
-from .procedure import likelihood_of
 
 CLEAR = 0.005  # in each tail
 # A row at 0, or at all its trials, is separated if its variance is this share of the average.

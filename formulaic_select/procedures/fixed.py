@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.design import Design
+from ..data.rows import likelihood_of
 from ..data.source import Data
 from ..families import Family
 from ..formula.design.coding import Coding
@@ -13,7 +14,7 @@ from ..formula.design.spec import Spec
 from ..linalg.solution import Solution
 from ..linalg.span import NO_COLUMNS
 from .full_model import no_full_model
-from .procedure import Model, Procedure, likelihood_of, passes_through_rows
+from .procedure import Model, Procedure, passes_through_rows
 
 
 @dataclass(frozen=True, eq=False)

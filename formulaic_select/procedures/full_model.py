@@ -1,11 +1,11 @@
 """Whether there is a full model: to show, to measure noise and bias by, and to go backward from."""
 
 from ..data.design import Design
-from ..data.rows import Rows
+from ..data.rows import Rows, likelihood_of
 from ..data.source import Data
 from ..families import Family
 from ..formula.design.spec import Spec
-from .procedure import likelihood_of, passes_through_rows
+from .procedure import passes_through_rows
 
 # Up to this many columns, a search goes through separated models as R's does. With the 30
 # of the Wisconsin breast cancer data, that took most of a minute and explained 0.44 against 0.77.

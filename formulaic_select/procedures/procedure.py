@@ -10,7 +10,6 @@ from ..data.source import Data
 from ..errors import FormulaicSelectError
 from ..families import Family
 from ..formula.design.spec import Spec
-from ..likelihood.optimum import Likelihood
 from ..linalg.solution import Solution
 
 
@@ -63,15 +62,6 @@ def passes_through_rows(spec: Spec, data: Data, terms: tuple[int, ...]) -> bool:
     if len(first) < len(columns) and spans_rows(first):
         return True
     return spans_rows(columns)
-
-
-def likelihood_of(rows: Rows, family: Family, intercept: bool) -> Likelihood:
-    """Every procedure on these rows shares it, and so the fits that it remembers."""
-
-    def make(own: Rows) -> Likelihood:
-        return Likelihood(own.x, own.y, own.weights, own.offset, intercept, family, own.rounding)
-
-    return rows.shared((Likelihood, family, intercept), make)
 
 
 def linear_predictor(model: Model, rows: Rows) -> Floats:

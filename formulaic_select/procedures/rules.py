@@ -12,7 +12,7 @@ from ..errors import FormulaicSelectError, check_choice, check_count
 from ..families import Family
 from ..formula.design.layout import Layout
 from .criteria import AIC, BIC, EBIC, AdjustedR2, AICc, Criterion, CrossValidated, MallowsCp
-from .full_model import no_full_model
+from .full_model import has_full_model, no_full_model
 from .procedure import passes_through_rows
 from .step_tests import PValue
 
@@ -104,7 +104,8 @@ def _resolve(given: str | Criterion | None, design: Design) -> Criterion:
 
 def default_criterion(design: Design) -> Criterion:
     has_room = design.count >= ROWS_PER_COLUMN_FOR_AIC * design.spec.width
-    return (AIC() if has_room and not no_full_model(design) else EBIC()).changed(is_default=True)
+    suits_aic = has_room and has_full_model(design.spec, design.family, design)
+    return (AIC() if suits_aic else EBIC()).changed(is_default=True)
 
 
 def _named(given: str | Criterion, family: Family) -> Criterion:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data.error_bars import standard_error
+from ..data.rows import likelihood_of
 from ..data.source import Data, Fold
 from ..errors import FormulaicSelectError, check_choice
 from ..likelihood.optimum import Likelihood
@@ -19,7 +20,7 @@ from ..progress import progress
 from .fixed import on_design_columns
 from .held_out import mean_deviances
 from .partialled import Partialled
-from .procedure import Model, Procedure, likelihood_of
+from .procedure import Model, Procedure
 from .search import first_best
 
 RULES = ("min", "1se")

@@ -26,7 +26,7 @@ from ..inference.predictor import Predictor
 from ..inference.regression import Regression
 from ..partitioned.partitions import mapped
 from ..procedures.best_subset import BestSubset
-from ..procedures.full_model import no_full_model
+from ..procedures.full_model import has_full_model
 from ..procedures.stepwise import Stepwise
 from ..procedures.twins import twins
 from ..render.document import Section
@@ -297,7 +297,7 @@ class Fit(Result):
         shown = [] if fitted.is_penalized else [fitted.regression]
         largest = shown[0] if shown else None
         could_leave_out = fitted.is_penalized or fitted.procedure.selects
-        if could_leave_out and not no_full_model(self._design):
+        if could_leave_out and has_full_model(spec, self._design.family, self._design):
             largest = Regression.of(self._design, spec.all_terms, fitted.vcov)
         procedure = fitted.procedure
         criterion = (

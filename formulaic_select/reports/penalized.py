@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..data.design import Design
+from ..data.rows import likelihood_of
 from ..entry import entry_point
 from ..errors import FormulaicSelectError
 from ..inference.fitted import Fitted
@@ -16,7 +17,6 @@ from ..inference.shown_fits import penalized_coefficients
 from ..inference.statsmodels_results import penalized_results
 from ..likelihood.separation import find_separation
 from ..procedures.held_out import total_deviance
-from ..procedures.procedure import likelihood_of
 from ..procedures.tuning import Curve, Penalized, Shrunk
 from ..render import plots
 from ..render.document import Section
